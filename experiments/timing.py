@@ -1,0 +1,48 @@
+"""Wall time and peak memory of a command, and the `timbl` runs that gaopt is set beside."""
+
+import os
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from gaopt.datasets.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def measure(command: list[str], folder: Path | None = None) -> Cost:
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        started = time.perf_counter()
+        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            raise RuntimeError(f"{' '.join(command)} failed:\n{errors.read()[-2000:]}")
+        return Cost(seconds, usage.ru_maxrss / 1024, output.read())
+
+
+def write_rows(path: Path, data: Dataset) -> None:
+    rows = zip(data.X.tolist(), data.y.tolist(), strict=True)
+    path.write_text("".join(" ".join([*row, label]) + "\n" for row, label in rows), "utf-8")
+
+
+def write_folds(folder: Path, parts: list[Dataset]) -> None:
+    for number, part in enumerate(parts):
+        write_rows(folder / f"fold{number}", part)
+    (folder / "folds").write_text("".join(f"fold{number}\n" for number in range(len(parts))))
+
+
+def timbl_cross_validation(folder: Path, options: str) -> Cost:
+    """Cross-validate in one `timbl` process, on the files that `write_folds` left in `folder`."""
+    command = ["timbl", "-f", "folds", "-t", "cross_validate", "-F", "Columns", "+vS"]
+    return measure([*command, *options.split()], folder)

@@ -1,0 +1,46 @@
+"""Choose a classifier's features and parameters together, and compare the results honestly."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "1.0.0"
+
+if TYPE_CHECKING:
+    from gaopt.datasets.bundled import load_dataset
+    from gaopt.errors import GaoptError
+    from gaopt.runs.run import load_run
+    from gaopt.space.genes import Bit, Choice, Integer, LogReal, Ordered, Real
+    from learners import MemoryBasedClassifier
+
+__all__ = [
+    "Bit",
+    "Choice",
+    "GaoptError",
+    "Integer",
+    "LogReal",
+    "MemoryBasedClassifier",
+    "Ordered",
+    "Real",
+    "load_dataset",
+    "load_run",
+]
+
+# Names load on first use, so that `gaopt --help` needs neither scikit-learn nor numba.
+_HOMES = {
+    "gaopt.datasets.bundled": ("load_dataset",),
+    "gaopt.errors": ("GaoptError",),
+    "gaopt.runs.run": ("load_run",),
+    "gaopt.space.genes": ("Bit", "Choice", "Integer", "LogReal", "Ordered", "Real"),
+    "learners": ("MemoryBasedClassifier",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(module), name)
+    raise AttributeError(f"module 'gaopt' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

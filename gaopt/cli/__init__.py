@@ -1,0 +1,50 @@
+"""The command line. Commands import their work when they run, so `--help` is instant."""
+
+import os
+import sys
+
+import click
+
+from gaopt import __version__
+from gaopt.cli import datasets, evaluate, runs, searches
+from gaopt.errors import GaoptError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__)
+def gaopt() -> None:
+    """Choose a classifier's features and parameters together, and compare the results honestly.
+
+    Start with: gaopt evolve --dataset diminutive
+    """
+
+
+for command in (searches.evolve, evaluate.evaluate, runs.predict, runs.plot, datasets.datasets):
+    gaopt.add_command(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        sys.exit(gaopt.main(arguments, prog_name="gaopt", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("Interrupted.", err=True)
+        sys.exit(130)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except GaoptError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+    except MemoryError:
+        _fail("Out of memory. Use fewer rows, or fewer --jobs.")
+
+
+def _fail(message: str) -> None:
+    from gaopt.report.text import printable
+
+    click.echo("Error: " + "\n".join(map(printable, message.split("\n"))), err=True)
+    sys.exit(2)

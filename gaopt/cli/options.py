@@ -1,0 +1,114 @@
+"""Options that several commands share."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gaopt.settings import DEFAULT_GENERATIONS, DEFAULT_HOLDOUT, SEARCHES, SPLITS, Evolution
+
+Decorator = Callable[[Any], Any]
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+RUN = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def parse_value(text: str) -> Any:
+    """`3` is a number, `true` a truth value and `None` nothing; `none` and `mvdm` are words."""
+    if text in ("None", "True", "False"):
+        return {"None": None, "True": True, "False": False}[text]
+    try:
+        return json.loads(text, parse_constant=str)
+    except ValueError:
+        return text
+
+
+def _assignments(_context: click.Context, _option: Any, items: tuple[str, ...]) -> dict[str, Any]:
+    for item in items:
+        if "=" not in item:
+            raise click.BadParameter(f"{item!r} is not of the form NAME=VALUE.")
+    pairs = (item.split("=", 1) for item in items)
+    return {name.strip(): parse_value(value) for name, value in pairs}
+
+
+data = together(
+    click.option("--dataset", metavar="NAME", help="A bundled set; see `gaopt datasets`."),
+    click.option("--data", type=INPUT_FILE, help="Your own table."),
+    click.option("--test", type=INPUT_FILE, help="Test rows, with the same columns."),
+)
+
+model = together(
+    click.option("--learner", default="timbl", show_default=True, metavar="NAME"),
+    click.option(
+        "--set",
+        "fixed",
+        multiple=True,
+        metavar="NAME=VALUE",
+        callback=_assignments,
+        help="Fix a parameter. Can be repeated.",
+    ),
+    click.option("--folds", default=10, show_default=True, help="Cross-validation folds."),
+    click.option(
+        "--split",
+        type=click.Choice(SPLITS),
+        help="How rows are dealt into folds; interleaved puts row i in fold i mod N.  "
+        "[default: stratified, or the bundled set's own]",
+    ),
+    click.option("--seed", default=0, show_default=True, help="Seeds folds, search and learner."),
+    click.option("--jobs", default=-1, help="Cores to use.  [default: all]"),
+)
+
+search = together(
+    click.option(
+        "--search",
+        type=click.Choice(SEARCHES),
+        default="both",
+        show_default=True,
+        help="What to choose.",
+    ),
+    click.option("--budget", type=int, metavar="FITS", help="Stop after this many fits."),
+    click.option("--time", type=float, metavar="SECONDS", help="Stop after this much searching."),
+    click.option("--fit-timeout", type=float, metavar="SECONDS", help="Give up on a slower fit."),
+    click.option("--out", type=FOLDER, help="The run folder.  [default: a new one under runs/]"),
+)
+
+holdout = click.option(
+    "--holdout",
+    type=float,
+    metavar="FRACTION",
+    help=f"Rows set aside for the test score; 0 for none.  [default: {DEFAULT_HOLDOUT}]",
+)
+
+evolution = together(
+    click.option("--population", default=Evolution.population, show_default=True),
+    click.option(
+        "--tournament",
+        default=Evolution.tournament,
+        show_default=True,
+        help="Rivals for each parent's place.",
+    ),
+    click.option("--crossover-rate", default=Evolution.crossover_rate, show_default=True),
+    click.option("--mutation-rate", type=float, help="For each gene.  [default: 1 / genes]"),
+)
+
+generations = together(
+    click.option(
+        "--generations",
+        type=int,
+        help=f"Stop after this many.  [default: {DEFAULT_GENERATIONS}, if no other limit is set]",
+    ),
+    click.option("--stagnation", type=int, help="Stop after this many generations without gain."),
+)
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

@@ -1,0 +1,56 @@
+"""The commands that run one search."""
+
+import json
+from typing import Any
+
+import click
+
+from gaopt.cli import options as shared
+from gaopt.cli.inputs import load_data
+from gaopt.settings import Settings
+
+
+@click.command()
+@shared.data
+@shared.holdout
+@shared.model
+@shared.search
+@shared.generations
+@shared.evolution
+@shared.as_json
+def evolve(**options: Any) -> int:
+    """Search features and parameters together with the genetic algorithm.
+
+    The same command resumes a run that was broken off; a higher limit extends one.
+    """
+    return _tune("ga", options)
+
+
+def _tune(method: str, options: dict[str, Any]) -> int:
+    settings = Settings.from_options(options)
+    data = load_data(options)
+
+    from gaopt.report.canvas import save
+    from gaopt.report.progress import Meter, SearchProgress
+    from gaopt.report.run_plots import plot_fitness
+    from gaopt.report.summary import run_text
+    from gaopt.report.text import printable
+    from gaopt.runs.run import Run
+    from gaopt.search import INTERRUPTED
+    from gaopt.tuning import Tuning
+
+    tuning = Tuning(data, settings, method, None if options["test"] else options["holdout"])
+    with tuning.claim(options["out"]) as journal:
+        folder = journal.path.parent
+        if journal.fits:
+            click.echo(printable(f"Resuming {folder}: {len(journal.fits):,} fits done."), err=True)
+        with Meter() as meter:
+            progress = SearchProgress(meter, tuning.plan.limits(method), "generation", "accuracy")
+            result = tuning.run(journal, [progress])
+        if result["history"]:
+            save(plot_fitness(Run(folder)), folder / "fitness")
+    if options["as_json"]:
+        click.echo(json.dumps({**result, "run_dir": str(folder)}))
+    else:
+        click.echo(f"{run_text(result)}\n\nRun folder: {printable(folder)}")
+    return 130 if result["stopped"] == INTERRUPTED else 0

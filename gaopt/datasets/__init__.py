@@ -1,0 +1,1 @@
+"""Tables of rows: file readers and the bundled sets."""

@@ -1,0 +1,89 @@
+"""Rows, their labels and what is known about their columns."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A table with one label a row.
+
+    Read from a file, `X` is an object array: symbols are `str`, numbers are `float` and a missing
+    number is NaN. From Python it may also be any array, data frame or sparse matrix.
+    """
+
+    X: Any
+    y: NDArray[Any]
+    feature_names: tuple[str, ...]
+    name: str = "data"
+    target: str = "class"
+    has_header: bool = False
+    groups: NDArray[Any] | None = None
+    test: "Dataset | None" = None
+    split: str = "stratified"
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @cached_property
+    def numeric(self) -> tuple[bool, ...]:
+        """For each column, whether it holds numbers rather than symbols."""
+        return numeric_columns(self.X)
+
+    def take(self, rows: Rows) -> "Dataset":
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, X=take_rows(self.X, rows), y=self.y[rows], groups=groups, test=None)
+
+    def digests(self) -> dict[str, str]:
+        """Short hashes that tell whether a run folder was made from these very rows."""
+        columns = (column_values(self.X, index) for index in range(len(self.feature_names)))
+        return {
+            "data": digest([digest(column.tolist()) for column in columns]),
+            "labels": digest(self.y.tolist()),
+        }
+
+
+def digest(values: object) -> str:
+    return hashlib.sha256(ascii(values).encode()).hexdigest()[:16]
+
+
+def is_frame(X: Any) -> bool:
+    return hasattr(X, "iloc")
+
+
+def take_rows(X: Any, rows: Rows) -> Any:
+    return X.iloc[rows] if is_frame(X) else X[rows]
+
+
+def take_columns(X: Any, columns: tuple[int, ...]) -> Any:
+    if len(columns) == X.shape[1]:
+        return X
+    return X.iloc[:, list(columns)] if is_frame(X) else X[:, list(columns)]
+
+
+def column_values(X: Any, index: int) -> NDArray[Any]:
+    """One column as an array; whatever a data frame counts as missing becomes NaN."""
+    if is_frame(X):
+        return X.iloc[:, index].to_numpy(dtype=object, na_value=np.nan)
+    return X[:, [index]].toarray().ravel() if hasattr(X, "toarray") else X[:, index]
+
+
+def numeric_columns(X: Any) -> tuple[bool, ...]:
+    if not is_frame(X) and X.dtype != object:
+        return (X.dtype.kind in "fiub",) * X.shape[1]
+    return tuple(_holds_numbers(X, index) for index in range(X.shape[1]))
+
+
+def _holds_numbers(X: Any, index: int) -> bool:
+    if is_frame(X) and X.dtypes.iloc[index].name == "category":
+        return False
+    kinds = set(map(type, column_values(X, index))) - {type(None)}
+    return all(issubclass(kind, Real) for kind in kinds)

@@ -1,0 +1,1 @@
+"""Folds, scores and workers: what turns candidates into fits."""

@@ -1,0 +1,52 @@
+"""Candidates in, fits out, and no model fitted twice."""
+
+import time
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from gaopt.evaluation.workers import Workers
+from gaopt.space.candidate import Candidate, Fit
+from gaopt.space.space import Space
+
+
+class Evaluator:
+    """The cache in front of the workers.
+
+    Fits in `recorded` come from an earlier, broken-off run. They are handed out as if they were
+    new, clock reading included, so a resumed search takes the very path of an unbroken one.
+    """
+
+    def __init__(self, space: Space, workers: Workers, recorded: Iterable[Fit] = ()) -> None:
+        self.space, self._workers = space, workers
+        self._recorded = {space.fit_key(fit.candidate): fit for fit in recorded}
+        self._cache: dict[Candidate, Fit] = {}
+        self._started = time.monotonic()
+
+    def cached(self, candidate: Candidate) -> Fit | None:
+        return self._cache.get(self.space.fit_key(candidate))
+
+    def unseen(self, candidates: Iterable[Candidate]) -> list[Candidate]:
+        """One candidate for each distinct fit that is not in the cache yet."""
+        by_key = {self.space.fit_key(candidate): candidate for candidate in candidates}
+        return [candidate for key, candidate in by_key.items() if key not in self._cache]
+
+    def evaluate(self, unseen: Sequence[Candidate]) -> Generator[tuple[Fit, bool], None, None]:
+        """Yield each candidate's fit, and whether it was computed rather than replayed."""
+        keys = [self.space.fit_key(candidate) for candidate in unseen]
+        tasks = [
+            (candidate, self.space.variants(candidate))
+            for key, candidate in zip(keys, unseen, strict=True)
+            if key not in self._recorded
+        ]
+        with closing(self._workers.fits(tasks)) as computed:
+            for key in keys:
+                fit = self._recorded.pop(key, None)
+                is_new = fit is None
+                if fit is None:
+                    fit = replace(next(computed), elapsed=time.monotonic() - self._started)
+                else:
+                    self._started = time.monotonic() - fit.elapsed
+                self._cache[key] = fit
+                yield fit, is_new
+            next(computed, None)  # Let joblib end by itself; closing it early kills its workers.

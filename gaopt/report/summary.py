@@ -1,0 +1,63 @@
+"""A run's result in words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from gaopt.report.text import Table, printable, score_label, show_interval, show_params, show_score
+
+ENDINGS = {
+    "finished": "it had nothing more to try",
+    "generations": "the last generation was done",
+    "stagnation": "the best score had stopped rising",
+    "budget": "the budget was spent",
+    "time": "the time was up",
+    "interrupted": "it was interrupted; the same command resumes it",
+}
+
+
+def run_facts(result: Mapping[str, Any]) -> dict[str, str]:
+    chosen = zip(result["features"], result["feature_names"], strict=True)
+    failed = f", {result['failed_fits']:,} failed" if result["failed_fits"] else ""
+    scoring = result["scoring"]
+    facts = {
+        "Features": f"{len(result['features'])} of {result['n_features']}: "
+        + ", ".join(f"{name} ({number})" for number, name in chosen),
+        "Parameters": show_params(result["params"]),
+        "timbl options": result["timbl_options"],
+        "Search": f"{result['fits']:,} fits{failed}, {result['evaluations']:,} evaluations, "
+        f"{result['seconds']:.1f} s; {ENDINGS[result['stopped']]}",
+        "Search score": f"{show_score(result['search_score'], scoring)} (optimistic: the best "
+        f"seen in {result['folds']} folds of {result['search_rows']:,} rows, where the defaults "
+        f"get {show_score(result['default_search_score'], scoring)})",
+    }
+    if not result["test_rows"]:
+        facts["Test score"] = "none, as no rows were held out"
+    return {name: fact for name, fact in facts.items() if fact}
+
+
+def held_out_table(result: Mapping[str, Any]) -> Table:
+    scoring = result["scoring"]
+    names = {"test": "chosen model", "default": "default learner", "majority": "majority class"}
+    return Table(
+        (f"Test score, {result['test_rows']:,} unseen rows", score_label(scoring), "95% interval"),
+        [
+            (
+                name,
+                show_score(result[f"{key}_score"], scoring),
+                show_interval(result[f"{key}_interval"], scoring),
+            )
+            for key, name in names.items()
+        ],
+    )
+
+
+def facts_text(facts: Mapping[str, str]) -> str:
+    width = max(map(len, facts)) + 2
+    return "\n".join(f"{name + ':':<{width}}{printable(fact)}" for name, fact in facts.items())
+
+
+def run_text(result: Mapping[str, Any]) -> str:
+    parts = [facts_text(run_facts(result))]
+    if result["test_rows"]:
+        parts.append(held_out_table(result).text())
+    return "\n\n".join(parts)

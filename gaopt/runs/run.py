@@ -1,0 +1,56 @@
+"""Reading a run folder."""
+
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from gaopt.errors import GaoptError
+from gaopt.runs import journal
+from gaopt.runs.files import read_json
+from gaopt.runs.model import Model
+
+RESULT = "result.json"
+
+
+class Run:
+    """A finished or broken-off run. Nothing is fitted until `model` or `predict` is used."""
+
+    def __init__(self, folder: Path) -> None:
+        if not (folder / journal.NAME).is_file():
+            raise GaoptError(f"{folder} is not a run folder: it has no {journal.NAME}.")
+        self.folder = folder
+
+    @cached_property
+    def _journal(self) -> journal.Journal:
+        return journal.Journal(self.folder / journal.NAME)
+
+    @cached_property
+    def _stored_model(self) -> Model:
+        return Model.load(self.folder)
+
+    @cached_property
+    def result(self) -> dict[str, Any] | None:
+        """The contents of result.json; None if the run was killed before it wrote one."""
+        path = self.folder / RESULT
+        return read_json(path, "result") if path.exists() else None
+
+    @property
+    def history(self) -> list[dict[str, Any]]:
+        """One record for each generation or step."""
+        return self.result["history"] if self.result else list(self._journal.steps.values())
+
+    @property
+    def model(self) -> Any:
+        """The winner as a fitted scikit-learn pipeline, which takes all the original columns."""
+        return self._stored_model.pipeline
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        return self.model.predict(X)
+
+
+def load_run(folder: str | PathLike[str]) -> Run:
+    """Open the folder that a search wrote."""
+    return Run(Path(folder))

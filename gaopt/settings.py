@@ -1,0 +1,95 @@
+"""The options of a search, checked once for the command line and Python alike."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any, Self
+
+from gaopt.errors import GaoptError, unknown
+
+SPLITS = ("stratified", "interleaved", "blocks")
+SEARCHES = ("both", "features", "params")
+DEFAULT_GENERATIONS = 30
+DEFAULT_HOLDOUT = 0.2
+
+
+def check_number(
+    name: str, value: Any, low: float, high: float = math.inf, whole: bool = False
+) -> None:
+    """Refuse anything but None or a number in range."""
+    if value is None:
+        return
+    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+    if not (is_number and low <= value <= high):
+        kind = "a whole number" if whole else "a number"
+        span = f"of at least {low}" if high == math.inf else f"from {low} to {high}"
+        raise GaoptError(f"{name} must be {kind} {span}, got {value!r}.")
+
+
+@dataclass(frozen=True)
+class Limits:
+    """A search ends at the first limit that it reaches."""
+
+    budget: int | None = None
+    time: float | None = None
+    generations: int | None = None
+    stagnation: int | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("budget", "generations", "stagnation"):
+            check_number(name, getattr(self, name), 1, whole=True)
+        check_number("time", self.time, 0)
+
+
+@dataclass(frozen=True)
+class Evolution:
+    """The genetic algorithm's own options."""
+
+    population: int = 30
+    tournament: int = 2
+    crossover_rate: float = 0.8
+    mutation_rate: float | None = None  # For each gene; one gene a child on average.
+
+    def __post_init__(self) -> None:
+        check_number("population", self.population, 1, 100_000, whole=True)
+        check_number("tournament", self.tournament, 1, 100_000, whole=True)
+        check_number("crossover_rate", self.crossover_rate, 0, 1)
+        check_number("mutation_rate", self.mutation_rate, 0, 1)
+
+
+@dataclass(frozen=True)
+class Settings:
+    learner: Any = "timbl"
+    search: str = "both"
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    folds: int = 10
+    split: str | None = None  # The data set's own.
+    seed: int = 0
+    jobs: int | None = None
+    fit_timeout: float | None = None
+    limits: Limits = Limits()
+    evolution: Evolution = Evolution()
+
+    def __post_init__(self) -> None:
+        check_number("folds", self.folds, 2, whole=True)
+        check_number("seed", self.seed, 0, 2**32 - 1, whole=True)
+        check_number("fit_timeout", self.fit_timeout, 0.001)
+        check_number("jobs", self.jobs, -1024, 1024, whole=True)
+        if self.jobs == 0:
+            raise GaoptError("jobs must be at least 1, or -1 for all cores; got 0.")
+        if self.split not in (None, *SPLITS):
+            raise unknown("split", self.split, SPLITS)
+        if self.search not in SEARCHES:
+            raise unknown("kind of search", self.search, SEARCHES)
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> Self:
+        """Pick our options out of a flat mapping. None stands for the default."""
+
+        def given(kind: type) -> dict[str, Any]:
+            names = (option.name for option in fields(kind))
+            return {name: options[name] for name in names if options.get(name) is not None}
+
+        limits, evolution = Limits(**given(Limits)), Evolution(**given(Evolution))
+        return cls(**given(cls), limits=limits, evolution=evolution)

@@ -1,0 +1,1 @@
+"""Genes, candidates, and the models that they stand for."""

@@ -1,0 +1,79 @@
+"""A candidate is one model; a fit is what one pass over the folds says about it."""
+
+import math
+import pickle
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from joblib import hash as content_hash
+
+
+def token(value: Any) -> str:
+    """A hashable stand-in for a parameter's value, which keeps 1, 1.0 and True apart."""
+    if value is None or isinstance(value, str | int | float):
+        return repr(value)
+    try:
+        return str(content_hash(value))
+    except (pickle.PicklingError, TypeError, AttributeError):  # A lambda, or a holder of one.
+        return f"object {id(value)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """Columns (from 0, ascending) and the active genes' values. Equal models compare equal."""
+
+    features: tuple[int, ...]
+    params: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    _tokens: tuple[tuple[str, str], ...] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        tokens = sorted((name, token(value)) for name, value in self.params.items())
+        object.__setattr__(self, "_tokens", tuple(tokens))
+
+    def updated(self, params: Mapping[str, Any]) -> "Candidate":
+        return Candidate(self.features, {**self.params, **params})
+
+    def without(self, names: Collection[str]) -> "Candidate":
+        if not names:
+            return self
+        return Candidate(self.features, {k: v for k, v in self.params.items() if k not in names})
+
+    def to_json(self) -> dict[str, Any]:
+        return {"features": [column + 1 for column in self.features], "params": dict(self.params)}
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> "Candidate":
+        return cls(tuple(number - 1 for number in record["features"]), record["params"])
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    """One pass over the folds.
+
+    A pass may score several settings for free (every k and voting of one neighbour search).
+    `scores` holds them all; `candidate`, `score` and `fold_scores` are those of the best.
+    """
+
+    candidate: Candidate
+    score: float = math.nan
+    fold_scores: tuple[float, ...] = ()
+    scores: tuple[float, ...] = ()
+    error: str | None = None
+    elapsed: float = field(default=0.0, compare=False)  # The search's clock at its arrival.
+
+    @property
+    def usable(self) -> bool:
+        return self.error is None
+
+    @property
+    def rank(self) -> tuple[bool, float, int]:
+        """Higher is better: usable first, then by score, then by fewer features."""
+        # Rounding lets scores tie that differ only in the order of their sums.
+        score = round(self.score, 12) if self.usable else 0.0
+        return self.usable, score, -len(self.candidate.features)
+
+
+def best_fit(fits: Iterable[Fit]) -> Fit:
+    """The fit of highest rank; the earliest wins a tie."""
+    return max(fits, key=lambda fit: fit.rank)

@@ -1,0 +1,71 @@
+"""Which sets of columns a search may choose, and how users name columns."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from random import Random
+
+from gaopt.errors import GaoptError, unknown
+
+Columns = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class FeatureSpace:
+    """Each bit of a chromosome switches one unit: a column, or columns that go together."""
+
+    units: tuple[Columns, ...]
+    forced: Columns = ()
+    cap: int | None = None
+
+    def columns(self, bits: Sequence[bool]) -> Columns:
+        chosen = [
+            column for unit, on in zip(self.units, bits, strict=True) if on for column in unit
+        ]
+        return tuple(sorted([*self.forced, *chosen]))
+
+    def allows(self, bits: Sequence[bool]) -> bool:
+        count = len(self.columns(bits))
+        return count > 0 and (self.cap is None or count <= self.cap)
+
+    def repair(self, bits: Sequence[bool], rng: Random) -> list[bool]:
+        """Switch random units off until the cap holds, and one on if no column is left."""
+        bits = list(bits)
+        excess = 0 if self.cap is None else len(self.columns(bits)) - self.cap
+        if excess > 0:
+            switched_on = [index for index, on in enumerate(bits) if on]
+            rng.shuffle(switched_on)
+            while excess > 0:
+                index = switched_on.pop()
+                bits[index] = False
+                excess -= len(self.units[index])
+        if not self.forced and not any(bits):
+            fitting = [
+                i for i, unit in enumerate(self.units) if len(unit) <= (self.cap or len(unit))
+            ]
+            bits[rng.choice(fitting)] = True
+        return bits
+
+
+def parse_features(wanted: str | Iterable[str | int], names: Sequence[str]) -> Columns:
+    """Turn `1,3,5-7` or feature names into columns counted from 0.
+
+    A whole number is always a position, counted from 1, even if a feature has it for a name.
+    """
+    if isinstance(wanted, str):
+        wanted = [wanted] if wanted in names else wanted.split(",")
+    columns: set[int] = set()
+    for item in wanted:
+        text = str(item)
+        span = re.fullmatch(r"\s*([0-9]{1,9})(?:-([0-9]{1,9}))?\s*", text)
+        if span and (isinstance(item, Integral) or not span[2] or text not in names):
+            first, last = int(span[1]), int(span[2] or span[1])
+            if not 1 <= first <= last <= len(names):
+                raise GaoptError(f"No feature {text}: features are numbered 1 to {len(names)}.")
+            columns.update(range(first - 1, last))
+        elif text in names or text.strip() in names:
+            columns.add(names.index(text if text in names else text.strip()))
+        else:
+            raise unknown("feature", text, names)
+    return tuple(sorted(columns))

@@ -1,0 +1,198 @@
+"""Typed genes. Each knows how to sample, mutate and enumerate its own values."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from numbers import Real as RealNumber
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from gaopt.errors import GaoptError
+from gaopt.space.candidate import token
+
+Conditions = Mapping[str, Any]
+GRID_POINTS = 5
+STEP = 0.2  # A mutation's standard deviation, as a share of the gene's range.
+
+
+class Gene(ABC):
+    """One parameter's values.
+
+    With `when={"kernel": ["rbf", "poly"]}` the gene counts only while the gene `kernel` has one of
+    those values. Otherwise it is left out of the candidate.
+    """
+
+    def __init__(self, when: Conditions | None = None) -> None:
+        self.when = {
+            name: tuple(values) if isinstance(values, list | tuple | set) else (values,)
+            for name, values in (when or {}).items()
+        }
+
+    @abstractmethod
+    def sample(self, rng: Random) -> Any:
+        """Draw any value."""
+
+    @abstractmethod
+    def mutate(self, value: Any, rng: Random) -> Any:
+        """Draw another value, near `value` if the gene has an order."""
+
+    @abstractmethod
+    def grid(self) -> tuple[Any, ...]:
+        """The values that a grid search tries."""
+
+    @abstractmethod
+    def nearest(self, value: Any) -> Any:
+        """Return `value` if the gene holds it, else a stand-in that it does hold."""
+
+    @abstractmethod
+    def _arguments(self) -> str: ...
+
+    def __repr__(self) -> str:
+        when = f", when={self.when}" if self.when else ""
+        return f"{type(self).__name__}({self._arguments()}{when})"
+
+
+class Choice(Gene):
+    """One of several values that have no order."""
+
+    def __init__(self, values: Iterable[Any], *, when: Conditions | None = None) -> None:
+        super().__init__(when)
+        plain = (value.item() if isinstance(value, np.generic) else value for value in values)
+        self.values = tuple({token(value): value for value in plain}.values())
+        if not self.values or isinstance(values, str):
+            raise GaoptError(f"{type(self).__name__} needs a list of values, got {values!r}.")
+
+    def sample(self, rng: Random) -> Any:
+        return rng.choice(self.values)
+
+    def mutate(self, value: Any, rng: Random) -> Any:
+        if len(self.values) == 1:
+            return value
+        shift = rng.randrange(1, len(self.values))
+        return self.values[(self._position(value) + shift) % len(self.values)]
+
+    def grid(self) -> tuple[Any, ...]:
+        return self.values
+
+    def nearest(self, value: Any) -> Any:
+        return self.values[self._position(value)]
+
+    def _position(self, value: Any) -> int:
+        wanted = token(value)
+        for position, held in enumerate(self.values):
+            if token(held) == wanted or (type(held) is int and wanted == repr(float(held))):
+                return position
+        return 0
+
+    def _arguments(self) -> str:
+        return repr(list(self.values))
+
+
+class Bit(Choice):
+    """True or false."""
+
+    def __init__(self, *, when: Conditions | None = None) -> None:
+        super().__init__((True, False), when=when)
+
+
+class Ordered(Choice):
+    """One of several values whose neighbours in the list behave alike."""
+
+    def mutate(self, value: Any, rng: Random) -> Any:
+        return self.values[_step(self._position(value), 0, len(self.values) - 1, rng)]
+
+
+class _Range(Gene):
+    number_type: type = RealNumber
+
+    def __init__(self, low: float, high: float, *, when: Conditions | None = None) -> None:
+        super().__init__(when)
+        valid = all(isinstance(end, self.number_type) and math.isfinite(end) for end in (low, high))
+        if not valid or low > high:
+            kind = "whole numbers" if self.number_type is Integral else "numbers"
+            raise GaoptError(
+                f"{type(self).__name__} needs {kind} with low <= high, got {low!r} and {high!r}."
+            )
+        self.low, self.high = low, high
+
+    def _clip(self, value: Any) -> float:
+        if not isinstance(value, RealNumber):
+            return self.grid()[len(self.grid()) // 2]
+        return min(max(float(value), self.low), self.high)
+
+    def _arguments(self) -> str:
+        return f"{self.low!r}, {self.high!r}"
+
+
+class Integer(_Range):
+    """A whole number from `low` to `high`, both included."""
+
+    number_type = Integral
+
+    def sample(self, rng: Random) -> int:
+        return rng.randint(int(self.low), int(self.high))
+
+    def mutate(self, value: int, rng: Random) -> int:
+        return _step(value, int(self.low), int(self.high), rng)
+
+    def grid(self) -> tuple[int, ...]:
+        points = np.linspace(self.low, self.high, GRID_POINTS)
+        return tuple(sorted({round(point) for point in points.tolist()}))
+
+    def nearest(self, value: Any) -> int:
+        return round(self._clip(value))
+
+
+class Real(_Range):
+    """A number from `low` to `high`."""
+
+    def sample(self, rng: Random) -> float:
+        return self._at(rng.random())
+
+    def mutate(self, value: float, rng: Random) -> float:
+        low, high = self._scale(self.low), self._scale(self.high)
+        share = (self._scale(value) - low) / (high - low) if high > low else 0.0
+        # Reflect at the ends: clipping would pile the population up on them.
+        return self._at(1 - abs(1 - abs(rng.gauss(share, STEP)) % 2))
+
+    def grid(self) -> tuple[float, ...]:
+        return tuple(sorted({self._at(point / (GRID_POINTS - 1)) for point in range(GRID_POINTS)}))
+
+    def nearest(self, value: Any) -> float:
+        return float(self._clip(value))
+
+    def _at(self, share: float) -> float:
+        low, high = self._scale(self.low), self._scale(self.high)
+        # Six digits print exactly, so a reported value rebuilds the very same model.
+        return self.nearest(float(f"{self._unscale(low + share * (high - low)):.6g}"))
+
+    def _scale(self, value: float) -> float:
+        return value
+
+    def _unscale(self, value: float) -> float:
+        return value
+
+
+class LogReal(Real):
+    """A positive number from `low` to `high`, searched on a logarithmic scale."""
+
+    def __init__(self, low: float, high: float, *, when: Conditions | None = None) -> None:
+        super().__init__(low, high, when=when)
+        if low <= 0:
+            raise GaoptError(f"LogReal needs a low end above 0, got {low!r}.")
+
+    def _scale(self, value: float) -> float:
+        return math.log(value)
+
+    def _unscale(self, value: float) -> float:
+        return math.exp(value)
+
+
+def _step(position: int, low: int, high: int, rng: Random) -> int:
+    """Move a whole number by at least 1, and stay within its range."""
+    distance = max(1, round(abs(rng.gauss(0, STEP * (high - low)))))
+    upward = position == low or (position != high and rng.random() < 0.5)
+    return min(position + distance, high) if upward else max(position - distance, low)

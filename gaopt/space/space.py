@@ -1,0 +1,124 @@
+"""A search space: feature bits plus named genes, and the way from a chromosome to a candidate."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from random import Random
+from typing import Any
+
+from gaopt.errors import GaoptError
+from gaopt.space.candidate import Candidate
+from gaopt.space.features import Columns, FeatureSpace
+from gaopt.space.genes import Gene
+
+Params = dict[str, Any]
+MAX_GRID = 1_000_000
+
+
+def split_feature_gene(name: str) -> tuple[str, int | None]:
+    """`metric[3]` is the gene `metric` of column 2; other names have no column."""
+    match = re.fullmatch(r"(.+)\[([0-9]+)\]", name)
+    return (match[1], int(match[2]) - 1) if match else (name, None)
+
+
+class Space:
+    """What a strategy may propose.
+
+    `defaults` holds the learner's own value for each gene. `free` names the genes whose every
+    value one fit scores at no extra cost.
+    """
+
+    def __init__(
+        self,
+        features: FeatureSpace,
+        genes: Mapping[str, Gene],
+        defaults: Mapping[str, Any] | None = None,
+        free: Sequence[str] = (),
+    ) -> None:
+        self.features = features
+        self.genes = _parents_first(genes)
+        self.start = {
+            name: gene.nearest((defaults or {}).get(name)) for name, gene in self.genes.items()
+        }
+        parents = {parent for gene in genes.values() for parent in gene.when}
+        self.free = tuple(name for name in self.genes if name in free and name not in parents)
+        self._column = {name: split_feature_gene(name)[1] for name in self.genes}
+        self._variants: dict[tuple[str, ...], list[Params]] = {}
+
+    def decode(self, bits: Sequence[bool], values: Mapping[str, Any]) -> Candidate:
+        """The candidate for a chromosome, without the genes that have no effect on it."""
+        columns = self.features.columns(bits)
+        params: Params = {}
+        for name in self.genes:
+            if self._is_active(name, columns, params):
+                params[name] = values[name]
+        return Candidate(columns, params)
+
+    def fit_key(self, candidate: Candidate) -> Candidate:
+        """What all candidates have in common that one fit scores together."""
+        return candidate.without(self.free)
+
+    def variants(self, candidate: Candidate) -> list[Params]:
+        """The settings of the free genes that a fit of `candidate` scores."""
+        names = tuple(name for name in self.free if name in candidate.params)
+        if names not in self._variants:
+            settings = product(*(self.genes[name].grid() for name in names))
+            self._variants[names] = [dict(zip(names, row, strict=True)) for row in settings]
+        return self._variants[names]
+
+    def sample(self, rng: Random, density: float = 0.5) -> tuple[list[bool], Params]:
+        """A random chromosome, in which each bit is on with probability `density`."""
+        bits = self.features.repair([rng.random() < density for _ in self.features.units], rng)
+        return bits, {name: gene.sample(rng) for name, gene in self.genes.items()}
+
+    def grid(self, bits: Sequence[bool]) -> Iterator[Candidate]:
+        """One candidate for each fit that the parameter grid needs on these features."""
+        columns = self.features.columns(bits)
+        settings: list[Params] = [{}]
+        for name, gene in self.genes.items():
+            values = (self.start[name],) if name in self.free else gene.grid()
+            if math.prod((len(settings), len(values))) > MAX_GRID:
+                raise GaoptError(
+                    f"The parameter grid has over {MAX_GRID:,} settings. Use fewer genes, or a "
+                    "method that samples: the GA or random search."
+                )
+            settings = [
+                extended
+                for params in settings
+                for extended in (
+                    [{**params, name: value} for value in values]
+                    if self._is_active(name, columns, params)
+                    else [params]
+                )
+            ]
+        return (Candidate(columns, params) for params in settings)
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "features": repr(self.features),
+            "genes": {name: repr(gene) for name, gene in self.genes.items()},
+        }
+
+    def _is_active(self, name: str, columns: Columns, params: Params) -> bool:
+        column = self._column[name]
+        if column is not None and column not in columns:
+            return False
+        conditions = self.genes[name].when.items()
+        return all(parent in params and params[parent] in values for parent, values in conditions)
+
+
+def _parents_first(genes: Mapping[str, Gene]) -> dict[str, Gene]:
+    ordered: dict[str, Gene] = {}
+    while len(ordered) < len(genes):
+        placed = len(ordered)
+        for name, gene in genes.items():
+            if gene.when.keys() <= ordered.keys():
+                ordered.setdefault(name, gene)
+        if len(ordered) == placed:
+            name = next(name for name in genes if name not in ordered)
+            raise GaoptError(
+                f"The gene {name!r} is conditional on {', '.join(genes[name].when)}, which must "
+                "be in the space and must not depend on it in turn."
+            )
+    return ordered

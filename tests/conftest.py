@@ -1,0 +1,42 @@
+import json
+from dataclasses import dataclass
+
+import pytest
+
+from gaopt.cli import main
+from tests.tables import symbolic_rows, write_rows
+
+
+@dataclass
+class Finished:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+    def refused(self, *words):
+        return self.code == 2 and not self.out and all(word in self.err for word in words)
+
+
+@pytest.fixture
+def gaopt(capsys, tmp_path, monkeypatch):
+    """Run a command line in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, *more):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([*line.split(), *map(str, more)])
+        return Finished(stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def table(tmp_path):
+    """`rows.txt`: 120 rows in which the first two of six features decide the class."""
+    return write_rows(tmp_path / "rows.txt", symbolic_rows(120, seed=0))
