@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from learners.jit import kernel
-from learners.memory.layout import Found, Levels, Patterns, Queries, Training
+from learners.jit import borrowing_kernel, kernel
+from learners.memory.layout import Found, Levels, Patterns, Queries, Training, as_int
 from learners.memory.metric_kernels import update_costs
 from learners.memory.pattern_kernels import count_up, descend, merge_rows, sort_rows
 from learners.memory.search_kernels import find_neighbors, make_found, sum_heads
@@ -14,7 +14,7 @@ from learners.table import Codes, Floats, Indices
 N_VOTINGS = 4
 
 
-@kernel
+@borrowing_kernel
 def _search_depth(settings: Settings, n_matched: int, n_levels: int) -> int:
     """Return the level of the tree below which neighbours are sought, or -1 if the tree decides."""
     if settings.algorithm == IB1:
@@ -26,18 +26,21 @@ def _search_depth(settings: Settings, n_matched: int, n_levels: int) -> int:
     return -1
 
 
-@kernel
+@borrowing_kernel
 def _count_groups(
-    patterns: Patterns, found: Found, n_found: int, n_groups: int, counts: Floats
+    patterns: Patterns, found: Found, n_found: int, n_groups: int, cells: Indices, counts: Indices
 ) -> None:
-    """Count the classes in each group."""
+    """Count the classes in each group. The last row of `counts` takes what is beyond them."""
+    n_classes = counts.shape[1]
     for group in range(n_groups):
-        for label in range(counts.shape[1]):
-            counts[group, label] = 0.0
+        for label in range(n_classes):
+            counts[group, label] = 0
+    # Two passes, because a store to an address that takes long to find stalls the next load.
     for place in range(n_found):
         group, pattern = found.slot_groups[found.slots[place]], found.patterns[place]
-        if group >= 0:
-            counts[group, patterns.labels[pattern]] += patterns.counts[pattern]
+        cells[place] = group * n_classes + patterns.labels[pattern]
+    for place in range(n_found):
+        counts.flat[np.uint64(cells[place])] += patterns.counts[found.patterns[place]]
 
 
 @kernel
@@ -95,18 +98,19 @@ def classify(
     distances = found.group_distances
     costs = np.empty(len(training.value_counts), np.float64)
     head_sums = np.empty(patterns.head_values.shape, np.float64)
-    counts = np.empty((most_groups, n_classes), np.float64)
+    counts = np.empty((most_groups + 1, n_classes), np.int64)
+    cells = np.empty(n_patterns, np.int64)
     totals = np.empty((N_VOTINGS, most_groups, n_classes), np.float64)
     node_totals = np.empty((1, 1, n_classes), np.float64)
     path = np.empty((n_levels + 1, 2), np.int64)
     path[0, 0], path[0, 1] = 0, n_patterns
-    searched = np.int64(-1)  # The query that `costs` and `head_sums` belong to.
-    n_matched = n_summed = n_found = n_groups = np.int64(0)
-    low = high = default = np.int64(0)
+    searched = as_int(-1)  # The query that `costs` and `head_sums` belong to.
+    n_matched = n_summed = n_found = n_groups = as_int(0)
+    low = high = default = as_int(0)
     is_tied = False
 
     for place in range(len(order)):
-        query, n_shared = np.int64(order[place]), np.int64(shared[place])
+        query, n_shared = as_int(order[place]), as_int(shared[place])
         if n_shared == n_levels:
             twin = order[place - 1]
             for variant in range(len(variants)):
@@ -135,7 +139,7 @@ def classify(
                 node_totals[0, 0, label] = 0.0
             for pattern in range(low, high):
                 node_totals[0, 0, patterns.labels[pattern]] += patterns.counts[pattern]
-            default, is_tied = scan_scores(node_totals, np.int64(0), np.int64(0), class_counts)
+            default, is_tied = scan_scores(node_totals, as_int(0), as_int(0), class_counts)
         node_decides = depth < 0 or (is_exact and settings.prefer_exact_match)
         node_decides_k1 = is_exact and not (is_tied and settings.algorithm == IB1)
 
@@ -149,7 +153,7 @@ def classify(
             n_found, n_groups = find_neighbors(
                 patterns, costs, head_sums[-1], path[depth, 0], path[depth, 1], centre, found
             )
-            _count_groups(patterns, found, n_found, n_groups, counts)
+            _count_groups(patterns, found, n_found, n_groups, cells, counts)
 
         # With k = 1, exact matches replace the nearest group, so those variants come second.
         for exact_only in range(2 if is_exact else 1):

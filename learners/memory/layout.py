@@ -4,7 +4,8 @@ Classes and values are numbered by first appearance in the training rows, as TiM
 follow that order. Arrays "by value" hold all features' values, one feature after another.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,9 @@ EPSILON = 2.0**-52  # TiMBL's absolute tolerance, for distances and votes alike.
 
 # Numba tests every signed index for being negative; hot loops avoid that with these.
 Unsigned = NDArray[np.uint32]
+
+# Numba compiles a callee again for each integer type and literal; this gives them all one type.
+as_int = cast(Callable[[Any], int], np.int64)
 
 
 class Training(NamedTuple):
@@ -73,7 +77,7 @@ class Found(NamedTuple):
     patterns: Unsigned  # The patterns that were within the bound when they were met,
     slots: Unsigned  # and the slot of each.
     slot_distances: Floats
-    slot_groups: Indices  # -1 beyond the last group.
+    slot_groups: Unsigned  # len(group_distances) for a slot beyond the last group.
     group_distances: Floats
     ranking: Unsigned  # The slots within the bound, nearest first.
     recent_slots: Unsigned  # By hash of a distance: a guess at its slot.

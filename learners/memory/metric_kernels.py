@@ -2,13 +2,13 @@
 
 import math
 
-from learners.jit import kernel
+from learners.jit import borrowing_kernel
 from learners.memory.layout import Levels, Queries, Training
 from learners.memory.settings import JEFFREY, MVDM, NUMERIC, OVERLAP
 from learners.table import Floats
 
 
-@kernel
+@borrowing_kernel
 def compare_class_shares(
     training: Training, feature: int, metric: int, code: int, distances: Floats
 ) -> None:
@@ -45,7 +45,7 @@ def compare_class_shares(
         distances[value - first] = max(0.0, (forward + backward) / 2)
 
 
-@kernel
+@borrowing_kernel
 def fill_cache(training: Training, queries: Queries, feature: int, metric: int) -> None:
     """Compute the value distances of `feature` that have a place in the queries' cache."""
     for value in range(queries.value_start[feature], queries.value_start[feature + 1]):
@@ -55,7 +55,7 @@ def fill_cache(training: Training, queries: Queries, feature: int, metric: int) 
             compare_class_shares(training, feature, metric, queries.known[value], row)
 
 
-@kernel
+@borrowing_kernel
 def update_costs(
     training: Training,
     queries: Queries,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from learners.jit import kernel
-from learners.memory.layout import Patterns, Queries, Training, Unsigned
+from learners.jit import borrowing_kernel, kernel
+from learners.memory.layout import Patterns, Queries, Training, Unsigned, as_int
 from learners.table import Codes, Indices
 
 PATTERNS_PER_HEAD = 4
@@ -91,7 +91,7 @@ def merge_rows(training: Training, features: Indices) -> Patterns:
         for pattern in range(n_patterns):
             values[level, pattern] = first + column[examples[pattern]]
 
-    depth, n_heads = 1, int(np.int64(branches[0]))
+    depth, n_heads = 1, as_int(branches[0])
     while depth < n_levels and (n_heads + branches[depth]) * PATTERNS_PER_HEAD <= n_patterns:
         n_heads += branches[depth]
         depth += 1
@@ -107,7 +107,7 @@ def merge_rows(training: Training, features: Indices) -> Patterns:
     return Patterns(values, labels, counts, of_row, head_values, heads)
 
 
-@kernel
+@borrowing_kernel
 def descend(
     values: Unsigned,
     value_start: Indices,

@@ -6,9 +6,10 @@ a pattern is dropped as soon as its partial sum exceeds that bound.
 """
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from learners.jit import kernel
-from learners.memory.layout import EPSILON, Found, Patterns
+from learners.jit import borrowing_kernel, kernel
+from learners.memory.layout import EPSILON, Found, Patterns, Unsigned, as_int
 from learners.table import Floats
 
 FIRST_CHUNK = 16
@@ -29,7 +30,7 @@ def make_found(n_patterns: int, n_groups: int) -> Found:
         np.empty(n_patterns, np.uint32),
         np.empty(n_patterns, np.uint32),
         np.empty(n_patterns, np.float64),
-        np.empty(n_patterns, np.int64),
+        np.empty(n_patterns, np.uint32),
         np.empty(n_groups, np.float64),
         np.empty(n_patterns, np.uint32),
         recent_slots,
@@ -38,7 +39,7 @@ def make_found(n_patterns: int, n_groups: int) -> Found:
     )
 
 
-@kernel
+@borrowing_kernel
 def sum_heads(patterns: Patterns, costs: Floats, n_shared: int, sums: Floats) -> None:
     """Set `sums[level]` to each head's distance up to that level, from level `n_shared` on."""
     values = patterns.head_values
@@ -52,7 +53,30 @@ def sum_heads(patterns: Patterns, costs: Floats, n_shared: int, sums: Floats) ->
                 row[head] = above[head] + costs[own[head]]
 
 
-@kernel
+@borrowing_kernel
+def _keep_near(alive: Unsigned, distances: Floats, n_alive: int, bound: float) -> int:
+    """Move the entries that are within `bound` to the front, and count them.
+
+    A branch per entry would be mispredicted, and a store whose address depends on the comparison
+    stalls the next load. A bit mask for each 64 entries avoids both.
+    """
+    if bound == np.inf:
+        return n_alive
+    n_kept = np.uint64(0)
+    for start in range(0, n_alive, 64):
+        block = distances[start : min(start + 64, n_alive)]
+        mask = np.uint64(0)
+        for offset in range(len(block)):
+            mask |= np.uint64(block[offset] <= bound) << np.uint64(offset)
+        while mask:
+            place = np.uint64(start) + trailing_zeros(mask)  # type: ignore[call-arg]
+            alive[n_kept], distances[n_kept] = alive[place], distances[place]
+            n_kept += ONE
+            mask &= mask - ONE
+    return as_int(n_kept)
+
+
+@borrowing_kernel
 def _measure_chunk(
     patterns: Patterns,
     costs: Floats,
@@ -62,35 +86,35 @@ def _measure_chunk(
     bound: float,
     found: Found,
 ) -> int:
-    """Put the patterns from `start` to `stop` that are within `bound` in the chunk; count them.
-
-    Survivors are packed without a branch: whether one survives is too hard to predict.
-    """
+    """Put the patterns from `start` to `stop` that are within `bound` in the chunk; count them."""
     alive, distances = found.chunk_patterns, found.chunk_distances
-    values, heads = patterns.values, patterns.heads
-    n_alive = np.uint64(0)
-    for offset in range(stop - start):
-        pattern = np.uint32(start + offset)
-        distance = head_sums[heads[pattern]]
-        alive[n_alive], distances[n_alive] = pattern, distance
-        n_alive += np.uint64(distance <= bound)
-    for next_level in range(len(patterns.head_values), len(values), 2):
-        level = np.uint64(next_level)
-        has_second = next_level + 1 < len(values)
-        n_before, n_alive = np.int64(n_alive), np.uint64(0)
-        if n_before == 0:
+    values, heads = patterns.values, patterns.heads[start:stop]
+    for place in range(len(heads)):
+        alive[place] = start + place
+    for place in range(len(heads)):
+        distances[place] = head_sums[heads[place]]
+    n_alive = _keep_near(alive, distances, len(heads), bound)
+    last = len(values) - 1
+    for level in range(len(patterns.head_values), len(values), 4):
+        if n_alive == 0:
             break
-        for place in range(n_before):
+        first, second = values[level], values[min(level + 1, last)]
+        third, fourth = values[min(level + 2, last)], values[min(level + 3, last)]
+        for place in range(n_alive):
             pattern = alive[place]
-            distance = distances[place] + costs[values[level, pattern]]
-            if has_second:
-                distance += costs[values[level + ONE, pattern]]
-            alive[n_alive], distances[n_alive] = pattern, distance
-            n_alive += np.uint64(distance <= bound)
-    return int(np.int64(n_alive))
+            distance = distances[place] + costs[first[pattern]]
+            if level + 1 <= last:
+                distance += costs[second[pattern]]
+            if level + 2 <= last:
+                distance += costs[third[pattern]]
+            if level + 3 <= last:
+                distance += costs[fourth[pattern]]
+            distances[place] = distance
+        n_alive = _keep_near(alive, distances, n_alive, bound)
+    return n_alive
 
 
-@kernel
+@borrowing_kernel
 def find_neighbors(
     patterns: Patterns,
     costs: Floats,
@@ -157,7 +181,7 @@ def find_neighbors(
                 bound = opening + EPSILON
 
     for position in range(n_slots):
-        found.slot_groups[position] = -1
+        found.slot_groups[position] = len(group_distances)
     n_groups, opening = 0, -np.inf
     for position in range(n_ranked):
         distance = slot_distances[ranking[position]]

@@ -2,7 +2,7 @@
 
 import math
 
-from learners.jit import kernel
+from learners.jit import borrowing_kernel
 from learners.memory.layout import EPSILON
 from learners.memory.settings import (
     EXPONENTIAL_DECAY,
@@ -16,9 +16,9 @@ from learners.table import Codes, Floats, Indices
 TIE_MARGIN = 1e-9
 
 
-@kernel
+@borrowing_kernel
 def accumulate_votes(
-    counts: Floats,
+    counts: Indices,
     distances: Floats,
     n_groups: int,
     votings: int,
@@ -49,7 +49,7 @@ def accumulate_votes(
                 totals[voting, group, label] = before + counts[group, label] * weight
 
 
-@kernel
+@borrowing_kernel
 def scan_scores(totals: Floats, voting: int, group: int, class_counts: Indices) -> tuple[int, bool]:
     """Return the leading class in `totals[voting, group]`, and whether it is tied.
 
@@ -68,9 +68,9 @@ def scan_scores(totals: Floats, voting: int, group: int, class_counts: Indices) 
     return leader, is_tied
 
 
-@kernel
+@borrowing_kernel
 def vote(
-    counts: Floats,
+    counts: Indices,
     distances: Floats,
     n_groups: int,
     k: int,
@@ -102,7 +102,7 @@ def vote(
     return first
 
 
-@kernel
+@borrowing_kernel
 def write_shares(scores: Floats, winner: int, class_ids: Codes, shares: Floats) -> None:
     """Write `scores` as shares of 1. A tied winner gets a hair more, so that it is the argmax."""
     own = scores[winner]

@@ -2,12 +2,12 @@
 
 import math
 
-from learners.jit import kernel
+from learners.jit import borrowing_kernel
 from learners.memory.layout import EPSILON
 from learners.table import Indices
 
 
-@kernel
+@borrowing_kernel
 def weigh_feature(
     cell_start: Indices, cell_classes: Indices, cell_counts: Indices, class_counts: Indices
 ) -> tuple[float, float, float, float, float]:
@@ -36,10 +36,10 @@ def weigh_feature(
                 cell += 1
             else:
                 chi_squared += expected
-        remaining_entropy += entropy * value_count
+        remaining_entropy += entropy * value_count / n_rows
         split_info -= value_count / n_rows * math.log2(value_count / n_rows)
 
-    info_gain = max(0.0, class_entropy - remaining_entropy / n_rows)
+    info_gain = max(0.0, class_entropy - remaining_entropy)
     gain_ratio = info_gain / split_info if split_info >= EPSILON else 0.0
     freedom = min(n_values, len(class_counts)) - 1
     shared_variance = chi_squared / (n_rows * freedom) if freedom > 0 else 0.0
