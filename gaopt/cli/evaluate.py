@@ -7,14 +7,14 @@ from typing import Any
 
 import click
 
+from gaopt.cli import inputs
 from gaopt.cli import options as shared
-from gaopt.cli.inputs import load_data
 from gaopt.errors import GaoptError
 from gaopt.settings import Settings
 
 
 @click.command()
-@shared.data
+@inputs.data
 @click.option("--features", metavar="LIST", help="Such as 1,3,5-7, or names.  [default: all]")
 @shared.model
 @click.option(
@@ -30,7 +30,7 @@ def evaluate(**options: Any) -> None:
     for name in ("data", "test"):
         if output and output.exists() and options[name] and output.samefile(options[name]):
             raise click.UsageError(f"--predictions would overwrite the --{name} file.")
-    data = load_data(options)
+    data = inputs.load_data(options)
 
     import numpy as np
 

@@ -42,12 +42,6 @@ def _assignments(_context: click.Context, _option: Any, items: tuple[str, ...]) 
     return {name.strip(): parse_value(value) for name, value in pairs}
 
 
-data = together(
-    click.option("--dataset", metavar="NAME", help="A bundled set; see `gaopt datasets`."),
-    click.option("--data", type=INPUT_FILE, help="Your own table."),
-    click.option("--test", type=INPUT_FILE, help="Test rows, with the same columns."),
-)
-
 model = together(
     click.option("--learner", default="timbl", show_default=True, metavar="NAME"),
     click.option(

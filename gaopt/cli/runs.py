@@ -1,26 +1,28 @@
 """The commands that read a run folder."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
+from gaopt.cli import inputs
 from gaopt.cli import options as shared
 
 
 @click.command()
 @click.argument("run", type=shared.RUN)
 @click.argument("file", type=shared.INPUT_FILE)
-def predict(run: Path, file: Path) -> None:
+@inputs.reading
+def predict(run: Path, file: Path, **options: Any) -> None:
     """Label the rows of FILE with the model in RUN, one label a line.
 
     FILE may lack the class column.
     """
-    from gaopt.datasets.reading import read_like
     from gaopt.runs.model import Model
     from gaopt.runs.run import Run
 
     model = Model.load(Run(run).folder)
-    rows = read_like(file, model.data, labelled=False)
+    rows = inputs.load_unlabelled(file, model.data, options)
     click.echo("\n".join(model.pipeline.predict(rows.X)))
 
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
+from gaopt.cli import inputs
 from gaopt.cli import options as shared
-from gaopt.cli.inputs import load_data
 from gaopt.settings import Settings
 
 
 @click.command()
-@shared.data
+@inputs.data
 @shared.holdout
 @shared.model
 @shared.search
@@ -28,7 +28,7 @@ def evolve(**options: Any) -> int:
 
 def _tune(method: str, options: dict[str, Any]) -> int:
     settings = Settings.from_options(options)
-    data = load_data(options)
+    data = inputs.load_data(options)
 
     from gaopt.report.canvas import save
     from gaopt.report.progress import Meter, SearchProgress

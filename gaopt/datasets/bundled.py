@@ -45,6 +45,5 @@ def _read(path: Path, about: dict[str, Any]) -> Dataset:
         tuple(about["features"]),
         name=path.parent.name,
         target=about["target"],
-        has_header=True,
         split=about["split"],
     )

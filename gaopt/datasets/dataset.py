@@ -1,7 +1,8 @@
 """Rows, their labels and what is known about their columns."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -25,7 +26,8 @@ class Dataset:
     feature_names: tuple[str, ...]
     name: str = "data"
     target: str = "class"
-    has_header: bool = False
+    # How its file was laid out, as JSON data: what `read_like` needs to read another like it.
+    layout: Mapping[str, Any] = field(default_factory=dict)
     groups: NDArray[Any] | None = None
     test: "Dataset | None" = None
     split: str = "stratified"

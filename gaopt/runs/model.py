@@ -38,7 +38,7 @@ class Model:
             "seed": self.seed,
             "feature_names": data.feature_names,
             "target": data.target,
-            "has_header": data.has_header,
+            "layout": data.layout,
             "labels": data.y.tolist(),
             "columns": [[None if v != v else v for v in column] for column in data.X.T.tolist()],
         }
@@ -65,5 +65,5 @@ def _rows(record: dict[str, Any]) -> Dataset:
         np.array(record["labels"], dtype=object),
         tuple(record["feature_names"]),
         target=record["target"],
-        has_header=record["has_header"],
+        layout=record["layout"],
     )
