@@ -26,24 +26,41 @@ def catalogue() -> dict[str, dict[str, Any]]:
     }
 
 
-def load_dataset(name: str) -> Dataset:
-    """Return a bundled set: `.X` (strings), `.y`, `.feature_names`, and `.test` if it has one."""
+def _folder(name: str) -> Path:
     sets = catalogue()
     if name not in sets:
         raise unknown("data set", name, sets)
-    test_file = _home() / name / "test.txt.gz"
-    test = _read(test_file, sets[name]) if test_file.exists() else None
-    return replace(_read(_home() / name / "train.txt.gz", sets[name]), test=test)
+    return _home() / name
 
 
-def _read(path: Path, about: dict[str, Any]) -> Dataset:
-    lines = gzip.decompress(path.read_bytes()).decode().removesuffix("\n").split("\n")
+def notice_path(name: str) -> Path:
+    """The file with a set's credit and licence, which must travel with its rows."""
+    return _folder(name) / "NOTICE"
+
+
+def bundled_text(name: str) -> tuple[bytes, bytes | None]:
+    """A set's training rows and its test rows, if any: UTF-8, space-separated, class last."""
+    folder = _folder(name)
+    test_file = folder / "test.txt.gz"
+    test = gzip.decompress(test_file.read_bytes()) if test_file.exists() else None
+    return gzip.decompress((folder / "train.txt.gz").read_bytes()), test
+
+
+def load_dataset(name: str) -> Dataset:
+    """Return a bundled set: `.X` (strings), `.y`, `.feature_names`, and `.test` if it has one."""
+    train, test = bundled_text(name)
+    about = catalogue()[name]
+    return replace(_parse(train, name, about), test=_parse(test, name, about) if test else None)
+
+
+def _parse(text: bytes, name: str, about: dict[str, Any]) -> Dataset:
+    lines = text.decode().removesuffix("\n").split("\n")
     cells = np.array([line.split(" ") for line in lines], dtype=object)
     return Dataset(
         cells[:, :-1],
         cells[:, -1],
         tuple(about["features"]),
-        name=path.parent.name,
+        name=name,
         target=about["target"],
         split=about["split"],
     )
