@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from gaopt.errors import GaoptError
     from gaopt.runs.run import load_run
     from gaopt.space.genes import Bit, Choice, Integer, LogReal, Ordered, Real
-    from learners import MemoryBasedClassifier
+    from learners import MemoryBasedClassifier, RipperClassifier
 
 __all__ = [
     "Bit",
@@ -21,6 +21,7 @@ __all__ = [
     "MemoryBasedClassifier",
     "Ordered",
     "Real",
+    "RipperClassifier",
     "load_dataset",
     "load_run",
 ]
@@ -31,7 +32,7 @@ _HOMES = {
     "gaopt.errors": ("GaoptError",),
     "gaopt.runs.run": ("load_run",),
     "gaopt.space.genes": ("Bit", "Choice", "Integer", "LogReal", "Ordered", "Real"),
-    "learners": ("MemoryBasedClassifier",),
+    "learners": ("MemoryBasedClassifier", "RipperClassifier"),
 }
 
 

@@ -17,6 +17,7 @@ from gaopt.space.catalog import find_learner
 from gaopt.space.decoder import Decoder
 from gaopt.space.features import FeatureSpace
 from gaopt.space.genes import Choice
+from gaopt.space.notation import read_genes
 from gaopt.space.space import Space
 from gaopt.strategies.genetic import Genetic
 
@@ -28,10 +29,11 @@ class Plan:
         self.data, self.settings = data, settings
         self.n_features = len(data.feature_names)
         self.learner = find_learner(settings.learner)
-        for name in settings.fixed:
+        self._custom = None if settings.space is None else read_genes(settings.space)
+        for name in (*settings.fixed, *(self._custom or ())):
             if name not in self.learner.estimator.get_params():
                 raise unknown("parameter", name, self.learner.estimator.get_params())
-        self.decoder = Decoder(self.learner, settings.seed)
+        self.decoder = Decoder(self.learner, data.numeric, settings.seed)
         self.folds = make_folds(data, settings.folds, settings.split or data.split, settings.seed)
         self.problem = Problem(data, self.folds, self.decoder)
         self.default = Candidate(tuple(range(self.n_features)))
@@ -42,7 +44,9 @@ class Plan:
         features = FeatureSpace(tuple((column,) for column in columns))
         if self.settings.search == "params":
             features = FeatureSpace((), columns)
-        genes = {} if self.settings.search == "features" else dict(self.learner.genes)
+        genes = dict(self.learner.genes if self._custom is None else self._custom)
+        if self.settings.search == "features":
+            genes = {}
         genes |= {name: Choice([value]) for name, value in self.settings.fixed.items()}
         return Space(features, genes, self.learner.estimator.get_params(), self.learner.free)
 

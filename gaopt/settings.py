@@ -62,6 +62,7 @@ class Evolution:
 class Settings:
     learner: Any = "timbl"
     search: str = "both"
+    space: Mapping[str, Any] | None = None  # Replaces the learner's own genes.
     fixed: Mapping[str, Any] = field(default_factory=dict)
     folds: int = 10
     split: str | None = None  # The data set's own.

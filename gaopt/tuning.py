@@ -75,7 +75,8 @@ class Tuning:
             **best.to_json(),
             "feature_names": [self.data.feature_names[column] for column in best.features],
             "n_features": plan.n_features,
-            "timbl_options": timbl_options(model),
+            "timbl_options": model.timbl_options(),
+            "rules": model.rules(),
             "search_score": search.best.score,
             "default_search_score": default.score if default.usable else None,
             "folds": len(plan.folds),
@@ -107,11 +108,3 @@ class Tuning:
             scores[f"{name}_score"] = tested and tested.score
             scores[f"{name}_interval"] = tested and tested.interval
         return scores
-
-
-def timbl_options(model: Model) -> str | None:
-    """The options that make `timbl` predict as `model` does, where there are any."""
-    learner = model.pipeline[-1]
-    if not hasattr(learner, "timbl_options"):
-        return None
-    return learner.timbl_options(model.candidate.features, len(model.data.feature_names))

@@ -24,6 +24,8 @@ for command in (searches.evolve, evaluate.evaluate, runs.predict, runs.plot, dat
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if os.getcwd() not in sys.path:  # Like `python -m`, find a learner in the working folder.
+        sys.path.append(os.getcwd())
     try:
         sys.exit(gaopt.main(arguments, prog_name="gaopt", standalone_mode=False) or 0)
     except click.ClickException as error:

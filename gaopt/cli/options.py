@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from gaopt.cli import config
 from gaopt.settings import DEFAULT_GENERATIONS, DEFAULT_HOLDOUT, SEARCHES, SPLITS, Evolution
 
 Decorator = Callable[[Any], Any]
@@ -34,16 +35,24 @@ def parse_value(text: str) -> Any:
         return text
 
 
-def _assignments(_context: click.Context, _option: Any, items: tuple[str, ...]) -> dict[str, Any]:
+def _assignments(context: click.Context, _option: Any, items: tuple[str, ...]) -> dict[str, Any]:
     for item in items:
         if "=" not in item:
             raise click.BadParameter(f"{item!r} is not of the form NAME=VALUE.")
     pairs = (item.split("=", 1) for item in items)
-    return {name.strip(): parse_value(value) for name, value in pairs}
+    return context.meta.get("set", {}) | {name.strip(): parse_value(text) for name, text in pairs}
 
 
 model = together(
-    click.option("--learner", default="timbl", show_default=True, metavar="NAME"),
+    config.option,
+    click.option(
+        "--learner",
+        default="timbl",
+        show_default=True,
+        metavar="NAME",
+        help="timbl, ripper, tree, forest, boosting, naive-bayes, knn, logistic, svm, perceptron "
+        "or package.module:Class.",
+    ),
     click.option(
         "--set",
         "fixed",

@@ -12,6 +12,7 @@ from gaopt.cli import options as shared
 @click.command()
 @click.argument("run", type=shared.RUN)
 @click.argument("file", type=shared.INPUT_FILE)
+@click.option("--trust", is_flag=True, help="Let the run import the class that it names.")
 @inputs.reading
 def predict(run: Path, file: Path, **options: Any) -> None:
     """Label the rows of FILE with the model in RUN, one label a line.
@@ -21,7 +22,7 @@ def predict(run: Path, file: Path, **options: Any) -> None:
     from gaopt.runs.model import Model
     from gaopt.runs.run import Run
 
-    model = Model.load(Run(run).folder)
+    model = Model.load(Run(run).folder, options["trust"])
     rows = inputs.load_unlabelled(file, model.data, options)
     click.echo("\n".join(model.pipeline.predict(rows.X)))
 

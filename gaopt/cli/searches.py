@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from gaopt.cli import inputs
+from gaopt.cli import config, inputs
 from gaopt.cli import options as shared
 from gaopt.settings import Settings
 
@@ -42,6 +42,7 @@ def _tune(method: str, options: dict[str, Any]) -> int:
     tuning = Tuning(data, settings, method, None if options["test"] else options["holdout"])
     with tuning.claim(options["out"]) as journal:
         folder = journal.path.parent
+        config.save(folder)
         if journal.fits:
             click.echo(printable(f"Resuming {folder}: {len(journal.fits):,} fits done."), err=True)
         with Meter() as meter:

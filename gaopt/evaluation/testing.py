@@ -9,6 +9,7 @@ from sklearn.dummy import DummyClassifier
 
 from gaopt.datasets.dataset import Dataset
 from gaopt.evaluation.intervals import wilson_interval
+from gaopt.space.decoder import fit_quietly
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,6 @@ def majority_model() -> Any:
 
 
 def score_on(model: Any, train: Dataset, test: Dataset) -> Tested:
-    predictions = model.fit(train.X, train.y).predict(test.X)
+    predictions = fit_quietly(model, train).predict(test.X)
     correct = int(np.count_nonzero(predictions == test.y))
     return Tested(correct / len(test), wilson_interval(correct, len(test)), predictions)

@@ -58,6 +58,8 @@ def facts_text(facts: Mapping[str, str]) -> str:
 
 def run_text(result: Mapping[str, Any]) -> str:
     parts = [facts_text(run_facts(result))]
+    if result["rules"]:
+        parts.append("\n".join(["Rules, learned from all rows:", *map(printable, result["rules"])]))
     if result["test_rows"]:
         parts.append(held_out_table(result).text())
     return "\n\n".join(parts)

@@ -12,8 +12,8 @@ from gaopt.datasets.dataset import Dataset
 from gaopt.errors import GaoptError
 from gaopt.runs.files import read_json, write_json
 from gaopt.space.candidate import Candidate
-from gaopt.space.catalog import find_learner
-from gaopt.space.decoder import Decoder
+from gaopt.space.catalog import NAMED, find_learner
+from gaopt.space.decoder import Decoder, fit_quietly
 
 NAME = "model.json"
 
@@ -27,8 +27,22 @@ class Model:
 
     @cached_property
     def pipeline(self) -> Pipeline:
-        decoder = Decoder(find_learner(self.learner), self.seed)
-        return decoder.build(self.candidate).fit(self.data.X, self.data.y)
+        decoder = Decoder(find_learner(self.learner), self.data.numeric, self.seed)
+        return fit_quietly(decoder.build(self.candidate), self.data)
+
+    def timbl_options(self) -> str | None:
+        """The options that make `timbl` predict as this model does, where there are any."""
+        learner = self.pipeline[-1]
+        if not hasattr(learner, "timbl_options"):
+            return None
+        return learner.timbl_options(self.candidate.features, len(self.data.feature_names))
+
+    def rules(self) -> list[str] | None:
+        learner = self.pipeline[-1]
+        if not hasattr(learner, "rules_text"):
+            return None
+        names = [self.data.feature_names[column] for column in self.candidate.features]
+        return learner.rules_text(names).splitlines()
 
     def save(self, folder: Path) -> None:
         data = self.data
@@ -45,11 +59,16 @@ class Model:
         write_json(folder / NAME, "model", record, indent=None)
 
     @classmethod
-    def load(cls, folder: Path) -> "Model":
+    def load(cls, folder: Path, trust: bool) -> "Model":
         path = folder / NAME
         if not path.exists():
             raise GaoptError(f"{folder} holds no model yet. Repeat its command to finish the run.")
         record = read_json(path, "model")
+        if str(record.get("learner")) not in NAMED and not trust:
+            raise GaoptError(
+                f"The model in {folder} names the class {record.get('learner')}, and loading it "
+                "runs that code. If you trust it, pass --trust (in Python, trust=True)."
+            )
         try:
             return cls(
                 record["learner"], Candidate.from_json(record), record["seed"], _rows(record)

@@ -18,10 +18,10 @@ RESULT = "result.json"
 class Run:
     """A finished or broken-off run. Nothing is fitted until `model` or `predict` is used."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, trust: bool = False) -> None:
         if not (folder / journal.NAME).is_file():
             raise GaoptError(f"{folder} is not a run folder: it has no {journal.NAME}.")
-        self.folder = folder
+        self.folder, self._trust = folder, trust
 
     @cached_property
     def _journal(self) -> journal.Journal:
@@ -29,7 +29,7 @@ class Run:
 
     @cached_property
     def _stored_model(self) -> Model:
-        return Model.load(self.folder)
+        return Model.load(self.folder, self._trust)
 
     @cached_property
     def result(self) -> dict[str, Any] | None:
@@ -51,6 +51,9 @@ class Run:
         return self.model.predict(X)
 
 
-def load_run(folder: str | PathLike[str]) -> Run:
-    """Open the folder that a search wrote."""
-    return Run(Path(folder))
+def load_run(folder: str | PathLike[str], *, trust: bool = False) -> Run:
+    """Open the folder that a search wrote.
+
+    A model whose learner is `package.module:Class` imports that class, and so needs `trust`.
+    """
+    return Run(Path(folder), trust)

@@ -1,12 +1,12 @@
-"""The learners that have a name, each with its default genes."""
+"""The learners that have a name, each with its default genes and its encoding."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any
 
-from gaopt.errors import unknown
-from gaopt.space.genes import Choice, Gene, Ordered
+from gaopt.errors import GaoptError, unknown
+from gaopt.space.genes import Bit, Choice, Gene, LogReal, Ordered
 
 
 @dataclass(frozen=True)
@@ -16,8 +16,117 @@ class Learner:
     name: str
     estimator: Any
     genes: Mapping[str, Gene] = field(default_factory=dict)
+    encoding: str | None = None  # A style of `Encode`; None if it takes the table as it is.
     fold_class: str | None = None  # Its fast path, as `module:Class`.
     free: tuple[str, ...] = ()  # Parameters that the fast path varies at no cost.
+
+
+# Until a learner is asked for, its estimator is a class's path and that class's arguments.
+_NAMED = (
+    Learner(
+        "timbl",
+        ("learners:MemoryBasedClassifier", {}),
+        {
+            "algorithm": Choice(["ib1"]),
+            "metric": Choice(["overlap", "mvdm"]),
+            "weighting": Choice(
+                ["gain_ratio", "none", "info_gain", "chi_squared", "shared_variance"]
+            ),
+            "k": Ordered([1, 3, 5, 7, 9, 11, 15, 25, 35, 45]),
+            "voting": Choice(
+                ["majority", "inverse_distance", "inverse_linear", "exponential_decay"]
+            ),
+        },
+        fold_class="learners.memory.fold:MemoryFold",
+        free=("k", "voting"),
+    ),
+    Learner(
+        "ripper",
+        ("learners:RipperClassifier", {"random_state": None}),
+        {
+            "class_order": Choice(["increasing", "decreasing", "mdl"]),
+            "negation": Bit(),
+            "simplification": Ordered([0.5, 1.0, 1.5]),
+            "min_coverage": Ordered([1, 2, 3, 4]),
+        },
+        fold_class="learners.ripper.fold:RipperFold",
+    ),
+    Learner(
+        "tree",
+        ("sklearn.tree:DecisionTreeClassifier", {}),
+        {
+            "criterion": Choice(["gini", "entropy"]),
+            "max_depth": Ordered([2, 4, 8, 16, None]),
+            "min_samples_leaf": Ordered([1, 2, 5, 10]),
+        },
+        "one-hot",
+    ),
+    Learner(
+        "forest",
+        ("sklearn.ensemble:RandomForestClassifier", {}),
+        {
+            "max_features": Ordered(["log2", "sqrt", 0.3]),
+            "max_depth": Ordered([4, 12, None]),
+            "min_samples_leaf": Ordered([1, 2, 5]),
+        },
+        "one-hot",
+    ),
+    Learner(
+        "boosting",
+        # Early stopping sets rows aside by class, which fails on a class of one row.
+        ("sklearn.ensemble:HistGradientBoostingClassifier", {"early_stopping": False}),
+        {
+            "learning_rate": Ordered([0.03, 0.1, 0.3]),
+            "max_leaf_nodes": Ordered([4, 12, 31]),
+            "min_samples_leaf": Ordered([5, 20]),
+            "l2_regularization": Ordered([0.0, 1.0]),
+        },
+        "ordinal",
+    ),
+    Learner(
+        "naive-bayes",
+        ("sklearn.naive_bayes:MultinomialNB", {}),
+        {"alpha": LogReal(0.001, 10), "fit_prior": Bit()},
+        "binned",
+    ),
+    Learner(
+        "knn",
+        ("sklearn.neighbors:KNeighborsClassifier", {}),
+        {
+            "n_neighbors": Ordered([1, 3, 5, 9, 15, 25]),
+            "weights": Choice(["uniform", "distance"]),
+            "p": Choice([2, 1]),
+        },
+        "one-hot",
+    ),
+    Learner(
+        "logistic",
+        ("sklearn.linear_model:LogisticRegression", {"max_iter": 500}),
+        {"C": LogReal(0.01, 100), "class_weight": Choice([None, "balanced"])},
+        "one-hot",
+    ),
+    Learner(
+        "svm",
+        ("sklearn.svm:SVC", {}),
+        {
+            "kernel": Choice(["rbf", "linear"]),
+            "C": LogReal(0.01, 100),
+            "gamma": Choice(["scale", 0.01, 0.1, 1.0], when={"kernel": "rbf"}),
+        },
+        "one-hot",
+    ),
+    Learner(
+        "perceptron",
+        ("sklearn.linear_model:Perceptron", {}),
+        {
+            "penalty": Choice([None, "l2", "l1"]),
+            "alpha": LogReal(1e-6, 1e-2, when={"penalty": ["l2", "l1"]}),
+            "class_weight": Choice([None, "balanced"]),
+        },
+        "one-hot",
+    ),
+)
+NAMED = {learner.name: learner for learner in _NAMED}
 
 
 def import_class(path: str) -> Any:
@@ -25,19 +134,32 @@ def import_class(path: str) -> Any:
     return getattr(import_module(module), name)
 
 
-def _timbl() -> Learner:
-    genes = {
-        "algorithm": Choice(["ib1"]),
-        "metric": Choice(["overlap", "mvdm"]),
-        "weighting": Choice(["gain_ratio", "none", "info_gain", "chi_squared", "shared_variance"]),
-        "k": Ordered([1, 3, 5, 7, 9, 11, 15, 25, 35, 45]),
-        "voting": Choice(["majority", "inverse_distance", "inverse_linear", "exponential_decay"]),
-    }
-    estimator = import_class("learners:MemoryBasedClassifier")()
-    return Learner("timbl", estimator, genes, "learners.memory.fold:MemoryFold", ("k", "voting"))
-
-
 def find_learner(name: str) -> Learner:
-    if name != "timbl":
-        raise unknown("learner", name, ["timbl"])
-    return _timbl()
+    """The learner of that name, or the one that `package.module:Class` points to."""
+    if name in NAMED:
+        path, arguments = NAMED[name].estimator
+        return replace(NAMED[name], estimator=import_class(path)(**arguments))
+    if ":" not in name:
+        raise unknown("learner", name, [*NAMED, "package.module:Class"])
+    try:
+        kind = import_class(name)
+    except Exception as error:  # Importing runs the user's code.
+        raise GaoptError(f"Cannot import the learner {name}: {error}.") from error
+    needed = ("fit", "predict", "get_params", "set_params")
+    if not isinstance(kind, type) or not all(hasattr(kind, method) for method in needed):
+        raise GaoptError(f"{name} is not a scikit-learn estimator: it needs {', '.join(needed)}.")
+    try:
+        estimator = kind()
+    except TypeError as error:
+        raise GaoptError(f"{name} must be constructible without arguments: {error}.") from error
+    return replace(recognise(estimator), name=name)
+
+
+def recognise(estimator: Any) -> Learner:
+    """Give an estimator the genes and the encoding of the named learner of its class, if any."""
+    kind = type(estimator)
+    for learner in _NAMED:
+        path = learner.estimator[0]
+        if path.endswith(f":{kind.__name__}") and import_class(path) is kind:
+            return replace(learner, estimator=estimator)
+    return Learner(kind.__name__, estimator, encoding="dense")

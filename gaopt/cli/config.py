@@ -1,0 +1,115 @@
+"""The TOML file that stands in for options, and that each run folder keeps to repeat itself."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gaopt.errors import GaoptError, unknown
+
+NAME = "config.toml"
+VERSION = 1
+NOT_SAVED = ("out", "jobs", "json")  # They change where and how a run goes, not what it finds.
+
+
+def _key(option: click.Parameter) -> str:
+    return option.opts[0].removeprefix("--")
+
+
+def _read(context: click.Context, _option: Any, path: Path | None) -> dict[str, Any] | None:
+    """Make the file's keys the defaults of this command's options; return its `[space]`."""
+    if path is None:
+        return None
+    try:
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise GaoptError(f"{path} is not valid TOML: {error}.") from error
+    config = {key.replace("_", "-"): value for key, value in written.items()}
+    if config.pop("version", VERSION) not in range(1, VERSION + 1):
+        raise GaoptError(f"{path}: version: this gaopt reads up to {VERSION}. Upgrade gaopt.")
+    tables = {key: _swap(config.pop(key, {}), "None", None) for key in ("set", "space")}
+    context.meta["set"] = tables["set"]
+    context.default_map = {}
+    for key, value in (config | tables).items():
+        try:
+            if key not in tables:
+                _set_default(context, key, value, path.parent)
+            elif not isinstance(value, dict):
+                raise GaoptError(f"it must be a table, written [{key}].")
+        except (GaoptError, click.BadParameter) as error:
+            raise GaoptError(f"{path}: {key}: {error}") from error
+    if "space" not in written:
+        return None
+    from gaopt.space.notation import read_genes
+
+    try:
+        read_genes(tables["space"])
+    except GaoptError as error:
+        raise GaoptError(f"{path}: space.{error}") from error
+    return dict(tables["space"])
+
+
+def _set_default(context: click.Context, key: str, value: Any, folder: Path) -> None:
+    option = next((option for option in context.command.params if _key(option) == key), None)
+    if option is None or key == "config":
+        # One file may serve several commands, so another command's option is no mistake.
+        commands = getattr(context.find_root().command, "commands", {}).values()
+        known = {_key(other) for command in commands for other in command.params} - {"config"}
+        if key not in known:
+            raise unknown("option", key, sorted(known))
+        return
+    if isinstance(value, dict):
+        raise GaoptError("it must be a value, not a table.")
+    # As text, 2.5 is refused for a whole number, where click would round the number down.
+    items = [str(item) for item in (value if isinstance(value, list) else [value])]
+    if isinstance(option.type, click.Path):
+        items = [str(folder / item) for item in items]
+    default = items if option.multiple else ",".join(items)
+    option.type_cast_value(context, default)
+    assert context.default_map is not None
+    context.default_map[str(option.name)] = default
+
+
+def _swap(value: Any, old: Any, new: Any) -> Any:
+    """TOML has no null, so None is written "None"."""
+    if isinstance(value, Mapping):
+        return {key: _swap(item, old, new) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_swap(item, old, new) for item in value]
+    return new if value == old else value
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    return str(value.resolve()) if isinstance(value, Path) else _swap(value, None, "None")
+
+
+def save(folder: Path) -> None:
+    """Write the running command's options into `folder`."""
+    import tomli_w
+
+    from gaopt.runs.files import write_file
+
+    context = click.get_current_context()
+    config: dict[str, Any] = {"version": VERSION}
+    for option in context.command.params:
+        key, value = _key(option), context.params.get(str(option.name))
+        if key == "config" and value is not None:
+            config["space"] = _plain(value)
+        elif key not in NOT_SAVED and value is not False and value not in (None, (), {}):
+            config[key] = _plain(value)
+    heading = f"# Repeat this with: gaopt {context.command.name} --config {NAME}\n"
+    write_file(folder / NAME, (heading + tomli_w.dumps(config)).encode(errors="replace"))
+
+
+option = click.option(
+    "--config",
+    "space",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    callback=_read,
+    is_eager=True,
+    help="A TOML file with any of these options, and a custom space.",
+)

@@ -1,0 +1,115 @@
+"""Symbols and missing values as the numbers that scikit-learn's learners need."""
+
+from collections import Counter
+from itertools import repeat
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from gaopt.datasets.dataset import column_values
+
+MAX_DENSE_VALUES = 254  # For each column; also what histogram boosting can hold.
+MAX_DENSE_WIDTH = 100  # A wider one-hot matrix is sparse.
+BINS = 10
+
+
+class Encode(TransformerMixin, BaseEstimator):
+    """Learn an encoding of each column from the training rows.
+
+    | style | a symbol | a number |
+    |---|---|---|
+    | one-hot | an indicator for each value | standardised; if missing, the mean and a flag |
+    | dense | the same for the commonest values, never sparse | the same |
+    | binned | as one-hot | an indicator for each decile, and one for missing |
+    | ordinal | its rank by frequency, NaN if rare | as it is |
+
+    scikit-learn's `ColumnTransformer` could do this, but takes longer than most fits it feeds.
+    """
+
+    def __init__(self, style: str, numeric: tuple[bool, ...]) -> None:
+        self.style, self.numeric = style, numeric
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.columns_ = [
+            self._learn_numbers(numbers(X, index)) if is_numeric else self._learn_symbols(X, index)
+            for index, is_numeric in enumerate(self.numeric)
+        ]
+        return self
+
+    def transform(self, X: Any) -> Any:
+        reals: list[NDArray[Any]] = []
+        indicators: list[tuple[NDArray[Any], int]] = []  # Each row's code or -1, and the width.
+        for index, learned in enumerate(self.columns_):
+            if not self.numeric[index]:
+                codes = np.fromiter(map(learned.get, symbols(X, index), repeat(-1)), np.int32)
+                if self.style == "ordinal":
+                    reals.append(np.where(codes < 0, np.nan, codes))
+                else:
+                    indicators.append((codes, len(learned)))
+                continue
+            values = numbers(X, index)
+            missing = np.isnan(values)
+            if self.style == "ordinal":
+                reals.append(values if learned else np.zeros(len(values)))
+            elif self.style == "binned":
+                indicators.append((bin_codes(values, learned), len(learned) + 2))
+            else:
+                mean, spread, flagged = learned
+                reals.append(np.where(missing, 0, (values - mean) / spread))
+                reals += [missing] * flagged
+        return self._assemble(reals, indicators, X.shape[0])
+
+    def _learn_symbols(self, X: Any, index: int) -> dict[Any, int]:
+        limit = MAX_DENSE_VALUES if self.style in ("dense", "ordinal") else None
+        commonest = Counter(symbols(X, index)).most_common(limit)
+        return {value: code for code, (value, _) in enumerate(commonest)}
+
+    def _learn_numbers(self, values: NDArray[np.float64]) -> Any:
+        present = values[~np.isnan(values)]
+        if self.style == "binned":
+            return bin_edges(values, BINS)
+        if self.style == "ordinal":
+            return len(present) > 0  # Boosting cannot bin a column without any number.
+        mean, spread = (present.mean(), present.std()) if len(present) else (0, 0)
+        return mean, spread or 1, len(present) < len(values)
+
+    def _assemble(
+        self, reals: list[NDArray[Any]], indicators: list[tuple[NDArray[Any], int]], rows: int
+    ) -> Any:
+        dense = np.array(reals, dtype=np.float64).reshape(len(reals), rows).T
+        if not indicators:
+            return dense
+        codes = np.column_stack([column for column, _ in indicators])
+        starts = np.cumsum([0, *(width for _, width in indicators)])
+        known = codes >= 0
+        pointers = np.concatenate([[0], np.cumsum(known.sum(axis=1))])
+        hot = sparse.csr_matrix(
+            (np.ones(pointers[-1]), (codes + starts[:-1])[known], pointers), (rows, starts[-1])
+        )
+        if self.style == "dense" or starts[-1] <= MAX_DENSE_WIDTH:
+            return np.hstack([dense, hot.toarray()])
+        return sparse.hstack([dense, hot], format="csr") if reals else hot
+
+
+def numbers(X: Any, index: int) -> NDArray[np.float64]:
+    return np.asarray(column_values(X, index), dtype=np.float64)
+
+
+def symbols(X: Any, index: int) -> list[Any]:
+    """A column's values, with None for NaN, which would not even match itself."""
+    return [None if value != value else value for value in column_values(X, index).tolist()]
+
+
+def bin_edges(values: NDArray[np.float64], bins: int) -> NDArray[np.float64]:
+    """The inner edges of bins that hold about equally many of `values`."""
+    present = values[~np.isnan(values)]
+    shares = np.arange(1, bins) / bins
+    return np.unique(np.quantile(present, shares)) if len(present) else present
+
+
+def bin_codes(values: NDArray[np.float64], edges: NDArray[np.float64]) -> NDArray[np.intp]:
+    """Each value's bin; missing values get the bin after the last."""
+    return np.where(np.isnan(values), len(edges) + 1, np.searchsorted(edges, values))
