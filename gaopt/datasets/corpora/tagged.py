@@ -169,9 +169,9 @@ def _read_masc(folder: Path) -> Iterator[Document]:
 
 
 def _read_brown(folder: Path) -> Iterator[Document]:
-    for name, genre in _genres(folder, BROWN_INDEX):
+    for name, _ in _genres(folder, BROWN_INDEX):
         sentences = [
             tuple((word, _BROWN_MARKS.sub("", tag) or tag) for word, tag in sentence)
             for sentence in _read_text(name, folder / name, "/").sentences
         ]
-        yield Document(name, sentences, genre)
+        yield Document(name, sentences, name[1:2])  # Brown's own genre code: ca01 is in A.
