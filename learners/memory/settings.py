@@ -1,16 +1,15 @@
 """The learner's parameters: their allowed values, their checks and their TiMBL spelling."""
 
-import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
-from numbers import Integral, Real
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from learners.table import Indices
+from learners.validation import check_choice, check_count, check_flag, check_non_negative, invalid
 
 # Each name maps to its TiMBL spelling. Kernels know a name by its position.
 ALGORITHMS = {"ib1": "0", "igtree": "1", "tribl": "2", "tribl2": "4"}
@@ -33,8 +32,6 @@ IB1, IGTREE, TRIBL, TRIBL2 = range(4)
 OVERLAP, MVDM, JEFFREY, JENSEN_SHANNON, NUMERIC = range(5)
 GAIN_RATIO, NO_WEIGHTING, INFO_GAIN, CHI_SQUARED, SHARED_VARIANCE = range(5)
 MAJORITY, INVERSE_DISTANCE, INVERSE_LINEAR, EXPONENTIAL_DECAY = range(4)
-
-_LARGEST_COUNT = 2**31 - 1  # More than any table has rows, and safe to add to in a kernel.
 
 Variants = Sequence[tuple[int, str]]
 
@@ -68,19 +65,17 @@ def check_settings(params: Mapping[str, Any]) -> Settings:
 @lru_cache(maxsize=1024, typed=True)
 def _check_settings(*values: Any) -> Settings:
     given = Settings(*values)
-    if not isinstance(given.prefer_exact_match, bool | np.bool_):
-        raise _invalid("prefer_exact_match", "True or False", given.prefer_exact_match)
     return Settings(
-        _choice("algorithm", given.algorithm, ALGORITHMS),
-        _choice("metric", given.metric, METRICS),
-        _choice("weighting", given.weighting, WEIGHTINGS),
-        _count("tribl_depth", given.tribl_depth, minimum=1),
-        _count("min_value_count", given.min_value_count, minimum=1),
-        _count("n_bins", given.n_bins, minimum=2),
-        bool(given.prefer_exact_match),
+        check_choice("algorithm", given.algorithm, ALGORITHMS),
+        check_choice("metric", given.metric, METRICS),
+        check_choice("weighting", given.weighting, WEIGHTINGS),
+        check_count("tribl_depth", given.tribl_depth, minimum=1),
+        check_count("min_value_count", given.min_value_count, minimum=1),
+        check_count("n_bins", given.n_bins, minimum=2),
+        check_flag("prefer_exact_match", given.prefer_exact_match),
         # TiMBL keeps six significant digits of these two.
-        float(f"{_non_negative('decay_rate', given.decay_rate):.6g}"),
-        float(f"{_non_negative('decay_power', given.decay_power):.6g}"),
+        float(f"{check_non_negative('decay_rate', given.decay_rate):.6g}"),
+        float(f"{check_non_negative('decay_power', given.decay_power):.6g}"),
     )
 
 
@@ -95,8 +90,11 @@ def check_variants(variants: Variants) -> Indices:
 @lru_cache(maxsize=256)
 def _check_variants(variants: Variants) -> Indices:
     if not variants:
-        raise _invalid("variants", "at least one (k, voting) pair", variants)
-    pairs = [(_count("k", k, minimum=1), _choice("voting", name, VOTINGS)) for k, name in variants]
+        raise invalid("variants", "at least one (k, voting) pair", variants)
+    pairs = [
+        (check_count("k", k, minimum=1), check_choice("voting", name, VOTINGS))
+        for k, name in variants
+    ]
     return np.array(pairs, dtype=np.int64)
 
 
@@ -106,7 +104,7 @@ def check_feature_metrics(names: Any, n_features: int) -> list[int | None]:
         return [None] * n_features
     _check_length("feature_metrics", names, n_features)
     return [
-        None if name is None else _choice("Each of feature_metrics", name, FEATURE_METRICS)
+        None if name is None else check_choice("Each of feature_metrics", name, FEATURE_METRICS)
         for name in names
     ]
 
@@ -116,7 +114,7 @@ def check_feature_weights(weights: Any, n_features: int) -> list[float]:
     if weights is None:
         return [1.0] * n_features
     _check_length("feature_weights", weights, n_features)
-    return [_non_negative("Each of feature_weights", weight) for weight in weights]
+    return [check_non_negative("Each of feature_weights", weight) for weight in weights]
 
 
 def format_timbl_options(
@@ -168,30 +166,8 @@ def _ranges(numbers: list[int]) -> str:
     return ",".join(parts)
 
 
-def _invalid(name: str, allowed: str, value: Any) -> ValueError:
-    return ValueError(f"{name} must be {allowed}; got {value!r}.")
-
-
-def _choice(name: str, value: Any, choices: Mapping[str, str]) -> int:
-    if not isinstance(value, str) or value not in choices:
-        raise _invalid(name, f"one of {', '.join(choices)}", value)
-    return list(choices).index(value)
-
-
-def _count(name: str, value: Any, minimum: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
-        raise _invalid(name, f"an integer of at least {minimum}", value)
-    return min(int(value), _LARGEST_COUNT)
-
-
-def _non_negative(name: str, value: Any) -> float:
-    if not isinstance(value, float | Real) or not 0 <= float(value) < math.inf:
-        raise _invalid(name, "a finite number of at least 0", value)
-    return float(value)
-
-
 def _check_length(name: str, entries: Any, n_features: int) -> None:
     is_sequence = hasattr(entries, "__len__") and not isinstance(entries, str | Mapping)
     if not is_sequence or len(entries) != n_features:
         allowed = f"None or a sequence with one entry for each of the {n_features} features"
-        raise _invalid(name, allowed, entries)
+        raise invalid(name, allowed, entries)
