@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from learners.memory.classifier import MemoryBasedClassifier
+    from learners.ripper.classifier import RipperClassifier
 
-__all__ = ["MemoryBasedClassifier"]
+__all__ = ["MemoryBasedClassifier", "RipperClassifier"]
 
 
 def __getattr__(name: str) -> type:
@@ -13,4 +14,8 @@ def __getattr__(name: str) -> type:
         from learners.memory.classifier import MemoryBasedClassifier
 
         return MemoryBasedClassifier
+    if name == "RipperClassifier":
+        from learners.ripper.classifier import RipperClassifier
+
+        return RipperClassifier
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
