@@ -9,9 +9,10 @@ from gaopt.errors import GaoptError, unknown
 from gaopt.evaluation.evaluator import Evaluator
 from gaopt.evaluation.folds import make_folds
 from gaopt.evaluation.problem import Problem
+from gaopt.evaluation.scoring import Scoring
 from gaopt.evaluation.workers import Workers
 from gaopt.search import Observer, Search, run_search
-from gaopt.settings import DEFAULT_GENERATIONS, Limits, Settings
+from gaopt.settings import DEFAULT_BUDGET, DEFAULT_GENERATIONS, METHODS, Limits, Settings
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.catalog import find_learner
 from gaopt.space.decoder import Decoder
@@ -19,7 +20,11 @@ from gaopt.space.features import FeatureSpace
 from gaopt.space.genes import Choice
 from gaopt.space.notation import read_genes
 from gaopt.space.space import Space
+from gaopt.strategies.base import Strategy
 from gaopt.strategies.genetic import Genetic
+from gaopt.strategies.greedy import Greedy
+from gaopt.strategies.grid import Grid
+from gaopt.strategies.random import RandomSearch
 
 
 class Plan:
@@ -35,32 +40,46 @@ class Plan:
                 raise unknown("parameter", name, self.learner.estimator.get_params())
         self.decoder = Decoder(self.learner, data.numeric, settings.seed)
         self.folds = make_folds(data, settings.folds, settings.split or data.split, settings.seed)
-        self.problem = Problem(data, self.folds, self.decoder)
+        self.scoring = Scoring(settings.scoring, data.y)
+        if len(self.scoring.classes) < 2:
+            raise GaoptError("The rows to search on have only one class.")
+        self.problem = Problem(data, self.folds, self.decoder, self.scoring)
         self.default = Candidate(tuple(range(self.n_features)))
         self._workers = Workers(self.problem, settings.jobs, settings.fit_timeout)
 
     def space(self, method: str) -> Space:
-        columns = self.default.features
+        columns, defaults = self.default.features, self.learner.estimator.get_params()
         features = FeatureSpace(tuple((column,) for column in columns))
-        if self.settings.search == "params":
+        if self.settings.search == "params" or not METHODS[method].selects:
             features = FeatureSpace((), columns)
         genes = dict(self.learner.genes if self._custom is None else self._custom)
-        if self.settings.search == "features":
-            genes = {}
+        if self.settings.search == "features" or not METHODS[method].tunes:
+            genes = {name: Choice([defaults[name]]) for name in self.learner.genes}
         genes |= {name: Choice([value]) for name, value in self.settings.fixed.items()}
-        return Space(features, genes, self.learner.estimator.get_params(), self.learner.free)
+        return Space(
+            features, genes, defaults, self.learner.free if self.problem.is_compiled else ()
+        )
 
-    def limits(self, method: str) -> Limits:
-        limits = self.settings.limits
-        return replace(limits, generations=DEFAULT_GENERATIONS) if limits == Limits() else limits
+    def limits(self, method: str, limits: Limits) -> Limits:
+        """`limits`, or without any, those that end a method which has no end of its own."""
+        if limits != Limits() or not METHODS[method].is_open_ended:
+            return limits
+        if method == "ga":
+            return replace(limits, generations=DEFAULT_GENERATIONS)
+        return replace(limits, budget=DEFAULT_BUDGET)
 
     def search(
-        self, method: str, observers: Sequence[Observer] = (), recorded: Iterable[Fit] = ()
+        self,
+        method: str,
+        limits: Limits,
+        observers: Sequence[Observer] = (),
+        recorded: Iterable[Fit] = (),
     ) -> Search:
         space = self.space(method)
-        strategy = Genetic(space, self.settings.evolution, self.settings.seed)
         evaluator = Evaluator(space, self._workers, recorded)
-        return run_search(strategy, evaluator, self.limits(method), self.n_features, observers)
+        strategy = self._strategy(method, space)
+        limits = self.limits(method, limits)
+        return run_search(strategy, evaluator, limits, self.n_features, observers)
 
     def cross_validate(self, candidate: Candidate) -> Fit:
         """Score one candidate outside any search."""
@@ -69,14 +88,31 @@ class Plan:
 
     def identity(self, method: str) -> dict[str, Any]:
         """Everything but the limits that decides which path a search takes."""
-        if len(self.problem.classes) < 2:
-            raise GaoptError("The rows to search on have only one class.")
         return {
-            **self.data.digests(),
+            **self.data.digests,
             "folds": digest([digest(test.tolist()) for _, test in self.folds]),
             "learner": self.learner.name,
             "space": digest(self.space(method).describe()),
+            "scoring": self.scoring.name,
             "seed": self.settings.seed,
             "method": method,
-            **asdict(self.settings.evolution),
+            **(asdict(self.settings.evolution) if method == "ga" else {}),
         }
+
+    def about(self, method: str) -> dict[str, Any]:
+        """What a reader of the journal needs besides its fits."""
+        space = self.space(method)
+        return {
+            "dataset": self.data.name,
+            "feature_names": self.data.feature_names,
+            "free": {name: space.genes[name].grid() for name in space.free},
+        }
+
+    def _strategy(self, method: str, space: Space) -> Strategy:
+        if method == "ga":
+            return Genetic(space, self.settings.evolution, self.settings.seed)
+        if method == "random":
+            return RandomSearch(space, self.settings.seed)
+        if METHODS[method].selects:
+            return Greedy(space, forward=method.startswith("forward"))
+        return Grid(space)

@@ -9,12 +9,14 @@ import numpy as np
 
 from gaopt.errors import GaoptError
 from gaopt.evaluation.evaluator import Evaluator
+from gaopt.runs.journal import Journal
 from gaopt.settings import Limits
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.strategies.base import Strategy
 
 Step = dict[str, Any]  # One generation, or one round of a baseline; see `_summarise`.
 INTERRUPTED = "interrupted"
+MAX_FAILED_STEPS = 10  # A search that has not had one usable fit by then gives up.
 
 
 @dataclass
@@ -26,6 +28,10 @@ class Search:
     evaluations: int = 0
     leader: Fit | None = None
     stopped: str = ""
+
+    @property
+    def has_winner(self) -> bool:
+        return self.leader is not None and self.leader.usable
 
     @property
     def best(self) -> Fit:
@@ -55,6 +61,20 @@ class Observer:
         """`search.history[-1]` is complete. Return true to end the search."""
 
 
+class Recorder(Observer):
+    """Writes a search into its journal."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def on_fit(self, search: Search, is_new: bool) -> None:
+        if is_new:
+            self._journal.add_fit(search.fits[-1])
+
+    def on_step(self, search: Search) -> None:
+        self._journal.add_step(search.history[-1])
+
+
 def run_search(
     strategy: Strategy,
     evaluator: Evaluator,
@@ -64,16 +84,19 @@ def run_search(
 ) -> Search:
     """Search until the strategy is done, a limit is reached, or Ctrl-C is pressed."""
     search = Search()
-    steps_without_gain = 0
+    steps_without_gain = failed_steps = 0
     try:
         while not search.stopped:
             candidates = strategy.ask()
-            if not candidates:
+            if not candidates or failed_steps == MAX_FAILED_STEPS:
                 search.stopped = "finished"
                 break
             leader = search.leader
-            fits = _evaluate(candidates, search, evaluator, limits, observers)
-            search.history.append(_summarise(search, strategy.tell(fits), n_features))
+            population = strategy.tell(_evaluate(candidates, search, evaluator, limits, observers))
+            if not search.has_winner:
+                failed_steps += 1
+                continue
+            search.history.append(_summarise(search, population, n_features))
             steps_without_gain = steps_without_gain + 1 if search.leader is leader else 0
             if any([observer.on_step(search) for observer in observers]):  # noqa: C419
                 search.stopped = "callback"
@@ -82,7 +105,7 @@ def run_search(
             elif steps_without_gain == limits.stagnation:
                 search.stopped = "stagnation"
     except KeyboardInterrupt:
-        if search.leader is None or not search.leader.usable:
+        if not search.has_winner:
             raise
         search.stopped = INTERRUPTED
     return search
@@ -117,7 +140,7 @@ def _evaluate(
 
 
 def _summarise(search: Search, population: Sequence[Fit], n_features: int) -> Step:
-    best = search.best  # Ends the search if its whole first step has failed.
+    best = search.best
     usable = [fit for fit in population if fit.usable] or [best]
     scores = [fit.score for fit in usable]
     columns = np.concatenate([fit.candidate.features for fit in usable])

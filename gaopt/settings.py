@@ -11,7 +11,39 @@ from gaopt.errors import GaoptError, unknown
 SPLITS = ("stratified", "interleaved", "blocks")
 SEARCHES = ("both", "features", "params")
 DEFAULT_GENERATIONS = 30
+DEFAULT_BUDGET = 900  # For random search: what the GA's defaults come to.
 DEFAULT_HOLDOUT = 0.2
+DEFAULT_OUTER_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    selects: bool = True
+    tunes: bool = True
+    is_open_ended: bool = False  # Only a limit ends it.
+
+
+METHODS = {
+    "majority": Method("the majority class", selects=False, tunes=False),
+    "default": Method("the default learner", selects=False, tunes=False),
+    "grid": Method("grid search", selects=False),
+    "forward": Method("forward selection"),
+    "backward": Method("backward elimination"),
+    "forward-untuned": Method("untuned forward selection", tunes=False),
+    "backward-untuned": Method("untuned backward elimination", tunes=False),
+    "random": Method("random search", is_open_ended=True),
+    "ga": Method("the GA", is_open_ended=True),
+}
+DEFAULT_METHODS = ("majority", "default", "grid", "forward", "random", "ga")
+SIGNIFICANCE_TESTS = ("mcnemar", "randomisation", "t", "corrected-t", "5x2cv-t", "5x2cv-f")
+
+
+def method_name(given: str) -> str:
+    name = "default" if given == "defaults" else given
+    if name not in METHODS:
+        raise unknown("method", given, METHODS)
+    return name
 
 
 def check_number(
@@ -64,6 +96,7 @@ class Settings:
     search: str = "both"
     space: Mapping[str, Any] | None = None  # Replaces the learner's own genes.
     fixed: Mapping[str, Any] = field(default_factory=dict)
+    scoring: Any = "accuracy"
     folds: int = 10
     split: str | None = None  # The data set's own.
     seed: int = 0
@@ -83,6 +116,11 @@ class Settings:
             raise unknown("split", self.split, SPLITS)
         if self.search not in SEARCHES:
             raise unknown("kind of search", self.search, SEARCHES)
+
+    def for_majority(self) -> Self:
+        """The majority class is a learner with nothing to choose."""
+        shared = ("scoring", "folds", "split", "seed")
+        return type(self)("majority", **{name: getattr(self, name) for name in shared})
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> Self:

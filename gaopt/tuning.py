@@ -1,37 +1,31 @@
 """One whole run: set rows aside, search, test the winner, and fill the run folder."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gaopt import __version__
 from gaopt.datasets.dataset import Dataset
+from gaopt.errors import GaoptError
 from gaopt.evaluation.folds import hold_out
-from gaopt.evaluation.testing import majority_model, score_on
+from gaopt.evaluation.metrics import class_report
+from gaopt.evaluation.testing import Trial, majority_model
 from gaopt.plan import Plan
 from gaopt.runs.files import write_json
 from gaopt.runs.folder import claim, default_folder
 from gaopt.runs.journal import Journal
 from gaopt.runs.model import Model
 from gaopt.runs.run import RESULT
-from gaopt.search import INTERRUPTED, Observer, Search
+from gaopt.search import INTERRUPTED, Observer, Recorder
 from gaopt.settings import DEFAULT_HOLDOUT, Settings, check_number
 from gaopt.space.candidate import Candidate
-
-
-class Recorder(Observer):
-    """Writes a search into its journal."""
-
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
-
-    def on_fit(self, search: Search, is_new: bool) -> None:
-        if is_new:
-            self._journal.add_fit(search.fits[-1])
-
-    def on_step(self, search: Search) -> None:
-        self._journal.add_step(search.history[-1])
+from gaopt.space.features import parse_features
 
 
 class Tuning:
@@ -45,21 +39,22 @@ class Tuning:
             split = settings.split or data.split
             kept, held = hold_out(data, holdout or DEFAULT_HOLDOUT, split, settings.seed)
             train, self.test = data.take(kept), data.take(held)
-        self.plan = Plan(train, settings)
+        self.plan = Plan(train, settings.for_majority() if method == "majority" else settings)
 
     @contextmanager
     def claim(self, out: Path | None) -> Iterator[Journal]:
         plan = self.plan
         identity = plan.identity(self.method)
         label = f"{self.data.name}-{plan.learner.name}-{self.method}"
-        about = {"dataset": self.data.name, "feature_names": self.data.feature_names}
-        with claim(out or default_folder(label, identity), identity, about) as journal:
+        folder = out or default_folder(label, identity)
+        with claim(folder, identity, plan.about(self.method)) as journal:
             yield journal
 
     def run(self, journal: Journal, observers: Sequence[Observer] = ()) -> dict[str, Any]:
         """Search, or resume; then save the model and the result, and return the result."""
         plan, folder = self.plan, journal.path.parent
-        search = plan.search(self.method, [Recorder(journal), *observers], journal.fits)
+        observers = [Recorder(journal), *observers]
+        search = plan.search(self.method, plan.settings.limits, observers, journal.fits)
         if search.stopped == INTERRUPTED and len(search.fits) < len(journal.fits):
             raise KeyboardInterrupt  # Still replaying: the folder knows more than this search.
         best = search.best.candidate
@@ -70,7 +65,7 @@ class Tuning:
             "dataset": self.data.name,
             "learner": plan.learner.name,
             "method": self.method,
-            "scoring": "accuracy",
+            "scoring": plan.scoring.name,
             "seed": plan.settings.seed,
             **best.to_json(),
             "feature_names": [self.data.feature_names[column] for column in best.features],
@@ -100,11 +95,51 @@ class Tuning:
             "default": plan.decoder.build(plan.default) if default_works else None,
             "majority": majority_model(),
         }
-        scores: dict[str, Any] = {"test_rows": len(self.test) if self.test else 0}
-        for name, model in models.items():
-            tested = (
-                score_on(model, plan.data, self.test) if self.test and model is not None else None
-            )
-            scores[f"{name}_score"] = tested and tested.score
-            scores[f"{name}_interval"] = tested and tested.interval
+        trials = {
+            name: Trial(model, plan.data, self.test, plan.settings.scoring)
+            for name, model in models.items()
+            if self.test and model is not None
+        }
+        scores: dict[str, Any] = {"test_rows": 0, "per_class": None}
+        if self.test:
+            by_class = class_report(self.test.y, trials["test"].predictions)
+            scores = {"test_rows": len(self.test), "per_class": by_class}
+        for name in models:
+            trial = trials.get(name)
+            scores[f"{name}_score"] = trial and trial.score
+            scores[f"{name}_interval"] = trial and trial.interval(plan.settings.seed)
         return scores
+
+
+def evaluate_candidate(
+    data: Dataset, settings: Settings, features: str | None, test: Dataset | None
+) -> tuple[dict[str, Any], NDArray[Any]]:
+    """Score the features and `settings.fixed` on `test`, or else by cross-validation."""
+    plan = Plan(data, replace(settings, folds=2) if test else settings)
+    columns = plan.default.features
+    if features is not None:
+        columns = parse_features(features, data.feature_names)
+    candidate = Candidate(columns, settings.fixed)
+    started = time.perf_counter()
+    if test:
+        trial = Trial(plan.decoder.build(candidate), data, test, settings.scoring)
+        score, predictions = trial.score, trial.predictions
+    else:
+        predictions = np.empty_like(data.y)
+        fit = plan.problem.fit(candidate, [{}], predictions)
+        if not fit.usable:
+            raise GaoptError(f"The learner failed: {fit.error}")
+        score = fit.score
+    seconds = time.perf_counter() - started
+    gold = (test or data).y
+    result = {
+        "score": score,
+        "scoring": plan.scoring.name,
+        "n_correct": int(np.count_nonzero(predictions == gold)),
+        "n_rows": len(gold),
+        "n_features": len(columns),
+        "folds": None if test else len(plan.folds),
+        "seconds": seconds,
+        "per_class": class_report(gold, predictions),
+    }
+    return result, predictions

@@ -6,7 +6,7 @@ import sys
 import click
 
 from gaopt import __version__
-from gaopt.cli import datasets, evaluate, runs, searches
+from gaopt.cli import compare, datasets, evaluate, runs, searches
 from gaopt.errors import GaoptError
 
 
@@ -19,7 +19,15 @@ def gaopt() -> None:
     """
 
 
-for command in (searches.evolve, evaluate.evaluate, runs.predict, runs.plot, datasets.datasets):
+for command in (
+    searches.evolve,
+    searches.baseline,
+    compare.compare,
+    evaluate.evaluate,
+    runs.predict,
+    runs.plot,
+    datasets.datasets,
+):
     gaopt.add_command(command)
 
 

@@ -1,7 +1,6 @@
 """The command that scores one candidate."""
 
 import json
-import time
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,6 @@ import click
 
 from gaopt.cli import inputs
 from gaopt.cli import options as shared
-from gaopt.errors import GaoptError
 from gaopt.settings import Settings
 
 
@@ -22,6 +20,7 @@ from gaopt.settings import Settings
     type=click.Path(dir_okay=False, path_type=Path),
     help="Write one label a line, in input order.",
 )
+@click.option("--per-class", is_flag=True, help="Add per-class scores and the confusion matrix.")
 @shared.as_json
 def evaluate(**options: Any) -> None:
     """Score one choice of features and parameters, by cross-validation or on --test."""
@@ -32,39 +31,15 @@ def evaluate(**options: Any) -> None:
             raise click.UsageError(f"--predictions would overwrite the --{name} file.")
     data = inputs.load_data(options)
 
-    import numpy as np
-
-    from gaopt.evaluation.testing import score_on
-    from gaopt.plan import Plan
-    from gaopt.report.text import show_score
+    from gaopt.report.summary import evaluation_text
     from gaopt.runs.files import write_file
-    from gaopt.space.candidate import Candidate
-    from gaopt.space.features import parse_features
+    from gaopt.tuning import evaluate_candidate
 
-    plan = Plan(data, settings)
-    features = plan.default.features
-    if options["features"] is not None:
-        features = parse_features(options["features"], data.feature_names)
-    candidate = Candidate(features, settings.fixed)
-    started = time.perf_counter()
-    try:
-        if data.test:
-            gold = data.test.y
-            predictions = score_on(plan.decoder.build(candidate), data, data.test).predictions
-        else:
-            gold, predictions = data.y, np.empty_like(data.y)
-            by_fold = plan.problem.predictions(candidate, [{}])
-            for (_, test), codes in zip(plan.folds, by_fold, strict=True):
-                predictions[test] = plan.problem.classes[codes[0]]
-    except ValueError as error:
-        raise GaoptError(str(error)) from error
-    seconds = time.perf_counter() - started
+    # A bundled set's own test rows are for searches; here they would hide the cross-validation.
+    test = data.test if options["test"] else None
+    result, predictions = evaluate_candidate(data, settings, options["features"], test)
     if output:
         write_file(output, "".join(f"{label}\n" for label in predictions))
-    correct = int((predictions == gold).sum())
-    score = correct / len(gold)
-    if options["as_json"]:
-        record = {"score": score, "n_rows": len(gold), "n_features": len(features)}
-        click.echo(json.dumps({**record, "seconds": seconds}))
-    else:
-        click.echo(f"accuracy {show_score(score)}% ({correct} of {len(gold)})")
+    click.echo(
+        json.dumps(result) if options["as_json"] else evaluation_text(result, options["per_class"])
+    )

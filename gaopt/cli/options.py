@@ -25,6 +25,10 @@ def together(*decorators: Decorator) -> Decorator:
     return apply
 
 
+def split_list(text: str) -> tuple[str, ...]:
+    return tuple(item.strip() for item in text.split(","))
+
+
 def parse_value(text: str) -> Any:
     """`3` is a number, `true` a truth value and `None` nothing; `none` and `mvdm` are words."""
     if text in ("None", "True", "False"):
@@ -60,6 +64,13 @@ model = together(
         metavar="NAME=VALUE",
         callback=_assignments,
         help="Fix a parameter. Can be repeated.",
+    ),
+    click.option(
+        "--scoring",
+        default="accuracy",
+        show_default=True,
+        metavar="NAME",
+        help="Also f1_macro, recall_micro, precision:LABEL and the like, or a scikit-learn scorer.",
     ),
     click.option("--folds", default=10, show_default=True, help="Cross-validation folds."),
     click.option(

@@ -7,7 +7,7 @@ import click
 
 from gaopt.cli import config, inputs
 from gaopt.cli import options as shared
-from gaopt.settings import Settings
+from gaopt.settings import METHODS, Settings
 
 
 @click.command()
@@ -24,6 +24,23 @@ def evolve(**options: Any) -> int:
     The same command resumes a run that was broken off; a higher limit extends one.
     """
     return _tune("ga", options)
+
+
+@click.command()
+@click.option(
+    "--method",
+    required=True,
+    type=click.Choice([name for name in METHODS if name != "ga"]),
+    help="Forward and backward retune the whole grid inside every step, unless untuned.",
+)
+@inputs.data
+@shared.holdout
+@shared.model
+@shared.search
+@shared.as_json
+def baseline(**options: Any) -> int:
+    """Search without the GA, on the same folds, journal and test rows."""
+    return _tune(options["method"], options)
 
 
 def _tune(method: str, options: dict[str, Any]) -> int:
@@ -46,7 +63,9 @@ def _tune(method: str, options: dict[str, Any]) -> int:
         if journal.fits:
             click.echo(printable(f"Resuming {folder}: {len(journal.fits):,} fits done."), err=True)
         with Meter() as meter:
-            progress = SearchProgress(meter, tuning.plan.limits(method), "generation", "accuracy")
+            step_name = "generation" if method == "ga" else "step"
+            limits = tuning.plan.limits(method, settings.limits)
+            progress = SearchProgress(meter, limits, step_name, settings.scoring)
             result = tuning.run(journal, [progress])
         if result["history"]:
             save(plot_fitness(Run(folder)), folder / "fitness")

@@ -44,6 +44,7 @@ class Dataset:
         groups = None if self.groups is None else self.groups[rows]
         return replace(self, X=take_rows(self.X, rows), y=self.y[rows], groups=groups, test=None)
 
+    @cached_property
     def digests(self) -> dict[str, str]:
         """Short hashes that tell whether a run folder was made from these very rows."""
         columns = (column_values(self.X, index) for index in range(len(self.feature_names)))

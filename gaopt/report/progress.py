@@ -1,15 +1,22 @@
 """Progress on standard error: a live bar on a terminal, plain lines anywhere else."""
 
 import sys
-from typing import Self
+from collections import Counter
+from datetime import timedelta
+from itertools import product
+from time import monotonic
+from typing import Any, Self
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
+from gaopt.comparison.design import Split
+from gaopt.comparison.nested import Comparison, System, Watcher
+from gaopt.datasets.dataset import Dataset
 from gaopt.report.text import printable, show_score
 from gaopt.search import Observer, Search
-from gaopt.settings import Limits
+from gaopt.settings import METHODS, Limits
 
 
 class Meter:
@@ -21,7 +28,6 @@ class Meter:
             TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True)),
             BarColumn(bar_width=12),
             TimeElapsedColumn(),
-            TimeRemainingColumn(),
             console=Console(stderr=True),
             transient=True,
             redirect_stdout=False,
@@ -72,3 +78,52 @@ class SearchProgress(Observer):
             f"  mean {show_score(step['mean'], self._scoring)}  features {step['best_features']:>2}"
             f"  fits {step['fits']:>4}  {search.seconds:.1f} s"
         )
+
+
+class ComparisonProgress(Watcher):
+    """Estimates the time left from the pace so far, counting a fit by its number of rows."""
+
+    def __init__(self, meter: Meter, comparison: Comparison) -> None:
+        self._meter, self._scoring = meter, comparison.settings.scoring
+        design, budget = comparison.design, comparison.settings.limits.budget
+        self._searches_left: Counter[tuple[str, str]] = Counter()
+        self._work_each: dict[tuple[str, str], float] = {}
+        for data, system in product(comparison.datasets, comparison.systems):
+            key, method = (data.name, system.name), METHODS[system.method]
+            self._searches_left[key] = len(design.seeds) * (design.folds_of(data) or 1)
+            # A first guess: a grid of ten fits, and five greedy steps.
+            fits = (10 if method.tunes else 1) * (5 * len(data.feature_names)) ** method.selects
+            self._work_each[key] = len(data) * (budget if budget and method.is_open_ended else fits)
+        self._total, self._work_done, self._started = self._searches_left.total(), 0, monotonic()
+
+    def on_search(self, data: Dataset, system: System, split: Split) -> None:
+        self._key, self._rows = (data.name, system.name), len(data)
+        number = self._total - self._searches_left.total() + 1
+        self._name = (
+            f"{number}/{self._total} {data.name} seed {split.seed} fold {split.fold} {system.name}"
+        )
+
+    def on_fit(self, search: Search, is_new: bool) -> None:
+        self._work_done += self._rows * is_new
+        under_way = min(len(search.fits) * self._rows, self._work_each[self._key])
+        left = self._work_left() - under_way
+        self._meter.show(
+            self._name + self._time_left(left), self._work_done / (self._work_done + left or 1)
+        )
+
+    def on_outcome(self, record: dict[str, Any]) -> None:
+        self._searches_left[self._key] -= 1
+        self._work_each[self._key] = self._rows * record["fits"]
+        self._meter.log(
+            f"{self._name}  search {show_score(record['search_score'], self._scoring)}"
+            f"  fits {record['fits']}{self._time_left(self._work_left())}"
+        )
+
+    def _work_left(self) -> float:
+        return sum(count * self._work_each[key] for key, count in self._searches_left.items())
+
+    def _time_left(self, work: float) -> str:
+        if self._work_done < 30 * self._rows or not work:  # Start-up would dominate the pace.
+            return ""
+        seconds = (monotonic() - self._started) * work / self._work_done
+        return f"  about {timedelta(seconds=round(seconds))} left"

@@ -16,7 +16,7 @@ def plot_fitness(run: Run, ax: Axes | None = None) -> Axes:
         raise GaoptError(f"{run.folder} has no finished step to plot yet.")
     ax = new_axes(ax)
     header = run._journal.header
-    scoring, method = "accuracy", header["identity"]["method"]
+    scoring, method = header["identity"]["scoring"], header["identity"]["method"]
     scale = 100 if is_fraction(scoring) else 1
     steps = [step["step"] for step in run.history]
     best, mean, std = (

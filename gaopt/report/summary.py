@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from gaopt.evaluation.metrics import MEASURES
 from gaopt.report.text import Table, printable, score_label, show_interval, show_params, show_score
 
 ENDINGS = {
@@ -62,4 +63,34 @@ def run_text(result: Mapping[str, Any]) -> str:
         parts.append("\n".join(["Rules, learned from all rows:", *map(printable, result["rules"])]))
     if result["test_rows"]:
         parts.append(held_out_table(result).text())
+    return "\n\n".join(parts)
+
+
+def class_table(report: Mapping[str, Any]) -> Table:
+    averages = [(f"{kind} average", report[kind]) for kind in ("micro", "macro")]
+    rows = [
+        (name, *(show_score(scores[m]) for m in MEASURES), str(scores.get("support", "")))
+        for name, scores in (*report["classes"].items(), *averages)
+    ]
+    return Table(("class", "precision", "recall", "F", "rows"), rows)
+
+
+def confusion_table(report: Mapping[str, Any]) -> Table:
+    counts = {(gold, predicted): count for gold, predicted, count in report["confusion"]}
+    names = list(report["classes"])
+    rows = [(gold, *(str(counts.get((gold, name), 0)) for name in names)) for gold in names]
+    return Table(("true / predicted", *names), rows)
+
+
+def evaluation_text(result: Mapping[str, Any], per_class: bool) -> str:
+    scoring = result["scoring"]
+    how = f"{result['folds']}-fold cross-validation" if result["folds"] else "the test rows"
+    parts = [
+        printable(
+            f"{score_label(scoring)}: {show_score(result['score'], scoring)} "
+            f"({result['n_correct']} of {result['n_rows']} right, on {how})"
+        )
+    ]
+    if per_class:
+        parts += [table(result["per_class"]).text() for table in (class_table, confusion_table)]
     return "\n\n".join(parts)

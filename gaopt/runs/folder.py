@@ -13,10 +13,13 @@ from gaopt.errors import GaoptError
 from gaopt.runs import journal
 
 
+def safe_name(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_.]+", "-", text).strip("-.")[-100:]
+
+
 def default_folder(label: str, identity: Mapping[str, Any]) -> Path:
     """A folder that the same search finds again, and that no other search gets."""
-    name = re.sub(r"[^\w.]+", "-", label).strip("-.")[:80]
-    return Path("runs") / f"{name}-{digest(identity)[:6]}"
+    return Path("runs") / f"{safe_name(label)}-{digest(identity)[:6]}"
 
 
 @contextmanager

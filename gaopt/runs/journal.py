@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -45,8 +46,21 @@ class Journal:
             )
         return journal
 
+    def evaluations(self) -> Iterator[tuple[dict[str, Any], float]]:
+        """The parameters and the score of every setting that the fits scored, free ones too."""
+        for fit in self.fits:
+            params = fit.candidate.params
+            free = {name: values for name, values in self.header["free"].items() if name in params}
+            for values, score in zip(product(*free.values()), fit.scores, strict=False):
+                if not math.isnan(score):
+                    yield {**params, **dict(zip(free, values, strict=True))}, score
+
     def add_fit(self, fit: Fit) -> None:
-        outcome = {"score": fit.score, "fold_scores": fit.fold_scores, "scores": fit.scores}
+        outcome = {
+            "score": fit.score,
+            "fold_scores": fit.fold_scores,
+            "scores": [None if math.isnan(score) else score for score in fit.scores],
+        }
         record = {**fit.candidate.to_json(), **(outcome if fit.usable else {"error": fit.error})}
         self._append({"fit": {**record, "elapsed": fit.elapsed}})
 
@@ -93,7 +107,7 @@ def _fit_from_json(record: Mapping[str, Any]) -> Fit:
         Candidate.from_json(record),
         record.get("score", math.nan),
         tuple(record.get("fold_scores", ())),
-        tuple(record.get("scores", ())),
+        tuple(math.nan if score is None else score for score in record.get("scores", ())),
         record.get("error"),
         record["elapsed"],
     )

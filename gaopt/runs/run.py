@@ -31,11 +31,19 @@ class Run:
     def _stored_model(self) -> Model:
         return Model.load(self.folder, self._trust)
 
+    @property
+    def is_comparison(self) -> bool:
+        return bool(self._journal.header["identity"]["method"] == "compare")
+
     @cached_property
     def result(self) -> dict[str, Any] | None:
         """The contents of result.json; None if the run was killed before it wrote one."""
         path = self.folder / RESULT
-        return read_json(path, "result") if path.exists() else None
+        return (
+            read_json(path, "comparison" if self.is_comparison else "result")
+            if path.exists()
+            else None
+        )
 
     @property
     def history(self) -> list[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """The learners that have a name, each with its default genes and its encoding."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any
@@ -125,6 +125,7 @@ _NAMED = (
         },
         "one-hot",
     ),
+    Learner("majority", ("sklearn.dummy:DummyClassifier", {})),
 )
 NAMED = {learner.name: learner for learner in _NAMED}
 
@@ -163,3 +164,19 @@ def recognise(estimator: Any) -> Learner:
         if path.endswith(f":{kind.__name__}") and import_class(path) is kind:
             return replace(learner, estimator=estimator)
     return Learner(kind.__name__, estimator, encoding="dense")
+
+
+def share_out(named: Mapping[str, Any], learners: Sequence[Learner]) -> dict[str, dict[str, Any]]:
+    """Give `tree.max_depth` to the tree, and a bare `max_depth` to each learner that has one."""
+    params = {learner.name: learner.estimator.get_params() for learner in learners}
+    shares: dict[str, dict[str, Any]] = {name: {} for name in params}
+    for key, value in named.items():
+        owner, _, name = key.rpartition(".")
+        takers = [taker for taker in params if owner in ("", taker) and name in params[taker]]
+        if not takers:
+            prefix = "{}." if len(learners) > 1 else ""
+            known = (prefix.format(taker) + name for taker in params for name in params[taker])
+            raise unknown("parameter", key, known)
+        for taker in takers:
+            shares[taker][name] = value
+    return shares

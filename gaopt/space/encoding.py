@@ -33,7 +33,7 @@ class Encode(TransformerMixin, BaseEstimator):
         self.style, self.numeric = style, numeric
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self.columns_ = [
+        self.columns_: list[Any] = [
             self._learn_numbers(numbers(X, index)) if is_numeric else self._learn_symbols(X, index)
             for index, is_numeric in enumerate(self.numeric)
         ]

@@ -24,7 +24,7 @@ def mixed(tmp_path):
     return write_rows(tmp_path / "mixed.csv", rows, ",")
 
 
-@pytest.mark.parametrize("learner", NAMED)
+@pytest.mark.parametrize("learner", [name for name in NAMED if name != "majority"])
 def test_every_named_learner_learns_a_mixed_table_with_missing_values(gaopt, mixed, learner):
     line = f"evolve --data mixed.csv --learner {learner} --folds 3 --budget 3 --jobs 1 --json"
     result = gaopt(line).json

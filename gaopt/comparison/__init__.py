@@ -1,0 +1,1 @@
+"""Nested comparison of methods and learners, and the tests behind its verdict."""

@@ -1,0 +1,189 @@
+"""Running every method inside every outer fold."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gaopt import __version__
+from gaopt.comparison.analysis import Outcome, across_datasets, analyse
+from gaopt.comparison.design import Design, Split
+from gaopt.comparison.verdict import verdict
+from gaopt.datasets.dataset import Dataset, digest
+from gaopt.errors import GaoptError
+from gaopt.evaluation.scoring import Scoring
+from gaopt.evaluation.testing import Trial
+from gaopt.plan import Plan
+from gaopt.runs.files import write_json
+from gaopt.runs.folder import claim, default_folder, safe_name
+from gaopt.runs.journal import Journal
+from gaopt.runs.run import RESULT
+from gaopt.search import INTERRUPTED, Observer, Recorder
+from gaopt.settings import METHODS, Limits, Settings
+from gaopt.space.catalog import find_learner, share_out
+from gaopt.space.notation import read_genes
+
+
+@dataclass(frozen=True)
+class System:
+    """A learner, tuned by a method."""
+
+    name: str
+    method: str
+    settings: Settings
+
+
+class Watcher(Observer):
+    """Follows a comparison, as well as the searches inside it."""
+
+    def on_search(self, data: Dataset, system: System, split: Split) -> None: ...
+
+    def on_outcome(self, record: dict[str, Any]) -> None: ...
+
+
+class Comparison:
+    def __init__(
+        self,
+        datasets: Sequence[Dataset],
+        learners: Sequence[Any],
+        settings: Settings,
+        design: Design,
+    ) -> None:
+        self.datasets, self.settings, self.design = datasets, settings, design.checked()
+        self.learners = _settings_by_learner(learners, settings)
+        if len({data.name for data in datasets}) < len(datasets):
+            raise GaoptError("The data sets of a comparison need different names.")
+        self.systems = []
+        if "majority" in self.design.methods:
+            self.systems.append(System("majority", "majority", settings.for_majority()))
+        for learner, own in self.learners.items():
+            prefix = f"{learner}/" if len(self.learners) > 1 else ""
+            methods = (method for method in self.design.methods if method != "majority")
+            self.systems += [System(prefix + method, method, own) for method in methods]
+        for seed in self.design.seeds:
+            replace(settings, seed=seed)  # Checks it.
+        self._tests = {data.name: self._choose_test(data) for data in datasets}
+
+    @contextmanager
+    def claim(self, out: Path | None) -> Iterator[Path]:
+        """Lock the folder. A later command may add methods or seeds to it."""
+        identities = [
+            Plan(data, settings).identity("ga")
+            for data in self.datasets
+            for settings in self.learners.values()
+        ]
+        identity: dict[str, Any] = {
+            key: digest([i[key] for i in identities]) for key in identities[0]
+        }
+        folds = [self.design.folds_of(data) for data in self.datasets]
+        identity |= {"method": "compare", "outer_folds": folds}
+        names = "-".join(data.name for data in self.datasets[:2])
+        folder = out or default_folder(f"{names}-compare", identity)
+        with claim(folder, identity, {}):
+            yield folder
+
+    def run(self, folder: Path | None, watcher: Watcher) -> dict[str, Any]:
+        """Run or resume every search; with a `folder`, keep the journals and the result there."""
+        datasets = {}
+        for data in self.datasets:
+            outcomes: list[Outcome] = []
+            for split in self.design.splits(data, self.settings.split or data.split):
+                outcomes += self._run_split(data, split, folder, watcher)
+            test = self._tests[data.name]
+            datasets[data.name] = analyse(data, outcomes, self.design, self._scoring(data), test)
+        result = {
+            "gaopt": __version__,
+            "method": "compare",
+            "scoring": self._scoring(self.datasets[0]).name,
+            "learners": list(self.learners),
+            "seeds": list(self.design.seeds),
+            "folds": self.settings.folds,
+            "limits": asdict(self.settings.limits),
+            **across_datasets(datasets),
+            "datasets": datasets,
+        }
+        result = {"verdict": verdict(result), **result}
+        if folder:
+            write_json(folder / RESULT, "comparison", result)
+        return result
+
+    def _run_split(
+        self, data: Dataset, split: Split, folder: Path | None, watcher: Watcher
+    ) -> Iterator[Outcome]:
+        settings = None
+        for system in self.systems:
+            if system.settings is not settings:  # A learner's methods share folds and statistics.
+                settings, limits = system.settings, self.settings.limits
+                plan = Plan(split.train, replace(settings, seed=split.seed))
+            watcher.on_search(data, system, split)
+            outcome = self._search(plan, system, split, limits, folder, watcher)
+            if system.method == "forward" and limits == Limits():
+                limits = Limits(budget=outcome.record["fits"])
+            watcher.on_outcome(outcome.record)
+            yield outcome
+
+    def _search(
+        self,
+        plan: Plan,
+        system: System,
+        split: Split,
+        limits: Limits,
+        folder: Path | None,
+        watcher: Watcher,
+    ) -> Outcome:
+        method, observers, journal = system.method, list[Observer]([watcher]), None
+        name = f"{plan.data.name}-{plan.learner.name}-{method}-seed{split.seed}-fold{split.fold}"
+        path = f"searches/{safe_name(name)}-{digest(name)[:4]}.jsonl"
+        if folder:
+            (folder / "searches").mkdir(exist_ok=True)
+            journal = Journal.open(folder / path, plan.identity(method), plan.about(method))
+            observers.insert(0, Recorder(journal))
+        if not METHODS[method].is_open_ended:
+            limits = Limits()  # A baseline that is cut short is no fair rival.
+        search = plan.search(method, limits, observers, journal.fits if journal else ())
+        if search.stopped == INTERRUPTED:
+            raise KeyboardInterrupt
+        best = search.best
+        model = plan.decoder.build(best.candidate)
+        trial = Trial(model, split.train, split.test, self.settings.scoring)
+        record = {
+            "system": system.name,
+            "learner": plan.learner.name,
+            "method": method,
+            "seed": split.seed,
+            "fold": split.fold,
+            **best.candidate.to_json(),
+            "search_score": best.score,
+            "test_score": trial.score,
+            "fits": len(search.fits),
+            "seconds": search.seconds,
+            "journal": path if folder else None,
+        }
+        needs_parts = plan.scoring.metric is None and self.design.folds_of(plan.data) is None
+        scores = trial.part_scores if needs_parts else np.array([trial.score])
+        return Outcome(record, split.rows, trial.predictions, scores)
+
+    def _scoring(self, data: Dataset) -> Scoring:
+        labels = np.concatenate([data.y, self.design.tested_rows(data).y])
+        return Scoring(self.settings.scoring, labels)
+
+    def _choose_test(self, data: Dataset) -> str:
+        scoring, split = self._scoring(data), self.settings.split or data.split
+        return self.design.test_for(data, scoring.name, scoring.metric is not None, split)
+
+
+def _settings_by_learner(learners: Sequence[Any], settings: Settings) -> dict[str, Settings]:
+    found = [find_learner(learner) for learner in learners]
+    if len({learner.name for learner in found}) < len(found):
+        raise GaoptError("The learners of a comparison must differ.")
+    fixed = share_out(settings.fixed, found)
+    genes = share_out(read_genes(settings.space or {}), found)
+    return {
+        learner.name: replace(
+            settings, learner=given, fixed=fixed[learner.name], space=genes[learner.name] or None
+        )
+        for learner, given in zip(found, learners, strict=True)
+    }

@@ -1,0 +1,77 @@
+"""What "better" means: one of our metrics, a scikit-learn scorer, or a user's function."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import get_scorer, get_scorer_names
+
+from gaopt.errors import GaoptError, unknown
+from gaopt.evaluation.metrics import MEASURES, Codes, Floats, find_metric
+
+
+class Scoring:
+    """A metric is computed from predicted labels. Anything else is `scorer(model, X, y)`.
+
+    With `pooled`, a score over several folds counts every row alike; without, every fold.
+    """
+
+    def __init__(self, wanted: Any, y: NDArray[Any], pooled: bool = True) -> None:
+        self.pooled = pooled
+        self.classes = np.array(sorted(set(y.tolist())), dtype=y.dtype)
+        self.name = wanted if isinstance(wanted, str) else getattr(wanted, "__name__", repr(wanted))
+        self.metric = (
+            find_metric(wanted, self.classes.tolist()) if isinstance(wanted, str) else None
+        )
+        self.scorer = wanted
+        if self.metric is None and not callable(wanted):
+            if wanted not in get_scorer_names():
+                raise unknown("scoring", wanted, ["f1:LABEL", *get_scorer_names()])
+            if wanted in MEASURES and 1 not in self.classes.tolist():
+                raise GaoptError(
+                    f"Say which {wanted} to score: {wanted}_macro, {wanted}_micro, or that of one "
+                    f"class, such as {wanted}:{self.classes[0]}."
+                )
+            self.scorer = get_scorer(wanted)
+
+    @property
+    def needs_model(self) -> bool:
+        """scikit-learn's scorers only ask for predictions; a user's function may ask anything."""
+        return self.metric is None and not isinstance(self.scorer, type(get_scorer("accuracy")))
+
+    def codes(self, labels: NDArray[Any]) -> Codes:
+        code_of = {label: code for code, label in enumerate(self.classes.tolist())}
+        return np.array([code_of[label] for label in np.ravel(labels).tolist()], dtype=np.int32)
+
+    def tally_model(self, model: Any, X: Any, y: NDArray[Any]) -> Floats:
+        if self.metric is not None:
+            return self.metric.tally(self.codes(y), self.codes(model.predict(X))[np.newaxis])[0]
+        return np.array([float(self.scorer(model, X, y)) * len(y), len(y)])
+
+    def value(self, tallies: Floats) -> Floats:
+        return self.metric.value(tallies) if self.metric else tallies[..., 0] / tallies[..., 1]
+
+    def overall(self, tallies: Floats) -> Floats:
+        """The score over all folds, which run along the first axis."""
+        return self.value(tallies.sum(axis=0)) if self.pooled else self.value(tallies).mean(axis=0)
+
+
+class Replay(ClassifierMixin, BaseEstimator):
+    """Shows a scorer the answers of a fast path as if they came from a fitted classifier."""
+
+    def __init__(
+        self, classes: NDArray[Any], labels: NDArray[Any], shares: Callable[[], Floats]
+    ) -> None:
+        self.classes, self.labels, self.shares = classes, labels, shares
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        return self.classes
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        return self.labels
+
+    def predict_proba(self, X: Any) -> Floats:
+        return self.shares()

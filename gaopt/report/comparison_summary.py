@@ -1,0 +1,84 @@
+"""A comparison's result as tables and text."""
+
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+from gaopt.report.text import Table, printable, score_label, show_interval, show_p, show_score
+
+Record = Mapping[str, Any]
+TESTS = {
+    "mcnemar": "McNemar's test",
+    "randomisation": "approximate randomisation",
+    "t": "the paired t-test",
+    "corrected-t": "the corrected paired t-test",
+    "5x2cv-t": "the 5x2cv t-test",
+    "5x2cv-f": "the 5x2cv F-test",
+    "wilcoxon": "Wilcoxon's signed-rank test",
+}
+
+
+def sections(result: Record) -> dict[str, Record]:
+    """A heading and its `methods`, `pairs`, `test` and `diagnosis`, for each set and for all."""
+    seeds = f", {len(result['seeds'])} seeds" if len(result["seeds"]) > 1 else ""
+    parts = {}
+    for name, data in result["datasets"].items():
+        folds = data["outer_folds"]
+        tested = f"{folds} outer folds" if folds else f"{data['test_rows']:,} test rows"
+        parts[f"{name}: {data['rows']:,} rows, {tested}{seeds}"] = data
+    if len(parts) > 1:
+        friedman = result["friedman_p_value"]
+        ranks = "" if friedman is None else f" (Friedman's test: p {show_p(friedman, '= ')})"
+        parts[f"Mean of {len(parts)} data sets{ranks}"] = result
+    return parts
+
+
+def methods_table(section: Record, scoring: str) -> Table:
+    header = ("method", "search", "test", "95% interval", "optimism", "features", "fits", "seconds")
+    rows = [
+        (
+            name,
+            show_score(summary["search_score"], scoring),
+            show_score(summary["test_score"], scoring),
+            show_interval(summary["interval"], scoring),
+            show_score(summary["optimism"], scoring, "+"),
+            "-" if summary["method"] == "majority" else f"{summary['features']:.1f}",
+            str(summary["fits"]),
+            f"{summary['seconds']:.1f}",
+        )
+        for name, summary in section["methods"].items()
+    ]
+    return Table(header, rows)
+
+
+def pairs_table(section: Record, scoring: str) -> Table:
+    """Differences from the majority class are listed only where they are not significant."""
+    rows = [
+        (
+            pair["a"],
+            pair["b"],
+            show_score(pair["difference"], scoring, "+"),
+            show_p(pair["p_value"]),
+            "yes" if pair["significant"] else "no",
+        )
+        for pair in section["pairs"]
+        if not (pair["b"] == "majority" and pair["significant"] and pair["difference"] > 0)
+    ]
+    return Table(("method", "against", "difference", "p", "detectable"), rows, labels=2)
+
+
+def pairs_caption(section: Record) -> str:
+    return f"By {TESTS[section['test']]}, with Holm's correction for {len(section['pairs'])} pairs"
+
+
+def comparison_text(result: Record) -> str:
+    scoring, parts = result["scoring"], []
+    for heading, section in sections(result).items():
+        title = printable(f"{heading}; {score_label(scoring)}")
+        parts.append(f"{title}\n{methods_table(section, scoring).text()}")
+        if (pairs := pairs_table(section, scoring)).rows:
+            parts.append(f"{pairs_caption(section)}\n{pairs.text()}")
+    lines = (
+        textwrap.fill(printable(line), 100, subsequent_indent="  ") for line in result["verdict"]
+    )
+    return "\n\n".join([*parts, "\n".join(["Verdict", *lines])])
