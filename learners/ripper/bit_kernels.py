@@ -6,7 +6,7 @@ import numpy as np
 from numba.extending import intrinsic, overload
 
 from learners.jit import borrowing_kernel
-from learners.ripper.layout import NO_BIT_SET, Bits, Index, Unsigned
+from learners.ripper.layout import NO_BIT_SET, Bits, Index, Unsigned, as_int
 
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
 
@@ -22,7 +22,7 @@ def _population_count(_context: Any, word: Any) -> Any:
 
 @overload(count_ones)
 def _compile_count_ones(word):  # type: ignore[no-untyped-def]  # numba compares the signatures.
-    return lambda word: np.int64(_population_count(word))
+    return lambda word: as_int(_population_count(word))
 
 
 @borrowing_kernel
@@ -73,7 +73,7 @@ def count_listed(rows: Bits, listed: Unsigned) -> int:
     total = _ZERO
     for row in listed:
         total += (rows[np.uint64(row >> 6)] >> np.uint64(row & 63)) & _ONE
-    return np.int64(total)  # type: ignore[return-value]
+    return as_int(total)
 
 
 @borrowing_kernel
@@ -122,14 +122,14 @@ def _random_word(state: Bits) -> np.uint64:
 @borrowing_kernel
 def _random_below(state: Bits, limit: int) -> int:
     scaled = (_random_word(state) >> np.uint64(32)) * np.uint64(limit)
-    return np.int64(scaled >> np.uint64(32))  # type: ignore[return-value]
+    return as_int(scaled >> np.uint64(32))
 
 
 @borrowing_kernel
 def add_random_third(rows: Bits, sample: Bits, state: Bits) -> None:
     """Add a uniformly drawn third of `rows`, rounded at random, to the disjoint set `sample`."""
     n_rows = count_common(rows, rows)
-    wanted = (n_rows + _random_below(state, np.int64(3))) // 3  # type: ignore[arg-type]
+    wanted = (n_rows + _random_below(state, as_int(3))) // 3
     if n_rows < 4 * len(rows):
         for word in range(len(rows)):
             rest = rows[word]

@@ -76,7 +76,7 @@ class RipperClassifier(ClassifierMixin, BaseEstimator):
         rules = training.learn(range(table.n_features), self.get_params())
 
         self._rules = rules
-        self._counts = rules.count(training.cells(rows), table.labels, len(table.classes))
+        self._counts = rules.class_counts(training.cells(rows), table.labels, len(table.classes))
         self._is_numeric = training.index.is_numeric
         # Only the symbols that rules name are kept: any other behaves as an unseen one.
         named = rules.operands[rules.operators < AT_MOST].astype(np.int64).tolist()

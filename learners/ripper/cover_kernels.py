@@ -4,8 +4,6 @@ The rules of the class being learned fill the slots from `first` up to `end`. A 
 OverflowError when it runs out of slots.
 """
 
-import numpy as np
-
 from learners.jit import borrowing_kernel
 from learners.ripper.bit_kernels import (
     add_random_third,
@@ -15,7 +13,7 @@ from learners.ripper.bit_kernels import (
     remove,
 )
 from learners.ripper.grow_kernels import grow, prune
-from learners.ripper.layout import Bits, Coding, Index, RowSets, Rules, Search
+from learners.ripper.layout import Bits, Coding, Index, RowSets, Rules, Search, as_bool, as_int
 from learners.ripper.length_kernels import exception_bits, rule_bits
 from learners.table import Floats, Indices
 
@@ -55,7 +53,7 @@ def _build_rule(
     rules.lengths[slot] = length
     assign(cover, sets.remaining)
     for position in range(length):
-        apply_condition(index, np.int64(conditions[position]), cover)
+        apply_condition(index, as_int(conditions[position]), cover)
 
 
 @borrowing_kernel
@@ -125,7 +123,7 @@ def _add_rules(
             raise OverflowError
         _split(sets, search.positives)
         rules.lengths[end] = 0
-        _build_rule(index, search, sets, rules, end, np.bool_(False))
+        _build_rule(index, search, sets, rules, end, as_bool(False))
         own_hits, own_errors = count_by_class(rules.covers[end], sets.uncovered, search.positives)
         hits, errors = hits + own_hits, errors + own_errors
         theory_bits += rule_bits(coding, rules.lengths[end])
@@ -173,7 +171,7 @@ def _optimize_rules(
     """Let each rule compete with a revision of itself, and then with a replacement."""
     positives, variant = search.positives, end
     assign(sets.uncovered, sets.remaining)
-    hits = errors = np.int64(0)
+    hits = errors = as_int(0)
     for slot in range(first, end):
         own_hits, own_errors = count_by_class(rules.covers[slot], sets.uncovered, positives)
         if own_hits + own_errors == 0:
@@ -183,9 +181,9 @@ def _optimize_rules(
             remove(sets.pruning, rules.covers[later_slot])
         later, earlier_counts = (slot + 1, end), (hits, errors)
         _copy_rule(rules, variant, slot)
-        for start_length in (rules.lengths[slot], np.int64(0)):
+        for start_length in (rules.lengths[slot], as_int(0)):
             rules.lengths[variant] = start_length
-            _build_rule(index, search, sets, rules, variant, np.bool_(True))
+            _build_rule(index, search, sets, rules, variant, as_bool(True))
             if _are_same(rules, slot, variant):
                 continue
             old = _bits_with_variant(coding, sets, rules, positives, slot, later, earlier_counts)
@@ -215,7 +213,7 @@ def learn_classes(
     each description in `class_bits`.
     """
     n_later_rows = index.values.shape[1]
-    first = np.int64(0)
+    first = as_int(0)
     for word in range(len(sets.remaining)):
         sets.remaining[word] = 0
         for label in classes:

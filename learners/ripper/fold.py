@@ -55,7 +55,7 @@ class RipperFold:
         """Return class probabilities, of shape (1, len(test), len(table.classes))."""
         table, train, _ = self._arguments
         rules = self._training.learn(features, params)
-        counts = rules.count(self._train_cells, table.labels[train], len(table.classes))
+        counts = rules.class_counts(self._train_cells, table.labels[train], len(table.classes))
         return rules.probabilities(counts)[rules.match(self._test_cells)][None]
 
     @cached_property

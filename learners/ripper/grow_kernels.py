@@ -11,7 +11,7 @@ from learners.ripper.bit_kernels import (
     count_listed,
     list_rows,
 )
-from learners.ripper.layout import NO_BIT_SET, NO_CONDITION, Bits, Index, Search
+from learners.ripper.layout import NO_BIT_SET, NO_CONDITION, Bits, Index, Search, as_int
 from learners.table import Codes, Floats
 
 # Up to this many covered negatives per word, visiting them beats intersecting bit sets.
@@ -49,7 +49,7 @@ def _best_threshold(
     known_negatives = n_negatives - negative_counts[missing]
     positive_counts[missing] = negative_counts[missing] = 0
 
-    best_gain, best = 0.0, np.int64(NO_CONDITION)
+    best_gain, best = 0.0, as_int(NO_CONDITION)
     positives_below = negatives_below = 0
     for value in range(index.value_starts[feature], missing):
         positives, negatives = positive_counts[value], negative_counts[value]
@@ -95,13 +95,13 @@ def _best_symbol(
             n_seen += positive_counts[own] + negative_counts[own] == 0
             negative_counts[own] += 1
 
-    best_gain, best = to_beat, np.int64(NO_CONDITION)
+    best_gain, best = to_beat, as_int(NO_CONDITION)
     uncounted = n_negatives
     # After the values seen come those without positives, which only `!=` can use.
     n_candidates = n_seen + (end - first if negation and not is_sparse else 0)
     for turn in range(n_candidates):
-        value = np.int64(seen_values[turn]) if turn < n_seen else first + turn - n_seen
-        positives, negatives = np.int64(positive_counts[value]), np.int64(negative_counts[value])
+        value = as_int(seen_values[turn]) if turn < n_seen else first + turn - n_seen
+        positives, negatives = as_int(positive_counts[value]), as_int(negative_counts[value])
         if not is_sparse:
             if turn >= n_seen and positives:
                 continue
@@ -139,7 +139,7 @@ def grow(index: Index, search: Search, growing: Bits, conditions: Codes, length:
     covered = search.covered
     assign(covered, growing)
     for position in range(length):
-        apply_condition(index, np.int64(conditions[position]), covered)
+        apply_condition(index, as_int(conditions[position]), covered)
     n_positives, n_negatives = count_by_class(covered, covered, search.positives)
     while n_negatives and n_positives >= search.min_coverage:
         for word in range(len(covered)):
@@ -149,7 +149,7 @@ def grow(index: Index, search: Search, growing: Bits, conditions: Codes, length:
         is_sparse = n_negatives <= _SPARSE_ROWS_PER_WORD * len(covered)
         has_listed_negatives = False
         # A condition gains something only if it removes a negative.
-        best_gain, best = 0.0, np.int64(NO_CONDITION)
+        best_gain, best = 0.0, as_int(NO_CONDITION)
         for feature in search.features:
             if not has_listed_negatives and (is_sparse or index.is_numeric[feature]):
                 list_rows(search.covered_negatives, search.negative_rows)
@@ -184,7 +184,7 @@ def prune(
     best_worth, best_length = -np.inf, 0
     for length in range(len(conditions) + 1):
         if length:
-            apply_condition(index, np.int64(conditions[length - 1]), covered)
+            apply_condition(index, as_int(conditions[length - 1]), covered)
         positives, negatives = count_by_class(covered, covered, search.positives)
         # Accuracy is positives - negatives, but for terms that no prefix changes.
         worth = (positives - negatives) / (1 if for_accuracy else positives + negatives + 2)

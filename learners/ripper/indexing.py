@@ -54,8 +54,8 @@ def build_index(table: Table, train: Indices, columns: Sequence[NumberedColumn])
     is_common = (counts * _WORDS_PER_ROW >= n_words) & ~is_numeric[feature_of]
     bit_set_of = np.where(is_common, np.cumsum(is_common) - 1, NO_BIT_SET).astype(np.int32)
     bit_sets = np.zeros((np.count_nonzero(is_common), n_words), dtype=np.uint64)
-    for feature in np.flatnonzero(~is_numeric):
-        _add_rows(bit_sets, bit_set_of[values[feature]])
+    for nominal_values in values[~is_numeric]:
+        _add_rows(bit_sets, bit_set_of[nominal_values])
     labels = table.labels[train]
     class_rows = np.zeros((len(table.classes), n_words), dtype=np.uint64)
     _add_rows(class_rows, labels)

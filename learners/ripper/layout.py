@@ -5,7 +5,8 @@ features are numbered in one sequence. A condition is the number 2 * value + sid
 means `=` (for numbers `<=`) and side 1 means `!=` (for numbers `>=`).
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,11 @@ from learners.table import Codes, Flags, Floats, Indices
 
 Bits = NDArray[np.uint64]
 Unsigned = NDArray[np.uint32]  # As an index it spares numba's test for negative positions.
+
+# numba compiles a kernel anew for every integer width and every constant that it is passed.
+# These casts give it one signature, and are plain int and bool to the type checker.
+as_int = cast(Callable[[Any], int], np.int64)
+as_bool = cast(Callable[[Any], bool], np.bool_)
 
 EQUAL, UNEQUAL, AT_MOST, AT_LEAST = range(4)
 NO_CONDITION = -1

@@ -35,7 +35,7 @@ class RuleList(NamedTuple):
         match_rules(cells, self.lengths, self.features, self.operators, self.operands, matches)
         return matches
 
-    def count(self, cells: Floats, labels: Codes, n_classes: int) -> Indices:
+    def class_counts(self, cells: Floats, labels: Codes, n_classes: int) -> Indices:
         """Return how many rows of each class each rule decides, as (n_rules + 1, n_classes)."""
         pairs = self.match(cells) * n_classes + labels
         return np.bincount(pairs, minlength=len(self.classes) * n_classes).reshape(-1, n_classes)
