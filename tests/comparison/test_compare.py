@@ -83,10 +83,11 @@ def test_several_learners_seeds_and_data_sets(gaopt, table):
         ("--significance 5x2cv-t", "5x2cv-t"),
         ("--scoring f1_macro", "randomisation"),
         ("--scoring balanced_accuracy", "corrected-t"),
-        ("--scoring balanced_accuracy --test rows.txt", "t"),
+        ("--scoring balanced_accuracy --test test.txt", "t"),
     ],
 )
 def test_each_test_tells_a_learner_from_the_majority_class(gaopt, table, options, test):
+    write_rows(Path("test.txt"), symbolic_rows(120, seed=1))
     result = gaopt(f"{SMALL} --methods majority,default {options} --json").json
     assert result["test"] == test and result["pairs"][0]["significant"]
     low, high = result["methods"]["default"]["interval"]
