@@ -1,0 +1,130 @@
+"""Weka's ARFF, dense and sparse."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from gaopt.datasets.formats.table import Table, filled_lines, shown
+from gaopt.datasets.formats.timbl import without_final_dot
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
+_VALUE = re.compile(rf"[ \t]*(?:({_QUOTED})[ \t]*|([^,]*))(,|$)")
+_ENTRY = re.compile(rf"\s*([0-9]{{1,9}})\s+({_QUOTED}|[^,]+?)\s*(?:,|$)")
+_BEFORE_COMMENT = re.compile(rf"((?:{_QUOTED}|[^'\"])*?[^,\s])\s+%")
+_SPACED_VALUE = re.compile(rf"{_QUOTED}|\S+")
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+
+
+@dataclass(frozen=True)
+class _Attribute:
+    name: str
+    numeric: bool = False
+    values: tuple[str, ...] = ()
+
+    @property
+    def omitted(self) -> str:
+        """What a sparse row means by leaving this attribute out."""
+        return "0" if self.numeric else self.values[0] if self.values else ""
+
+
+def looks_like_arff(lines: Sequence[str]) -> bool:
+    first = next((line for line in lines if line.strip()[:1] not in ("", "%")), "")
+    return bool(re.match(r"\s*@(relation(\s|$)|attribute\s|data\s*$)", first, re.IGNORECASE))
+
+
+def read_arff(table: Table, lines: Sequence[str]) -> None:
+    numbered = ((number, line.strip(" \t")) for number, line in filled_lines(lines))
+    attributes, number = [], 1
+    for number, line in numbered:
+        if line.lower().startswith("@data"):
+            break
+        if line.lower().startswith("@attribute"):
+            attributes.append(_attribute(table, number, line))
+    else:
+        raise table.refusal(number, "the file ends without the @data line that ARFF needs.")
+    table.header_line = number
+    if attributes:
+        table.names = [attribute.name for attribute in attributes]
+        table.declared_numeric = [attribute.numeric for attribute in attributes]
+    table.fill(_records(table, numbered, attributes))
+
+
+def _attribute(table: Table, number: int, line: str) -> _Attribute:
+    if match := _ATTRIBUTE.match(line):
+        name, kind = _unquoted(match[1]), _uncommented(match[2])
+        if kind.startswith("{") and "}" in kind:
+            return _Attribute(name, values=tuple(_values(kind[1 : kind.rindex("}")])))
+        if kind.lower().startswith(("numeric", "real", "integer")):
+            return _Attribute(name, numeric=True)
+        if kind.lower().startswith(("string", "date")):
+            return _Attribute(name)
+    cause = "an attribute needs a name and a type: numeric, string, date or {values}."
+    raise table.refusal(number, cause)
+
+
+def _records(
+    table: Table, numbered: Iterator[tuple[int, str]], attributes: list[_Attribute]
+) -> Iterator[tuple[int, list[str]]]:
+    allowed = [(i, {*each.values, "?"}) for i, each in enumerate(attributes) if each.values]
+    omitted = [attribute.omitted for attribute in attributes]
+    for number, line in numbered:
+        if line.startswith("%"):
+            if line.startswith("%,") and len(_values(line)) == len(attributes):
+                raise table.refusal(number, "this row starts like a comment. Write its % as '%'.")
+            continue
+        line = _uncommented(line)
+        if re.search(r",\s*\{[0-9.]+\}$", line):
+            raise table.refusal(number, "this row has a weight, which gaopt cannot use.")
+        if line.startswith("{") and line.endswith("}"):
+            row = _sparse_row(table, number, line[1:-1].strip(), omitted)
+        else:
+            row = _values(line)
+            if len(row) == 1:
+                row = [_unquoted(value) for value in _SPACED_VALUE.findall(line)]
+        if not attributes:  # TiMBL needs no declarations, and allows a final dot.
+            row[-1] = without_final_dot(row[-1])
+        elif len(row) != len(attributes):
+            raise table.refusal(number, f"{len(row)} values for {len(attributes)} attributes.")
+        for index, values in allowed:
+            if row[index] not in values and index == len(row) - 1:
+                row[index] = without_final_dot(row[index])
+            if row[index] not in values:
+                name = shown(attributes[index].name)
+                raise table.refusal(number, f"{shown(row[index])} is no declared value of {name}.")
+        yield number, row
+
+
+def _sparse_row(table: Table, number: int, text: str, omitted: list[str]) -> list[str]:
+    row, end, seen = list(omitted), 0, set()
+    while end < len(text):
+        entry = _ENTRY.match(text, end)
+        if not entry or int(entry[1]) >= len(row) or int(entry[1]) in seen:
+            cause = f"expected a new index below {len(row)} and a value at {shown(text[end:])}."
+            raise table.refusal(number, cause)
+        seen.add(int(entry[1]))
+        row[int(entry[1])], end = _unquoted(entry[2]), entry.end()
+    return row or [""]
+
+
+def _values(text: str) -> list[str]:
+    if "'" not in text and '"' not in text:
+        return [value.strip(" \t") for value in text.split(",")]
+    values = []
+    for match in _VALUE.finditer(text):
+        values.append(_unquoted(match[1]) if match[1] else match[2].strip(" \t"))
+        if not match[3]:
+            break
+    return values
+
+
+def _uncommented(line: str) -> str:
+    match = _BEFORE_COMMENT.match(line) if "%" in line else None
+    # In a sparse row, a % after an index is a value.
+    return match[1] if match and (line[0] != "{" or match[1].endswith("}")) else line
+
+
+def _unquoted(text: str) -> str:
+    if len(text) < 2 or text[0] not in "'\"" or text[-1] != text[0]:
+        return text
+    return re.sub(r"\\(.)", lambda match: _ESCAPES.get(match[1], match[1]), text[1:-1])

@@ -1,0 +1,77 @@
+"""Comma-, semicolon- and tab-separated text."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+
+from gaopt.datasets.formats.table import Table, filled_lines
+
+SEPARATORS = {"csv": ",", "semicolon": ";", "tsv": "\t"}
+MAX_FIELD = 10_000_000
+
+
+def read_delimited(table: Table, lines: Sequence[str], guess_quoting: bool) -> None:
+    separator = SEPARATORS[table.format]
+    if guess_quoting and _quotes_are_words(lines, separator):
+        table.notes.append(f'" read as a character (--format {table.format} reads it as quoting)')
+        table.fill((number, line.split(separator)) for number, line in filled_lines(lines))
+        return
+    previous_limit = csv.field_size_limit(MAX_FIELD)
+    try:
+        table.fill(_records(table, lines, separator))
+    finally:
+        csv.field_size_limit(previous_limit)
+
+
+def _records(table: Table, lines: Sequence[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    # The strict parser would refuse padding between a closing quote and the separator.
+    padded = re.compile(f'((?:^|{separator}) *"(?:[^"]|"")*") +(?={separator}|$)')
+    source = ((padded.sub(r"\1", line) if '" ' in line else line) + "\n" for line in lines)
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
+    start = 1
+    try:
+        for fields in reader:
+            yield start, fields
+            start = reader.line_num + 1
+    except csv.Error as error:
+        if "field limit" in str(error):
+            cause = f"a value exceeds the limit of {MAX_FIELD:,} characters."
+        else:
+            cause = (
+                "a quoted value is not closed where its field ends. Double any quote inside it, "
+                "or, if quotes are ordinary characters here, give --format c4.5 or tabbed."
+            )
+        raise table.refusal(start, cause) from error
+
+
+def _quotes_are_words(lines: Sequence[str], separator: str) -> bool:
+    """Whether the lines form a table as they stand, with quotes that enclose no field."""
+    with_quotes = [line for line in lines if '"' in line]
+    if not with_quotes:
+        return False
+    # The first lines may be a title, so only those with quotes must fit.
+    body = [line for _, line in filled_lines(lines)]
+    body = body[min(10, len(body) // 4) :]
+    if len({line.count(separator) for line in (*body, *with_quotes)}) > 1:
+        return False
+    enclosed = bare = stray = 0
+    for line in with_quotes[:5000]:
+        for cell in line.split(separator):
+            cell = cell.strip(" ")
+            if cell == '"':
+                bare += 1
+            elif cell.startswith('"'):
+                enclosed += cell.endswith('"')
+                stray += not cell.endswith('"')
+    # A quoted field with a separator in it, on every line, also leaves the counts equal.
+    if len(with_quotes) >= len(body) and all(_parses(line, separator) for line in with_quotes):
+        return False
+    return bare > enclosed or (stray > 0 and not enclosed)
+
+
+def _parses(line: str, separator: str) -> bool:
+    try:
+        next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return False
+    return True

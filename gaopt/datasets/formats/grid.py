@@ -1,0 +1,139 @@
+"""A table whose rows all have the same columns, and how users refer to those."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from gaopt.datasets.formats.choices import FORMATS, Wanted
+from gaopt.datasets.formats.header import name_key
+from gaopt.datasets.formats.table import Table, counted, listed, shown
+from gaopt.errors import GaoptError, unknown
+
+
+class Grid:
+    def __init__(self, table: Table, least_width: int = 1) -> None:
+        """Take over the table's rows. Empty last columns go, down to `least_width`."""
+        if not table.rows:
+            raise table.refusal(table.header_line, "there is a header but no rows of data.")
+        self.table = table
+        width = _common_width(table)
+        cells = np.fromiter(chain.from_iterable(table.rows), object, len(table.rows) * width)
+        self._cells = cells.reshape(-1, width)
+        table.rows = []
+        names = (table.names or []) + [""] * width
+        while width > least_width and not names[width - 1] and self.is_empty(width - 1):
+            width -= 1
+        self.width = width
+        self.unnamed = [index for index in range(width) if table.names and not names[index]]
+        self.names = _distinct_names(table, names[:width]) if table.names else None
+        if table.names and table.declared_numeric is None:
+            self._refuse_repeated_header(names[:width])
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def column(self, index: int) -> list[str]:
+        return self._cells[:, index].tolist()
+
+    def is_empty(self, index: int) -> bool:
+        return not any(map(str.strip, self._cells[:, index]))
+
+    def title(self, index: int) -> str:
+        return f"column {index + 1}" + (f" ({shown(self.names[index])})" if self.names else "")
+
+    def line_of(self, index: int, text: str) -> int:
+        return self.table.lines[self.column(index).index(text)]
+
+    def _refuse_repeated_header(self, names: list[str]) -> None:
+        for row in np.flatnonzero(self._cells[:, 0] == names[0]):
+            if (
+                len(names) > 1
+                and [cell.strip() for cell in self._cells[row, : self.width]] == names
+            ):
+                cause = "this row repeats the header. Delete it, or give --no-header."
+                raise self.table.refusal(self.table.lines[row], cause)
+
+
+def _common_width(table: Table) -> int:
+    widths = Counter(map(len, table.rows))
+    width = widths.most_common(1)[0][0]
+    if table.names is not None:
+        named = max((i for i, name in enumerate(table.names, 1) if name), default=1)
+        if (
+            len(widths) == 1
+            and width >= named
+            and not any(cell.strip() for row in table.rows for cell in row[len(table.names) :])
+        ):
+            return width
+        width = named if named in widths else len(table.names)
+    for index, row in enumerate(table.rows if set(widths) != {width} else ()):
+        if len(row) > width and table.names and not "".join(row[width:]).strip():
+            table.rows[index] = row[:width]  # Some lines end in a separator.
+        elif len(row) != width:
+            others = "the header has" if table.names else "other lines have"
+            hint = "If the file is not " + FORMATS[table.format] + ", give --format."
+            if index == 0 and not table.names:
+                hint = "If this is a title, give --skip."
+            cause = f"{counted(len(row), 'field')}, where {others} {width}. {hint}"
+            raise table.refusal(table.lines[index], cause)
+    return width
+
+
+def _distinct_names(table: Table, written: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    renamed, taken = [], set(written)
+    for number, name in enumerate(written, 1):
+        if not name or name in names:
+            repeated, name = bool(name), f"{name or 'column'}_{number}"
+            while name in taken:
+                name += "_"
+            taken.add(name)
+            renamed += [shown(name)] if repeated else []
+        names[name] = None
+    if renamed:
+        table.warnings.append(f"column names repeat, so the later ones are {listed(renamed)}.")
+    return list(names)
+
+
+def find_name(name: str, names: Sequence[str]) -> int | None:
+    """The column with this name, or else the only one that differs just in case or spacing."""
+    if name in names:
+        return names.index(name)
+    key = name_key(name)
+    near = [index for index, other in enumerate(names) if name_key(other) == key]
+    return near[0] if len(near) == 1 else None
+
+
+def items_of(wanted: Wanted, names: Sequence[str] = ()) -> list[str]:
+    if wanted is None:
+        return []
+    if isinstance(wanted, str):
+        return [wanted] if wanted in names else [item.strip() for item in wanted.split(",")]
+    return [str(item) for item in (wanted if isinstance(wanted, Sequence) else [wanted])]
+
+
+def find_columns(wanted: Wanted, names: Sequence[str], where: str) -> list[int]:
+    """Turn names, numbers from 1 and ranges into positions. `where` starts any error message."""
+    found: set[int] = set()
+    for item in items_of(wanted, names):
+        span = re.fullmatch("([0-9]{1,9})(?:-([0-9]{1,9}))?", item)
+        first, last = (int(span[1]), int(span[2] or span[1])) if span else (0, 0)
+        if 1 <= first <= last <= len(names):
+            found.update(range(first - 1, last))
+        elif (index := find_name(item, names)) is not None:
+            found.add(index)
+        elif span:
+            raise GaoptError(f"{where}: no column {item}; they are numbered 1 to {len(names)}.")
+        else:
+            raise GaoptError(f"{where}: {unknown('column', item, names)}")
+    return sorted(found)
+
+
+def find_column(wanted: Wanted, names: Sequence[str], where: str) -> int | None:
+    found = find_columns(wanted, names, where)
+    if len(found) > 1:
+        raise GaoptError(f"{where} takes one column, not {len(found)}.")
+    return found[0] if found else None

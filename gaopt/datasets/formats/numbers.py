@@ -1,0 +1,93 @@
+"""Telling numbers from symbols, and reading them under either decimal mark."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+# These are missing only among numbers. Among symbols they are words like any other.
+MISSING = frozenset(
+    spelling
+    for word in ("", "?", "-", ".", "NA", "N/A", "NaN", "null", "None", "<NA>", "#N/A")
+    for spelling in (word, word.lower(), word.upper())
+) | {"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
+
+_TYPOGRAPHY = str.maketrans(
+    {"\u2212": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "\uff0e": ".", "\uff0d": "-"}
+    | {chr(0xFF10 + digit): str(digit) for digit in range(10)}
+)
+
+
+def _grammar(mark: str, thousands: str) -> re.Pattern[str]:
+    whole = f"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands} '][0-9]{{3}})+)"
+    return re.compile(f"[-+]?(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?")
+
+
+_GRAMMARS = {"point": _grammar(".", ","), "comma": _grammar(",", ".")}
+_TO_PYTHON = {"point": str.maketrans("", "", ", '"), "comma": str.maketrans(",", ".", ". '")}
+_PLAIN = {"point": b"0123456789+-eE.\n", "comma": b"0123456789+-eE,\n"}
+# Leading zeros, or more digits than a float holds: reading such codes as numbers merges them.
+_CODE = re.compile(r"\n(0[0-9]+(?:[eE][0-9]+)?|[0-9]{16,})(?=\n)")
+_DRESSED = re.compile(r"[-+(]?[$€£]? ?[0-9][0-9., ]*[-)]? ?[%$€£]?")
+
+
+def parse_number(text: str, mark: str) -> float | None:
+    text = text.translate(_TYPOGRAPHY).strip()
+    if not _GRAMMARS[mark].fullmatch(text):
+        return None
+    number = float(text.translate(_TO_PYTHON[mark]))
+    return number if abs(number) != float("inf") else None
+
+
+def is_number(text: str) -> bool:
+    return any(parse_number(text, mark) is not None for mark in _GRAMMARS)
+
+
+def resembles_number(text: str) -> bool:
+    """Whether a person would see an amount here, as in 5%, $12 or (3.5)."""
+    return is_number(text) or bool(_DRESSED.fullmatch(text))
+
+
+def is_missing(text: str) -> bool:
+    return text.strip() in MISSING
+
+
+def find_code(texts: Iterable[str]) -> str | None:
+    match = _CODE.search("\n" + "\n".join(texts) + "\n")
+    return match[1] if match else None
+
+
+def parse_column(texts: Sequence[str], mark: str) -> NDArray[np.float64] | None:
+    """The column as numbers, NaN where one is missing; None if it holds anything else."""
+    if not all(is_missing(text) or parse_number(text, mark) is not None for text in texts[:20]):
+        return None
+    numbers = _parse_plain(texts, mark)
+    if numbers is not None:
+        return numbers
+    meanings = {}
+    for text in set(texts):
+        meanings[text] = np.nan if is_missing(text) else parse_number(text, mark)
+        if meanings[text] is None:
+            return None
+    return np.fromiter(map(meanings.__getitem__, texts), float, len(texts))
+
+
+def _parse_plain(texts: Sequence[str], mark: str) -> NDArray[np.float64] | None:
+    """The fast way, for a column without thousands marks or typography."""
+    present: Collection[str] = texts
+    known = None
+    if not MISSING.isdisjoint(texts):
+        known = [text not in MISSING for text in texts]
+        present = [text for text in texts if text not in MISSING]
+    joined = "\n".join(present)
+    if joined.encode(errors="replace").translate(None, _PLAIN[mark]):
+        return None
+    if mark == "comma":
+        present = [text.replace(",", ".") for text in present]
+    numbers = np.full(len(texts), np.nan)
+    try:
+        numbers[slice(None) if known is None else known] = list(map(float, present))
+    except ValueError:
+        return None
+    return None if np.isinf(numbers).any() else numbers

@@ -1,0 +1,79 @@
+"""Rows of text as a format yields them, before any column has a meaning."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gaopt.errors import GaoptError
+
+MAX_COLUMNS = 100_000
+MAX_CELLS = 100_000_000
+_TRIAL_ROWS = 2000
+
+Row = tuple[str, ...]
+Records = Iterable[tuple[int, Sequence[str]]]
+
+
+@dataclass
+class Table:
+    path: Path
+    format: str
+    rows: list[Row] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)  # Where each row starts in the file.
+    names: list[str] | None = None
+    header_line: int = 1
+    declared_numeric: list[bool] | None = None
+    width: int | None = None  # What --width means for this format.
+    sheet: str | None = None
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def refusal(self, line: int, cause: str) -> GaoptError:
+        unit = "row" if self.format == "xlsx" else "line"
+        return GaoptError(f"{self.path}, {unit} {line}: {cause}")
+
+    def check_size(self, line: int, rows: int, columns: int) -> None:
+        if columns > MAX_COLUMNS:
+            raise self.refusal(line, f"{columns:,} columns exceed the limit of {MAX_COLUMNS:,}.")
+        if rows * columns > MAX_CELLS:
+            raise self.refusal(line, f"the table exceeds the limit of {MAX_CELLS:,} cells.")
+
+    def fill(self, records: Records) -> None:
+        """Keep every record that holds anything."""
+        rows, lines = self.rows, self.lines
+        repetitive, cells, empty = True, 0, 0
+        for line, fields in records:
+            if not (fields and (fields[0].strip() or "".join(fields).strip())):
+                empty += len(fields) > 1
+                continue
+            cells += len(fields)
+            if cells > MAX_CELLS or len(fields) > MAX_COLUMNS:
+                self.check_size(line, 1, len(fields))
+                self.check_size(line, cells, 1)
+            # Sharing equal strings saves most of the memory for symbols, but only slows numbers.
+            rows.append(tuple(map(sys.intern, fields) if repetitive else fields))
+            lines.append(line)
+            if len(rows) == _TRIAL_ROWS:
+                repetitive = len(set().union(*rows)) < cells / 3
+        if empty:
+            self.notes.append(f"{counted(empty, 'empty row')} skipped")
+
+    def drop_top(self, count: int) -> None:
+        del self.rows[:count], self.lines[:count]
+
+
+def filled_lines(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+    return ((number, line) for number, line in enumerate(lines, 1) if line.strip(" \t"))
+
+
+def shown(value: str) -> str:
+    return repr(value if len(value) <= 40 else value[:37] + "...")
+
+
+def listed(items: Sequence[str], most: int = 8) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if items[most:] else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,111 @@
+"""Excel workbooks."""
+
+import datetime
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+from gaopt.datasets.formats import text
+from gaopt.datasets.formats.table import Table, listed, shown
+from gaopt.errors import GaoptError
+
+
+def read_workbook(table: Table, content: bytes, sheet: str | int | None, skip: int) -> None:
+    """Read `sheet`; without one, `table.sheet` if there is such, or else the first with cells."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # They concern styles and extensions, not values.
+            _read(table, content, sheet, skip)
+    except (GaoptError, MemoryError):
+        raise
+    except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise.
+        raise GaoptError(
+            f"{table.path} is not a readable xlsx workbook ({error}). "
+            "Save it as xlsx or CSV, or unpack it if it is a zip archive."
+        ) from error
+    # A table may start in any column, and a row's empty last cells are not stored.
+    margin = min((next(i for i, c in enumerate(row) if c.strip()) for row in table.rows), default=0)
+    width = max(map(len, table.rows), default=0)
+    table.check_size(1, len(table.rows), width)
+    table.rows = [row[margin:] + ("",) * (width - len(row)) for row in table.rows]
+
+
+def _read(table: Table, content: bytes, wanted: str | int | None, skip: int) -> None:
+    from openpyxl import load_workbook
+
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > text.MAX_BYTES:
+            raise GaoptError(f"{table.path} unpacks beyond the limit of {text.MAX_BYTES:,} bytes.")
+    with closing(load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as book:
+        sheets = {sheet.title: sheet for sheet in book.worksheets}
+        for title in _candidates(table, sheets, wanted):
+            table.fill(_records(sheets[title], skip))
+            if table.rows:
+                table.sheet = title
+                break
+        else:
+            return
+    others = [shown(other) for other in sheets if other != title]
+    table.notes.append(
+        f"sheet {shown(title)}" + (f" (--sheet picks {listed(others)})" if others else "")
+    )
+    if any("" in row for row in table.rows) or len(set(map(len, table.rows))) > 1:
+        with closing(load_workbook(io.BytesIO(content), read_only=True)) as book:
+            _refuse_uncalculated(table, book[title], content)
+
+
+def _candidates(table: Table, sheets: dict[str, Any], wanted: str | int | None) -> list[str]:
+    if wanted is None:
+        visible = [title for title, sheet in sheets.items() if sheet.sheet_state == "visible"]
+        return sorted(visible, key=lambda title: title != table.sheet)
+    titles = {str(number): title for number, title in enumerate(sheets, 1)}
+    titles |= {title: title for title in sheets}
+    if str(wanted) not in titles:
+        names = listed([shown(title) for title in sheets])
+        raise GaoptError(f"{table.path} has no sheet {wanted!r}. It has {names}.")
+    return [titles[str(wanted)]]
+
+
+def _records(sheet: Any, skip: int) -> Iterator[tuple[int, list[str]]]:
+    sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        fields = [_text(cell) for cell in cells]
+        while fields and not fields[-1]:
+            fields.pop()
+        if number > skip:
+            yield number, fields
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if value is None or isinstance(value, str):
+        return value or ""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, int) and re.fullmatch("00+", cell.number_format or ""):
+        return str(value).zfill(len(cell.number_format))  # A code, shown as 007.
+    return str(value).removesuffix(".0")
+
+
+def _refuse_uncalculated(table: Table, sheet: Any, content: bytes) -> None:
+    """A formula that a script wrote has no value yet, and would pass for a missing one."""
+    from openpyxl import load_workbook
+
+    sheet.reset_dimensions()
+    with closing(load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as book:
+        values = book[sheet.title]
+        values.reset_dimensions()
+        for written, stored in zip(sheet.iter_rows(), values.iter_rows(), strict=True):
+            for cell, result in zip(written, stored, strict=True):
+                if cell.data_type == "f" and result.value is None and result.data_type == "n":
+                    raise table.refusal(
+                        cell.row,
+                        f"the formula in {cell.coordinate} has no stored value. "
+                        "Open the workbook in a spreadsheet program and save it.",
+                    )
