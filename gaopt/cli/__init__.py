@@ -6,7 +6,7 @@ import sys
 import click
 
 from gaopt import __version__
-from gaopt.cli import compare, datasets, evaluate, runs, searches
+from gaopt.cli import compare, datasets, evaluate, runs, searches, significance
 from gaopt.errors import GaoptError
 
 
@@ -26,6 +26,8 @@ for command in (
     evaluate.evaluate,
     runs.predict,
     runs.plot,
+    runs.report,
+    significance.significance,
     datasets.datasets,
 ):
     gaopt.add_command(command)

@@ -1,0 +1,66 @@
+"""The command that scores and tests two systems' output files."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gaopt.cli import options as shared
+from gaopt.settings import check_number
+
+
+@click.command()
+@click.argument("gold", type=shared.INPUT_FILE)
+@click.argument("a", type=shared.INPUT_FILE)
+@click.argument("b", type=shared.INPUT_FILE)
+@click.option(
+    "--format",
+    metavar="NAME",
+    help="labels, table, timbl or conll; or one for each file, such as table,timbl,labels.  "
+    "[default: guessed]",
+)
+@click.option("--encoding", metavar="NAME", help="Such as cp1251.  [default: guessed]")
+@click.option(
+    "--scoring",
+    metavar="NAME",
+    help="For labels: accuracy, f1_macro, recall_micro, precision:LABEL and the like. For parses: "
+    "las, uas or label_accuracy.  [default: accuracy, or las]",
+)
+@click.option(
+    "--groups",
+    type=shared.INPUT_FILE,
+    help="One group name for each row or word; a group is shuffled as a whole.  "
+    "[default: GOLD's sentences, if it has any]",
+)
+@click.option("--no-punctuation", is_flag=True, help="Leave punctuation out of parses' scores.")
+@click.option("--seed", default=0, show_default=True, help="Seeds shuffles and bootstrap.")
+@shared.as_json
+def significance(gold: Path, a: Path, b: Path, **options: Any) -> None:
+    """Score the outputs of systems A and B against GOLD, and test their difference.
+
+    The files hold one label a line, TiMBL's output (GOLD may then be the test file), or parses in
+    CoNLL-X or CoNLL-U. Blank lines in GOLD end sentences.
+    """
+    check_number("seed", options["seed"], 0, 2**32 - 1, whole=True)
+    formats = shared.split_list(options["format"].lower()) if options["format"] else ()
+    if len(formats) not in (0, 1, 3):
+        raise click.UsageError("--format takes one name, or three: for GOLD, A and B.")
+
+    from gaopt.comparison.two_systems import compare_outputs
+    from gaopt.datasets.outputs.reading import read_groups, read_outputs
+    from gaopt.report.text import printable
+    from gaopt.report.two_systems import two_systems_text, verdict
+
+    def say(line: str) -> None:
+        click.echo(printable(line), err=True)
+
+    encoding = options["encoding"]
+    outputs = read_outputs((gold, a, b), (formats * 3)[:3], encoding, say)
+    groups = options["groups"] and read_groups(options["groups"], outputs[0], encoding, say)
+    punctuation = not options["no_punctuation"]
+    result = compare_outputs(outputs, options["scoring"], groups, punctuation, options["seed"])
+    if options["as_json"]:
+        click.echo(json.dumps({"verdict": verdict(result), **result}))
+    else:
+        click.echo(two_systems_text(result))

@@ -1,0 +1,1 @@
+"""Systems' output files, read and lined up with the gold standard."""

@@ -1,0 +1,69 @@
+"""Two systems' scores, and the test between them, in words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from gaopt.comparison.significance import ALPHA
+from gaopt.evaluation.metrics import MEASURES
+from gaopt.report.summary import facts_text
+from gaopt.report.text import Table, printable, show_interval, show_p, show_score
+
+Record = Mapping[str, Any]
+TITLES = {"las": "LAS", "uas": "UAS", "label_accuracy": "label accuracy"}
+TESTS = {"randomisation": "approximate randomisation", "mcnemar": "McNemar's test"}
+
+
+def two_systems_text(result: Record) -> str:
+    """The long table comes first, so that the scores and the verdict stay on the screen."""
+    rows = "words" if result["kind"] == "parses" else "rows"
+    facts = {
+        "A": result["files"]["a"],
+        "B": result["files"]["b"],
+        "Scored": f"{result['n_rows']:,} {rows}",
+        "Shuffles": f"{result['shuffles']:,}, by {result['unit']} ({result['n_units']:,}), "
+        f"with seed {result['seed']}",
+    }
+    parts = [_class_table(result, rows).text(), facts_text(facts)]
+    parts += [_score_text(name, scores) for name, scores in result["scores"].items()]
+    return "\n\n".join([*parts, printable(verdict(result))])
+
+
+def verdict(result: Record) -> str:
+    order = "ba" if result["significant"] and result["difference"] < 0 else "ab"
+    first, second = (f"{key.upper()} ({result['files'][key]})" for key in order)
+    finding = f"No detectable difference between {first} and {second}"
+    if result["significant"]:
+        finding = f"{first} beats {second}"
+    scores = " against ".join(show_score(result[key]["score"]) for key in order)
+    sentence = (
+        f"{finding}: {TITLES.get(result['scoring'], result['scoring'])} {scores} "
+        f"(p {show_p(result['p_value'], '= ')}, {TESTS[result['test']]})."
+    )
+    if 2 * 0.5 ** result["n_units"] >= ALPHA:  # The smallest p-value that so few units allow.
+        sentence += f" There are too few {result['unit']}s to detect any difference."
+    return sentence
+
+
+def _score_text(name: str, scores: Record) -> str:
+    rows = [
+        (key.upper(), show_score(scores[key]["score"]), show_interval(scores[key]["interval"]))
+        for key in "ab"
+    ]
+    difference = show_score(scores["difference"], sign="+")
+    rows.append(("A - B", difference, show_interval(scores["difference_interval"])))
+    table = Table(("", f"{TITLES.get(name, name)} (%)", "95% interval"), rows)
+    tests = (f"p {show_p(p, '= ')} by {TESTS[test]}" for test, p in scores["p_values"].items())
+    return f"{table.text()}\n{'; '.join(tests)}"
+
+
+def _class_table(result: Record, counted: str) -> Table:
+    header = (
+        "relation" if result["kind"] == "parses" else "class",
+        counted,
+        *(f"{system} {measure}" for system in "AB" for measure in ("precision", "recall", "F")),
+    )
+    rows = [
+        (name, str(own["support"]), *(show_score(own[key][m]) for key in "ab" for m in MEASURES))
+        for name, own in result["classes"].items()
+    ]
+    return Table(header, rows)
