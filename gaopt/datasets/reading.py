@@ -35,7 +35,7 @@ def read_dataset(path: str | Path, *, report: Report | None = None, **options: A
     grid = Grid(table)
     if grid.width < 2:
         raise table.refusal(
-            table.lines[0],
+            table.header_line if grid.names else table.lines[0],
             "there is only one column, but features and a class are needed. Separate them with "
             "commas, semicolons, tabs or spaces, or give --format compact and --width.",
         )

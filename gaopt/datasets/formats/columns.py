@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from gaopt.datasets.formats.numbers import (
     resembles_number,
 )
 from gaopt.datasets.formats.table import counted, listed, shown
+from gaopt.errors import GaoptError
 
 Numbers = NDArray[np.float64]
 _SAMPLE_ROWS = 5000
@@ -91,10 +93,13 @@ def read_numbers(
     word; `usual_mark` settles only what the file itself leaves open.
     """
     marks = ("point",) if grid.table.format == "arff" else (mark,) if mark else DECIMAL_MARKS
-    numbers, open_cases, shown_marks = {}, {}, set()
+    numbers, open_cases = {}, {}
+    shown_marks: set[str] = set()
     for index, required in wanted.items():
         readings = _readings(grid, index, marks, required)
-        if len(readings) == 2 and not np.array_equal(*readings.values(), equal_nan=True):
+        if len(readings) == 2 and not np.array_equal(
+            readings["point"], readings["comma"], equal_nan=True
+        ):
             open_cases[index] = readings
         elif readings:
             numbers[index] = next(iter(readings.values()))
@@ -102,7 +107,10 @@ def read_numbers(
     found = next(iter(shown_marks)) if len(shown_marks) == 1 else None
     for index, readings in open_cases.items():
         if grid.table.format == "xlsx" and not any("," in text for text in grid.column(index)):
-            numbers[index] = readings["point"]  # Stored numbers are no matter of spelling.
+            # These are stored numbers, unless other columns show that numbers were typed as text.
+            if "comma" in shown_marks:
+                raise _ambiguity(grid, index, readings)
+            numbers[index] = readings["point"]
         else:
             found = found or usual_mark or _presumed_mark(grid, index, readings)
             numbers[index] = readings[found]
@@ -124,9 +132,11 @@ def _readings(grid: Grid, index: int, marks: Iterable[str], required: bool) -> d
         return readings
     if not readings:
         _question_symbols(grid, index, texts, marks)
-    elif np.isnan(next(iter(readings.values()))).all():
         return {}
-    elif code := find_code(texts):
+    numbers = next(iter(readings.values()))
+    if np.isnan(numbers).all():
+        return {}
+    if code := find_code(compress(texts, (numbers == np.floor(numbers)).tolist())):
         grid.table.notes.append(
             f"{grid.title(index)} read as symbols for codes like {shown(code)} (see --numeric)"
         )
@@ -167,11 +177,15 @@ def _question_symbols(grid: Grid, index: int, texts: list[str], marks: Iterable[
 
 
 def _presumed_mark(grid: Grid, index: int, readings: dict[str, Numbers]) -> str:
+    if grid.table.format == "semicolon" or any("," in text for text in grid.column(index)):
+        raise _ambiguity(grid, index, readings)
+    return "point"
+
+
+def _ambiguity(grid: Grid, index: int, readings: dict[str, Numbers]) -> GaoptError:
     row = int(np.flatnonzero(np.abs(readings["point"] - readings["comma"]) > 0)[0])
     text = grid.column(index)[row]
-    if "," not in text and grid.table.format != "semicolon":
-        return "point"
-    raise grid.table.refusal(
+    return grid.table.refusal(
         grid.table.lines[row],
         f"{shown(text)} in {grid.title(index)} could be {readings['point'][row]:g} or "
         f"{readings['comma'][row]:g}. Give --decimal point or --decimal comma.",
@@ -179,8 +193,8 @@ def _presumed_mark(grid: Grid, index: int, readings: dict[str, Numbers]) -> str:
 
 
 def _report_retyping(grid: Grid, index: int, numbers: Numbers) -> None:
-    texts, table = grid.column(index), grid.table
     gaps = np.flatnonzero(np.isnan(numbers))
+    texts, table = grid.column(index, None if len(gaps) else _SAMPLE_ROWS), grid.table
     if len(gaps):
         spellings = listed([shown(text) for text in sorted({texts[row] for row in gaps})])
         table.notes.append(

@@ -44,7 +44,7 @@ def read_table(path: Path, choices: Choices, expected: Expected | None = None) -
     content = read_bytes(path)
     if choices.format == "xlsx" or (not choices.format and content.startswith(b"PK\x03\x04")):
         table = Table(path, "xlsx", sheet=expected.sheet if expected else None)
-        read_workbook(table, content, choices.sheet, choices.skip or 0)
+        read_workbook(table, content, choices)
     else:
         text, encoding = decode(content, path, choices.encoding)
         lines = text.split("\n")

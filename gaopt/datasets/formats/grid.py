@@ -35,8 +35,8 @@ class Grid:
     def __len__(self) -> int:
         return len(self._cells)
 
-    def column(self, index: int) -> list[str]:
-        return self._cells[:, index].tolist()
+    def column(self, index: int, rows: int | None = None) -> list[str]:
+        return self._cells[:rows, index].tolist()
 
     def is_empty(self, index: int) -> bool:
         return not any(map(str.strip, self._cells[:, index]))
@@ -77,6 +77,8 @@ def _common_width(table: Table) -> int:
             hint = "If the file is not " + FORMATS[table.format] + ", give --format."
             if index == 0 and not table.names:
                 hint = "If this is a title, give --skip."
+            elif table.names and width != widths.most_common(1)[0][0]:
+                hint = f"If line {table.header_line} is a title, give --skip."
             cause = f"{counted(len(row), 'field')}, where {others} {width}. {hint}"
             raise table.refusal(table.lines[index], cause)
     return width

@@ -42,6 +42,10 @@ def settle_header(
         table.drop_top(start)
     elif not choices.header and not _first_row_is_header(table, keys, known_values):
         return
+    elif not choices.header and len(table.rows[0]) > 2 and not any(table.rows[0][1:]):
+        table.notes.append(f"line {table.lines[0]} skipped as a title (see --no-header)")
+        table.drop_top(1)
+        return
     table.names = [unicodedata.normalize("NFC", name.strip()) for name in table.rows[0]]
     table.header_line = table.lines[0]
     table.drop_top(1)
@@ -128,6 +132,8 @@ def _sample(rows: Sequence[Row], index: int) -> list[Counter[str]]:
     near = rows[index + 1 : index + 1 + count]
     far = rows[index + 1 + count :: max(1, len(rows) // count)]
     body = [row for row in (*near, *far) if len(row) >= width]
+    if body.count(rows[index]) < len(body) / 10:  # Joined files repeat their header.
+        body = [row for row in body if row != rows[index]]
     return [Counter(row[column].strip() for row in body) for column in range(width)]
 
 

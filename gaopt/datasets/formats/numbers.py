@@ -1,7 +1,8 @@
 """Telling numbers from symbols, and reading them under either decimal mark."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,9 +27,9 @@ def _grammar(mark: str, thousands: str) -> re.Pattern[str]:
 
 _GRAMMARS = {"point": _grammar(".", ","), "comma": _grammar(",", ".")}
 _TO_PYTHON = {"point": str.maketrans("", "", ", '"), "comma": str.maketrans(",", ".", ". '")}
-_PLAIN = {"point": b"0123456789+-eE.\n", "comma": b"0123456789+-eE,\n"}
+_PLAIN = {"point": b"0123456789+-eE.\n ", "comma": b"0123456789+-eE,\n "}
 # Leading zeros, or more digits than a float holds: reading such codes as numbers merges them.
-_CODE = re.compile(r"\n(0[0-9]+(?:[eE][0-9]+)?|[0-9]{16,})(?=\n)")
+_CODE = re.compile(r"\n\s*?(0[0-9]+(?:[eE][0-9]+)?|[0-9]{16,})[ \t]*(?=\n)")
 _DRESSED = re.compile(r"[-+(]?[$€£]? ?[0-9][0-9., ]*[-)]? ?[%$€£]?")
 
 
@@ -65,6 +66,12 @@ def parse_column(texts: Sequence[str], mark: str) -> NDArray[np.float64] | None:
     numbers = _parse_plain(texts, mark)
     if numbers is not None:
         return numbers
+    present = [text not in MISSING for text in texts]
+    numbers = _parse_plain(list(compress(texts, present)), mark)
+    if numbers is not None:
+        with_gaps = np.full(len(texts), np.nan)
+        with_gaps[present] = numbers
+        return with_gaps
     meanings = {}
     for text in set(texts):
         meanings[text] = np.nan if is_missing(text) else parse_number(text, mark)
@@ -74,20 +81,13 @@ def parse_column(texts: Sequence[str], mark: str) -> NDArray[np.float64] | None:
 
 
 def _parse_plain(texts: Sequence[str], mark: str) -> NDArray[np.float64] | None:
-    """The fast way, for a column without thousands marks or typography."""
-    present: Collection[str] = texts
-    known = None
-    if not MISSING.isdisjoint(texts):
-        known = [text not in MISSING for text in texts]
-        present = [text for text in texts if text not in MISSING]
-    joined = "\n".join(present)
-    if joined.encode(errors="replace").translate(None, _PLAIN[mark]):
+    """The fast way, for a column without gaps, thousands marks or typography."""
+    if "\n".join(texts).encode(errors="replace").translate(None, _PLAIN[mark]):
         return None
     if mark == "comma":
-        present = [text.replace(",", ".") for text in present]
-    numbers = np.full(len(texts), np.nan)
+        texts = [text.replace(",", ".") for text in texts]
     try:
-        numbers[slice(None) if known is None else known] = list(map(float, present))
+        numbers = np.fromiter(map(float, texts), float, len(texts))
     except ValueError:
         return None
     return None if np.isinf(numbers).any() else numbers

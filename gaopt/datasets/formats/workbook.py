@@ -7,19 +7,21 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import islice
 from typing import Any
 
 from gaopt.datasets.formats import text
+from gaopt.datasets.formats.choices import Choices
 from gaopt.datasets.formats.table import Table, listed, shown
 from gaopt.errors import GaoptError
 
 
-def read_workbook(table: Table, content: bytes, sheet: str | int | None, skip: int) -> None:
-    """Read `sheet`; without one, `table.sheet` if there is such, or else the first with cells."""
+def read_workbook(table: Table, content: bytes, choices: Choices) -> None:
+    """Read the chosen sheet, or else one named `table.sheet`, or else the first with a table."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # They concern styles and extensions, not values.
-            _read(table, content, sheet, skip)
+            _read(table, content, choices)
     except (GaoptError, MemoryError):
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise.
@@ -34,7 +36,7 @@ def read_workbook(table: Table, content: bytes, sheet: str | int | None, skip: i
     table.rows = [row[margin:] + ("",) * (width - len(row)) for row in table.rows]
 
 
-def _read(table: Table, content: bytes, wanted: str | int | None, skip: int) -> None:
+def _read(table: Table, content: bytes, choices: Choices) -> None:
     from openpyxl import load_workbook
 
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -42,13 +44,11 @@ def _read(table: Table, content: bytes, wanted: str | int | None, skip: int) -> 
             raise GaoptError(f"{table.path} unpacks beyond the limit of {text.MAX_BYTES:,} bytes.")
     with closing(load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as book:
         sheets = {sheet.title: sheet for sheet in book.worksheets}
-        for title in _candidates(table, sheets, wanted):
-            table.fill(_records(sheets[title], skip))
-            if table.rows:
-                table.sheet = title
-                break
-        else:
+        titles = _candidates(table, sheets, choices.sheet)
+        if not titles:
             return
+        title = table.sheet = max(titles, key=lambda title: _promise(sheets[title], choices))
+        table.fill(_records(sheets[title], choices))
     others = [shown(other) for other in sheets if other != title]
     table.notes.append(
         f"sheet {shown(title)}" + (f" (--sheet picks {listed(others)})" if others else "")
@@ -70,17 +70,23 @@ def _candidates(table: Table, sheets: dict[str, Any], wanted: str | int | None) 
     return [titles[str(wanted)]]
 
 
-def _records(sheet: Any, skip: int) -> Iterator[tuple[int, list[str]]]:
+def _promise(sheet: Any, choices: Choices) -> int:
+    """0 for an empty sheet, 1 for a cover or notes, 2 for a table."""
+    widths = [sum(map(bool, fields)) for _, fields in islice(_records(sheet, choices), 200)]
+    return any(widths) + (sum(width > 1 for width in widths) > 1)
+
+
+def _records(sheet: Any, choices: Choices) -> Iterator[tuple[int, list[str]]]:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
     for number, cells in enumerate(sheet.iter_rows(), 1):
-        fields = [_text(cell) for cell in cells]
+        fields = [_text(cell, choices.decimal) for cell in cells]
         while fields and not fields[-1]:
             fields.pop()
-        if number > skip:
+        if number > (choices.skip or 0):
             yield number, fields
 
 
-def _text(cell: Any) -> str:
+def _text(cell: Any, mark: str | None) -> str:
     value = cell.value
     if value is None or isinstance(value, str):
         return value or ""
@@ -90,7 +96,8 @@ def _text(cell: Any) -> str:
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, int) and re.fullmatch("00+", cell.number_format or ""):
         return str(value).zfill(len(cell.number_format))  # A code, shown as 007.
-    return str(value).removesuffix(".0")
+    # A stored number must keep its value under the mark that is given for numbers typed as text.
+    return str(value).removesuffix(".0").replace(".", "," if mark == "comma" else ".")
 
 
 def _refuse_uncalculated(table: Table, sheet: Any, content: bytes) -> None:
