@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import sparse, stats
 
 from gaopt.evaluation.metrics import Floats, Metric
 from gaopt.evaluation.resampling import RESAMPLES, Units, standard_error
@@ -26,6 +26,8 @@ def mcnemar(a_is_right: NDArray[np.bool_], b_is_right: NDArray[np.bool_]) -> flo
 
 def paired_t(differences: Floats, overlap: float = 0.0) -> float:
     """The t-test on per-fold differences; see `standard_error` for the corrected one."""
+    if differences.size < 2:
+        return 1.0  # One difference says nothing about its own spread.
     t = _quotient(abs(differences.mean()), standard_error(differences, overlap))
     return float(2 * stats.t.sf(t, differences.size - 1))
 
@@ -49,7 +51,7 @@ def randomisation(metric: Metric, units: Units, seed: int, shuffles: int = RESAM
     observed = abs(metric.value(total_a) - metric.value(total_b))
     gains = units.tallies[:, 1] - units.tallies[:, 0]
     differ = gains.any(axis=1)
-    gains, counts = gains[differ], units.counts[differ]
+    gains, counts = sparse.csr_array(gains[differ]), units.counts[differ]
     rng, as_large = np.random.default_rng(seed), 0
     for size in units.batches(shuffles):
         moved = rng.binomial(counts, 0.5, (size, len(counts))) @ gains

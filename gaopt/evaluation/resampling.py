@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import sparse, stats
 
 from gaopt.evaluation.metrics import Accuracy, Codes, Floats, Metric
 
@@ -37,7 +37,10 @@ class Units:
             members = np.split(np.argsort(group, kind="stable"), np.cumsum(sizes)[:-1])
             counts = np.ones(len(members), dtype=np.int64)
         tallies = np.array([metric.tally(gold[rows], flat[:, rows]) for rows in members])
-        return cls(tallies.reshape(len(members), systems, repeats, -1).sum(axis=2), counts)
+        tallies = tallies.reshape(len(members), systems, repeats, -1).sum(axis=2)
+        if groups is not None and isinstance(metric, Accuracy):  # Many sentences tally alike.
+            tallies, counts = np.unique(tallies, axis=0, return_counts=True)
+        return cls(tallies, counts)
 
     @property
     def totals(self) -> Floats:
@@ -53,7 +56,10 @@ def bootstrap_scores(metric: Metric, units: Units, seed: int) -> Floats:
     """Each system's score on each of many resamples of the units: `(resamples, systems)`."""
     rng, total = np.random.default_rng(seed), units.counts.sum()
     drawn = (rng.multinomial(total, units.counts / total, n) for n in units.batches(RESAMPLES))
-    return np.concatenate([metric.value(np.tensordot(d, units.tallies, axes=1)) for d in drawn])
+    # Sparse, because a unit touches few of the classes.
+    tallies = sparse.csr_array(units.tallies.reshape(len(units.counts), -1))
+    shape = (-1, *units.tallies.shape[1:])
+    return np.concatenate([metric.value((times @ tallies).reshape(shape)) for times in drawn])
 
 
 def percentile_interval(scores: Floats) -> Interval:
