@@ -37,6 +37,18 @@ def gaopt(capsys, tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def reports():
+    """Ask for this to have searches write their figures, tables and page."""
+
+
+@pytest.fixture(autouse=True)
+def _skip_reports(request, monkeypatch):
+    """Drawing takes far longer than a tiny search."""
+    if "gaopt" in request.fixturenames and "reports" not in request.fixturenames:
+        monkeypatch.setattr("gaopt.report.publish.write_report", lambda folder: None)
+
+
+@pytest.fixture
 def table(tmp_path):
     """`rows.txt`: 120 rows in which the first two of six features decide the class."""
     return write_rows(tmp_path / "rows.txt", symbolic_rows(120, seed=0))

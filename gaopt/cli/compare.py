@@ -68,6 +68,7 @@ def compare(**options: Any) -> None:
     from gaopt.comparison.nested import Comparison
     from gaopt.report.comparison_summary import comparison_text
     from gaopt.report.progress import ComparisonProgress, Meter
+    from gaopt.report.publish import write_report
     from gaopt.report.text import printable
 
     methods = shared.split_list(options["methods"])
@@ -77,6 +78,7 @@ def compare(**options: Any) -> None:
         config.save(folder)
         with Meter() as meter:
             result = comparison.run(folder, ComparisonProgress(meter, comparison))
+        write_report(folder)
     if options["as_json"]:
         click.echo(json.dumps({**result, "run_dir": str(folder)}))
     else:

@@ -29,12 +29,30 @@ def predict(run: Path, file: Path, **options: Any) -> None:
 
 @click.command()
 @click.argument("runs", nargs=-1, required=True, type=shared.RUN)
-def plot(runs: tuple[Path, ...]) -> None:
-    """Draw the figures of each run, as PNG and SVG."""
-    from gaopt.report.canvas import save
-    from gaopt.report.run_plots import plot_fitness
-    from gaopt.runs.run import Run
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    help="Where the overlay goes: a .png, .svg or .pdf file, or a folder.  [default: .]",
+)
+def plot(runs: tuple[Path, ...], out: Path | None) -> None:
+    """Draw the figures of each run or comparison, as PNG and SVG.
 
-    for folder in runs:
-        for path in save(plot_fitness(Run(folder)), folder / "fitness"):
-            click.echo(path)
+    Several runs are also overlaid in one figure; those that differ only in seed share a band.
+    """
+    from gaopt.report.publish import write_figures, write_overlay
+    from gaopt.report.text import printable
+
+    paths = [path for folder in runs for path in write_figures(folder)]
+    if out or len(runs) > 1:
+        paths += write_overlay(runs, out or Path())
+    click.echo("\n".join(map(printable, paths)))
+
+
+@click.command()
+@click.argument("run", type=shared.RUN)
+def report(run: Path) -> None:
+    """Write a run's or comparison's report.html, with its tables and figures."""
+    from gaopt.report.publish import write_report
+    from gaopt.report.text import printable
+
+    click.echo(printable(write_report(run)))

@@ -17,6 +17,7 @@ from gaopt.settings import METHODS, Settings
 @shared.search
 @shared.generations
 @shared.evolution
+@click.option("--pareto", is_flag=True, help="Trade score against features, with NSGA-II.")
 @shared.as_json
 def evolve(**options: Any) -> int:
     """Search features and parameters together with the genetic algorithm.
@@ -47,12 +48,10 @@ def _tune(method: str, options: dict[str, Any]) -> int:
     settings = Settings.from_options(options)
     data = inputs.load_data(options)
 
-    from gaopt.report.canvas import save
     from gaopt.report.progress import Meter, SearchProgress
-    from gaopt.report.run_plots import plot_fitness
+    from gaopt.report.publish import write_report
     from gaopt.report.summary import run_text
     from gaopt.report.text import printable
-    from gaopt.runs.run import Run
     from gaopt.search import INTERRUPTED
     from gaopt.tuning import Tuning
 
@@ -63,12 +62,10 @@ def _tune(method: str, options: dict[str, Any]) -> int:
         if journal.fits:
             click.echo(printable(f"Resuming {folder}: {len(journal.fits):,} fits done."), err=True)
         with Meter() as meter:
-            step_name = "generation" if method == "ga" else "step"
             limits = tuning.plan.limits(method, settings.limits)
-            progress = SearchProgress(meter, limits, step_name, settings.scoring)
+            progress = SearchProgress(meter, limits, method, settings.scoring)
             result = tuning.run(journal, [progress])
-        if result["history"]:
-            save(plot_fitness(Run(folder)), folder / "fitness")
+        write_report(folder)
     if options["as_json"]:
         click.echo(json.dumps({**result, "run_dir": str(folder)}))
     else:

@@ -1,51 +1,128 @@
-"""What all figures share: colours, axes and saving."""
+"""What all figures share: styles, axes and rendering."""
 
 import io
 import warnings
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gaopt.report.text import printable
-from gaopt.runs.files import write_file
+from gaopt.report.text import is_fraction, printable, score_label
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-GREY = "#555555"
+BLUE, RED, GREEN, PINK, ORANGE, SKY = (
+    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9",
+)  # fmt: skip
+GREY, BLACK = "#555555", "#000000"
+WIDTH = 7.0
+_METHOD_STYLES = {
+    "majority": ("#888888", (0, (1, 3)), "X"),
+    "default": (GREY, "--", "s"),
+    "grid": (ORANGE, (0, (5, 1, 1, 1, 1, 1)), "D"),
+    "forward": (RED, "-.", "^"),
+    "backward": (PINK, (0, (8, 2)), "v"),
+    "forward-untuned": (SKY, (0, (2, 2)), ">"),
+    "backward-untuned": (BLACK, (0, (8, 2, 2, 2)), "<"),
+    "random": (GREEN, ":", "P"),
+    "ga": (BLUE, "-", "o"),
+}
 
 
-def new_axes(ax: Axes | None = None, height: float = 4.0) -> Axes:
-    ax = ax or Figure(figsize=(7, height), layout="constrained").add_subplot()
+@dataclass(frozen=True)
+class Chart:
+    """A figure that has not been drawn yet. `kind` names it in Python and on disk."""
+
+    kind: str
+    caption: str
+    draw: Callable[[Axes], None]
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        ax = ax or new_figure().add_subplot()
+        self.draw(tidy(ax))
+        return ax
+
+
+class _OwnFigure(Figure):
+    """A figure of ours, which may grow to fit its rows; a caller's figure keeps its size."""
+
+
+def new_figure(height: float = 4.2) -> Figure:
+    return _OwnFigure(figsize=(WIDTH, height), layout="constrained")
+
+
+def tidy(ax: Axes) -> Axes:
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(alpha=0.25)
     ax.set_axisbelow(True)
     return ax
 
 
+def method_style(method: str) -> dict[str, Any]:
+    """Each method has its own colour, dashes and marker, so none of them has to do alone."""
+    return dict(zip(("color", "linestyle", "marker"), _METHOD_STYLES[method], strict=True))
+
+
 def label(text: object, width: int = 60) -> str:
     """A user's text for matplotlib, which would read `$x$` as mathematics."""
     shown = printable(text)
-    shown = shown if len(shown) <= width else shown[: width - 1] + "…"
+    if len(shown) > width:  # Long names tend to differ at their ends.
+        shown = f"{shown[: width // 2]}…{shown[-((width - 1) // 2) :]}"
     # A legend skips labels that start with an underscore.
     return (" " if shown.startswith("_") else "") + shown.replace("$", r"\$")
 
 
-def render(ax: Axes, kind: str) -> bytes:
-    figure = ax.get_figure(root=True)
-    assert figure is not None
-    buffer = io.BytesIO()
+def scale_of(scoring: str) -> int:
+    return 100 if is_fraction(scoring) else 1
+
+
+def search_axis(scoring: str) -> str:
+    return label(f"search score: {score_label(scoring)}")
+
+
+def name_rows(ax: Axes, names: Sequence[str], positions: Sequence[float] | None = None) -> None:
+    """Write `names` down the left side, and make the figure as tall as they need."""
+    positions = positions or range(len(names))
+    ax.set_yticks(positions, [label(name, 34) for name in names], fontsize=9)
+    ax.set_ylim(positions[-1] + 0.5, -0.5)
+    ax.tick_params(axis="y", length=0)
+    ax.grid(False, axis="y")
+    if isinstance(ax.figure, _OwnFigure):
+        ax.figure.set_figheight(1.5 + max(1.1, 0.22 * (positions[-1] + 1)))
+
+
+def add_heading(ax: Axes, title: str, legend_columns: int = 4) -> None:
+    """The title, and under it the legend, where it can hide no data."""
+    entries = len(ax.get_legend_handles_labels()[0])
+    if entries:
+        ax.legend(
+            loc="lower center",
+            bbox_to_anchor=(0.5, 1),
+            ncols=legend_columns,
+            fontsize=9,
+            frameon=False,
+            borderaxespad=0.1,
+            columnspacing=1.2,
+            handlelength=3,
+        )
+    lines = -(-entries // legend_columns)
+    # Giving `y` spares matplotlib a costly search for the title's place.
+    ax.set_title(label(title, 48), fontsize=11, y=1, pad=8 + 14 * lines)
+
+
+def render(figure: Figure, formats: Sequence[str] = ("png", "svg")) -> dict[str, bytes]:
+    """The bytes of each file format. The layout, the costly part, is worked out once."""
+    images = {}
     with warnings.catch_warnings(), matplotlib.rc_context({"svg.hashsalt": "gaopt"}):
         warnings.filterwarnings("ignore", "Glyph")  # A script that the font lacks.
-        figure.savefig(
-            buffer, format=kind, dpi=130, metadata={"Date": None} if kind == "svg" else {}
-        )
-    return buffer.getvalue()
-
-
-def save(ax: Axes, stem: Path) -> list[Path]:
-    paths = [stem.with_name(f"{stem.name}.{kind}") for kind in ("png", "svg")]
-    for path in paths:
-        write_file(path, render(ax, path.suffix[1:]))
-    return paths
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+            figure.set_layout_engine(None)
+        for name in formats:
+            buffer = io.BytesIO()
+            metadata = {"Date": None} if name == "svg" else {}
+            figure.savefig(buffer, format=name, dpi=130, metadata=metadata)
+            images[name] = buffer.getvalue()
+    return images

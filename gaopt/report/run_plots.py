@@ -1,41 +1,69 @@
-"""Figures of one search."""
+"""The figures of one search."""
+
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from gaopt.errors import GaoptError
-from gaopt.report.canvas import COLOURS, GREY, label, new_axes
-from gaopt.report.text import is_fraction, score_label
+from gaopt.report import parameter_plots
+from gaopt.report.canvas import BLACK, Chart, add_heading, method_style, scale_of, search_axis
+from gaopt.report.cost_plots import draw_cost
+from gaopt.report.feature_plots import draw_population
+from gaopt.report.sources import Trace, traces_of
 from gaopt.runs.run import Run
+from gaopt.settings import METHODS
 
 
-def plot_fitness(run: Run, ax: Axes | None = None) -> Axes:
-    """The best score so far, and the population's mean and spread, step by step."""
-    if not run.history:
-        raise GaoptError(f"{run.folder} has no finished step to plot yet.")
-    ax = new_axes(ax)
-    header = run._journal.header
-    scoring, method = header["identity"]["scoring"], header["identity"]["method"]
-    scale = 100 if is_fraction(scoring) else 1
-    steps = [step["step"] for step in run.history]
+def run_charts(run: Run) -> Iterator[Chart]:
+    """The figures that this run has the data for, the main one first."""
+    for trace in traces_of(run):
+        step_name = "generation" if trace.method == "ga" else "step"
+        title = f"{trace.dataset}: {trace.learner}, {trace.method}"
+        if run.history:
+            yield Chart(
+                "fitness",
+                f"The best search score so far, and the mean of each {step_name}.",
+                partial(_draw_fitness, run=run, trace=trace, step_name=step_name, title=title),
+            )
+        else:
+            yield Chart(
+                "fitness",
+                f"The best search score so far, within the first {step_name}.",
+                partial(draw_cost, groups={trace.method: [trace]}, cost="fits", title=title),
+            )
+        if run.history and METHODS[trace.method].selects:
+            names = trace.journal.header["feature_names"]
+            yield Chart(
+                "features",
+                f"The share of each {step_name}'s candidates that use each feature.",
+                partial(draw_population, history=run.history, names=names, step_name=step_name),
+            )
+        if effects := parameter_plots.parameter_effects([trace]):
+            draw = partial(parameter_plots.draw_parameters, effects=effects, title=trace.learner)
+            yield Chart("parameters", parameter_plots.CAPTION, partial(draw, scoring=trace.scoring))
+
+
+def _draw_fitness(ax: Axes, run: Run, trace: Trace, step_name: str, title: str) -> None:
+    scale, steps = scale_of(trace.scoring), [step["step"] for step in run.history]
     best, mean, std = (
         scale * np.array([step[key] for step in run.history]) for key in ("best", "mean", "std")
     )
-    ax.plot(steps, best, color=COLOURS[0], marker="o", markersize=3, label="best so far")
-    ax.plot(steps, mean, color=COLOURS[1], linestyle="-.", marker=".", label="population mean")
-    upper = np.minimum(mean + std, best)
-    ax.fill_between(steps, mean - std, upper, color=COLOURS[1], alpha=0.15, lw=0, label="± 1 s.d.")
-    shown = [*best, *(mean - std)[len(steps) // 4 :]]
+    style = method_style(trace.method)
+    ax.plot(steps, best, markersize=5, markevery=1 + len(steps) // 50, label="best so far", **style)
+    ax.plot(steps, mean, color=BLACK, linewidth=0.8, marker=".", markersize=4, label="mean")
+    if len(steps) > 1:
+        low, high = mean - std, np.minimum(mean + std, best)
+        ax.fill_between(steps, low, high, color=style["color"], alpha=0.15, lw=0, label="± 1 s.d.")
+    # The first, random generations lie so low that they would flatten everything else.
+    shown = [*best, *mean[len(steps) // 4 :]]
     if run.result and run.result["default_search_score"] is not None:
         shown.append(scale * run.result["default_search_score"])
-        ax.axhline(shown[-1], color=GREY, linestyle="--", label="default learner")
-    # The first, random generations lie so low that they would flatten everything else.
+        ax.axhline(shown[-1], label="default learner", **method_style("default") | {"marker": ""})
     margin = 0.08 * (max(shown) - min(shown)) or 0.01 * scale
     ax.set_ylim(min(shown) - 3 * margin, max(shown) + margin)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    ax.set_xlabel("generation" if method == "ga" else "step")
-    ax.set_ylabel(label(f"search score: {score_label(scoring)}"))
-    ax.set_title(label(f"{header['dataset']}: {header['identity']['learner']}, {method}"))
-    ax.legend(loc="lower right", ncols=2, fontsize="small")
-    return ax
+    ax.set_xlabel(step_name)
+    ax.set_ylabel(search_axis(trace.scoring))
+    add_heading(ax, title)

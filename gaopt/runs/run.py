@@ -3,7 +3,7 @@
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
@@ -11,6 +11,9 @@ from gaopt.errors import GaoptError
 from gaopt.runs import journal
 from gaopt.runs.files import read_json
 from gaopt.runs.model import Model
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 RESULT = "result.json"
 
@@ -47,8 +50,10 @@ class Run:
 
     @property
     def history(self) -> list[dict[str, Any]]:
-        """One record for each generation or step."""
-        return self.result["history"] if self.result else list(self._journal.steps.values())
+        """One record for each generation or step; a comparison has none."""
+        if self.result and not self.is_comparison:
+            return list(self.result["history"])
+        return list(self._journal.steps.values())
 
     @property
     def model(self) -> Any:
@@ -57,6 +62,17 @@ class Run:
 
     def predict(self, X: Any) -> NDArray[Any]:
         return self.model.predict(X)
+
+    def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """Draw one of the folder's figures, on `ax` or on new axes, and return the axes.
+
+        A kind is a figure's file name without its extension. A search has `fitness` (the
+        default), `features` and `parameters`; a comparison has `scores` (the default), `features`,
+        `spread`, `fits`, `seconds` and `parameters`. An unknown kind gets this folder's list.
+        """
+        from gaopt.report.figures import plot
+
+        return plot(self, kind, ax)
 
 
 def load_run(folder: str | PathLike[str], *, trust: bool = False) -> Run:

@@ -14,7 +14,7 @@ def test_the_defaults_get_timbls_score_on_diminutive(gaopt):
     assert (result["score"], result["n_rows"], result["n_features"]) == (3802 / 3949, 3949, 12)
 
 
-def test_a_run_reports_its_winner_and_fills_its_folder(gaopt, table):
+def test_a_run_reports_its_winner_and_fills_its_folder(gaopt, table, reports):
     done = gaopt(f"{SMALL} --generations 3 --out run")
     assert done.code == 0
     for words in ("f1 (1), f2 (2)", "timbl options: -m", "optimistic", "majority class"):

@@ -1,0 +1,57 @@
+"""Which features the searches favoured."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from gaopt.evaluation.metrics import Floats
+from gaopt.report.canvas import add_heading, label, name_rows
+
+MAX_FEATURES = 30
+
+
+def draw_population(
+    ax: Axes, history: Sequence[Mapping[str, Any]], names: Sequence[str], step_name: str
+) -> None:
+    shares = 100 * np.transpose([step["feature_share"] for step in history])
+    late = shares[:, len(history) // 2 :].mean(axis=1)
+    _heat_map(ax, shares, late, names, "share of the population (%)")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ax.set_xlabel(step_name)
+
+
+def draw_selection(
+    ax: Axes, searches: Sequence[Mapping[str, Any]], names: Sequence[str], title: str
+) -> None:
+    systems = list(dict.fromkeys(search["system"] for search in searches))
+    chosen = np.zeros((len(names), len(systems)))
+    for search in searches:
+        chosen[np.array(search["features"]) - 1, systems.index(search["system"])] += 1
+    shares = 100 * chosen / [sum(s["system"] == name for s in searches) for name in systems]
+    shown = _heat_map(ax, shares, shares.mean(axis=1), names, "searches that kept it (%)", title)
+    for (row, column), share in np.ndenumerate(shown):
+        colour = "white" if share > 65 else "black"
+        ax.text(column + 1, row, f"{share:.0f}", color=colour, size=8, ha="center", va="center")
+    slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if len(systems) > 3 else {}
+    ax.set_xticks(range(1, len(systems) + 1), [label(name, 24) for name in systems], **slant)
+
+
+def _heat_map(
+    ax: Axes, shares: Floats, merit: Floats, names: Sequence[str], meaning: str, title: str = ""
+) -> Floats:
+    """Draw `shares[feature, column]` for the features of most merit, and return those rows."""
+    kept = np.sort(np.argsort(-merit, kind="stable")[:MAX_FEATURES])
+    extent = (0.5, shares.shape[1] + 0.5, len(kept) - 0.5, -0.5)
+    # One hue from light to dark needs no colour vision.
+    image = ax.imshow(
+        shares[kept], "Blues", vmin=0, vmax=100, aspect="auto", extent=extent, interpolation="none"
+    )
+    ax.figure.colorbar(image, ax=ax, label=meaning, ticks=(0, 50, 100))
+    ax.grid(False)
+    name_rows(ax, [f"{names[column]} ({column + 1})" for column in kept])
+    part = f"the top {len(kept)} of {len(names):,} " if len(kept) < len(names) else ""
+    add_heading(ax, f"{title}: {part}features" if title else f"{part}features".capitalize())
+    return shares[kept]

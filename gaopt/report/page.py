@@ -1,0 +1,54 @@
+"""One self-contained HTML page: the verdict, then tables, then figures."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import resources
+
+from jinja2 import Environment, StrictUndefined
+
+from gaopt import __version__
+from gaopt.report.text import Table, printable
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A table on the page, which is also exported as `tables/<name>.*`."""
+
+    name: str
+    caption: str
+    table: Table
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    exhibits: Sequence[Exhibit] = ()
+    facts: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    verdict: Sequence[str]
+    sections: Sequence[Section] = ()
+
+    def html(self, figures: Sequence[tuple[str, bytes]]) -> str:
+        """The page, with the caption and the SVG of each figure inside it."""
+        environment = Environment(
+            autoescape=True,
+            finalize=_shown,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        template = resources.files("gaopt.report").joinpath("page.html").read_text("utf-8")
+        encoded = [(caption, base64.b64encode(svg).decode()) for caption, svg in figures]
+        return environment.from_string(template).render(
+            page=self, figures=encoded, version=__version__
+        )
+
+
+def _shown(value: object) -> str:
+    text = str(value)
+    return text if text.isprintable() else printable(text)  # The check spares the long images.

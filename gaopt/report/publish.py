@@ -1,0 +1,55 @@
+"""Filling a folder with its figures, its tables and report.html, from the folder alone."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from gaopt.report.canvas import Chart, new_figure, render
+from gaopt.report.comparison_page import comparison_page
+from gaopt.report.export import FORMATS
+from gaopt.report.figures import charts_of, overlay
+from gaopt.report.run_page import run_page
+from gaopt.runs.files import write_file
+from gaopt.runs.run import Run
+
+
+def write_report(folder: Path) -> Path:
+    """Write everything, and return the path of the page."""
+    run = Run(folder)
+    figures = [(chart.caption, images["svg"]) for chart, images, _ in _save_charts(run)]
+    page = comparison_page(run) if run.is_comparison else run_page(run)
+    for section in page.sections:
+        for exhibit in section.exhibits:
+            texts = {name: export(exhibit.table) for name, export in FORMATS.items()}
+            _save(folder / "tables" / exhibit.name, texts)
+    write_file(folder / "report.html", page.html(figures))
+    return folder / "report.html"
+
+
+def write_figures(folder: Path) -> list[Path]:
+    return [path for _, _, paths in _save_charts(Run(folder)) for path in paths]
+
+
+def write_overlay(folders: Sequence[Path], out: Path) -> list[Path]:
+    """`out` is a PNG, SVG or PDF file, or else a folder for overlay.png and overlay.svg."""
+    figure = overlay([Run(folder) for folder in folders])
+    if out.suffix.lower() in (".png", ".svg", ".pdf"):
+        (image,) = render(figure, [out.suffix[1:].lower()]).values()
+        return _save(out.with_suffix(""), {out.suffix[1:]: image})
+    return _save(out / "overlay", render(figure))
+
+
+def _save_charts(run: Run) -> Iterator[tuple[Chart, dict[str, bytes], list[Path]]]:
+    for chart in charts_of(run):
+        figure = new_figure()
+        chart.plot(figure.add_subplot())
+        images = render(figure)
+        folder = run.folder if chart.kind == "fitness" else run.folder / "figures"
+        yield chart, images, _save(folder / chart.kind, images)
+
+
+def _save(stem: Path, contents: Mapping[str, str | bytes]) -> list[Path]:
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    paths = [stem.with_name(f"{stem.name}.{extension}") for extension in contents]
+    for path, content in zip(paths, contents.values(), strict=True):
+        write_file(path, content)
+    return paths

@@ -1,0 +1,62 @@
+"""The searches that a folder holds, as the figures need them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from gaopt.evaluation.metrics import Floats
+from gaopt.runs import journal
+from gaopt.runs.run import Run
+
+
+class Trace:
+    """One search, read from its journal."""
+
+    def __init__(self, path: Path, n_fits: int | None = None) -> None:
+        self.journal = journal.Journal(path)
+        # A journal can hold more fits than the latest result rests on.
+        self.journal.fits = self.journal.fits[:n_fits]
+        identity = self.journal.header["identity"]
+        self.dataset: str = self.journal.header["dataset"]
+        self.learner: str = identity["learner"]
+        self.method: str = identity["method"]
+        self.scoring: str = identity["scoring"]
+
+    @property
+    def has_scores(self) -> bool:
+        return any(fit.usable for fit in self.journal.fits)
+
+    def best_so_far(self, cost: str) -> tuple[Floats, Floats]:
+        """The `fits` or `seconds` spent at each usable fit, and the best score by then."""
+        spent, scores = np.transpose(
+            [
+                (number if cost == "fits" else fit.elapsed, fit.score)
+                for number, fit in enumerate(self.journal.fits, 1)
+                if fit.usable
+            ]
+        )
+        return np.maximum.accumulate(spent), np.maximum.accumulate(scores)
+
+    def scores(self) -> Floats:
+        """The score of every setting tried, the free ones too."""
+        scores = np.array([s for fit in self.journal.fits if fit.usable for s in fit.scores])
+        return scores[~np.isnan(scores)]
+
+
+def traces_of(run: Run) -> list[Trace]:
+    """The searches that have scored anything, even if the run was killed."""
+    return [trace for trace in _all_traces(run) if trace.has_scores]
+
+
+def _all_traces(run: Run) -> Iterator[Trace]:
+    if not run.is_comparison:
+        yield Trace(run.folder / journal.NAME, run.result["fits"] if run.result else None)
+    elif run.result is None:
+        yield from map(Trace, sorted(run.folder.glob("searches/*.jsonl")))
+    else:
+        for data in run.result["datasets"].values():
+            for search in data["searches"]:
+                # The journals are bulky, and a copy of the folder may come without them.
+                if (path := run.folder / search["journal"]).is_file():
+                    yield Trace(path, search["fits"])
