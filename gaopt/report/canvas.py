@@ -37,11 +37,11 @@ class Chart:
 
     kind: str
     caption: str
-    draw: Callable[[Axes], None]
+    draw: Callable[[Axes], object]
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        ax = ax or new_figure().add_subplot()
-        self.draw(tidy(ax))
+        ax = new_axes(ax)
+        self.draw(ax)
         return ax
 
 
@@ -53,16 +53,19 @@ def new_figure(height: float = 4.2) -> Figure:
     return _OwnFigure(figsize=(WIDTH, height), layout="constrained")
 
 
-def tidy(ax: Axes) -> Axes:
+def new_axes(ax: Axes | None = None) -> Axes:
+    """`ax` in the common style, or the axes of a new figure."""
+    ax = ax or new_figure().add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(alpha=0.25)
     ax.set_axisbelow(True)
     return ax
 
 
-def method_style(method: str) -> dict[str, Any]:
+def method_style(method: str, **changes: Any) -> dict[str, Any]:
     """Each method has its own colour, dashes and marker, so none of them has to do alone."""
-    return dict(zip(("color", "linestyle", "marker"), _METHOD_STYLES[method], strict=True))
+    colour, dashes, marker = _METHOD_STYLES[method]
+    return {"color": colour, "linestyle": dashes, "marker": marker, **changes}
 
 
 def label(text: object, width: int = 60) -> str:

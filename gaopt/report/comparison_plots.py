@@ -89,7 +89,7 @@ def _draw_scores(ax: Axes, section: Record, scoring: str, title: str) -> None:
     scale, methods = scale_of(scoring), section["methods"]
     rows = [1.4 * row + 0.3 for row in range(len(methods))]
     for row, summary in zip(rows, methods.values(), strict=True):
-        style = method_style(summary["method"]) | {"linestyle": ""}
+        style = method_style(summary["method"], linestyle="")
         if summary["interval"]:
             ax.hlines(row, *scale * np.array(summary["interval"]), color=style["color"], lw=2)
         ax.plot(scale * summary["test_score"], row, markersize=7, **style)
@@ -99,6 +99,7 @@ def _draw_scores(ax: Axes, section: Record, scoring: str, title: str) -> None:
     ax.plot([], [], shape, color=BLACK, label=f"filled: {meaning}")
     ax.plot([], [], "o", color=BLACK, markerfacecolor="white", label="hollow: search (optimistic)")
     name_rows(ax, list(methods), rows)
+    ax.grid(True, axis="y", alpha=0.25)
     ax.set_xlabel(canvas.label(score_label(scoring)))
     add_heading(ax, title)
 

@@ -21,11 +21,13 @@ def draw_cost(
 ) -> None:
     """One line for the mean of each group of searches, in a band from its worst to its best."""
     scoring = next(iter(groups.values()))[0].scoring
-    spare_markers, seen = cycle("*hpd8H"), set()
+    spare_markers, seen = cycle("xd*1p+"), set()
     settled, tops, ends = [], [], []
     for name, traces in groups.items():
         method = traces[0].method
-        style = method_style(method) | ({"marker": next(spare_markers)} if method in seen else {})
+        style = method_style(method)
+        if method in seen:
+            style["marker"] = next(spare_markers)
         seen.add(method)
         spent, best = _aligned(traces, cost)
         best = best * scale_of(scoring)

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gaopt.errors import GaoptError
-from gaopt.report.canvas import Chart, new_figure, tidy
+from gaopt.report.canvas import Chart, new_axes, new_figure
 from gaopt.report.comparison_plots import comparison_charts
 from gaopt.report.cost_plots import COSTS, draw_cost
 from gaopt.report.run_plots import run_charts
@@ -38,7 +38,7 @@ def overlay(runs: Sequence[Run]) -> Figure:
         raise GaoptError(f"Runs with different scores cannot be overlaid: {', '.join(scorings)}.")
     figure = new_figure(7 + 0.2 * len(groups))
     for ax, cost in zip(figure.subplots(2), COSTS, strict=True):
-        draw_cost(tidy(ax), groups, cost, "Best search score" if cost == COSTS[0] else None)
+        draw_cost(new_axes(ax), groups, cost, "Best search score" if cost == COSTS[0] else None)
     return figure
 
 

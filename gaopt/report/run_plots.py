@@ -1,17 +1,18 @@
 """The figures of one search."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from gaopt.report import parameter_plots
+from gaopt.report import canvas, parameter_plots
 from gaopt.report.canvas import BLACK, Chart, add_heading, method_style, scale_of, search_axis
 from gaopt.report.cost_plots import draw_cost
 from gaopt.report.feature_plots import draw_population
-from gaopt.report.sources import Trace, traces_of
+from gaopt.report.sources import traces_of
 from gaopt.runs.run import Run
 from gaopt.settings import METHODS
 
@@ -19,13 +20,21 @@ from gaopt.settings import METHODS
 def run_charts(run: Run) -> Iterator[Chart]:
     """The figures that this run has the data for, the main one first."""
     for trace in traces_of(run):
-        step_name = "generation" if trace.method == "ga" else "step"
+        step_name = _step_name(trace.method)
         title = f"{trace.dataset}: {trace.learner}, {trace.method}"
         if run.history:
+            default = run.result["default_search_score"] if run.result else None
             yield Chart(
                 "fitness",
                 f"The best search score so far, and the mean of each {step_name}.",
-                partial(_draw_fitness, run=run, trace=trace, step_name=step_name, title=title),
+                partial(
+                    draw_fitness,
+                    run.history,
+                    trace.scoring,
+                    method=trace.method,
+                    default=default,
+                    title=title,
+                ),
             )
         else:
             yield Chart(
@@ -45,12 +54,22 @@ def run_charts(run: Run) -> Iterator[Chart]:
             yield Chart("parameters", parameter_plots.CAPTION, partial(draw, scoring=trace.scoring))
 
 
-def _draw_fitness(ax: Axes, run: Run, trace: Trace, step_name: str, title: str) -> None:
-    scale, steps = scale_of(trace.scoring), [step["step"] for step in run.history]
+def draw_fitness(
+    history: Sequence[Mapping[str, Any]],
+    scoring: str,
+    ax: Axes | None = None,
+    *,
+    method: str = "ga",
+    default: float | None = None,
+    title: str = "",
+) -> Axes:
+    """The best score so far and each step's mean and spread, beside the `default` score."""
+    ax = canvas.new_axes(ax)
+    scale, steps = scale_of(scoring), [step["step"] for step in history]
     best, mean, std = (
-        scale * np.array([step[key] for step in run.history]) for key in ("best", "mean", "std")
+        scale * np.array([step[key] for step in history]) for key in ("best", "mean", "std")
     )
-    style = method_style(trace.method)
+    style = method_style(method)
     ax.plot(steps, best, markersize=5, markevery=1 + len(steps) // 50, label="best so far", **style)
     ax.plot(steps, mean, color=BLACK, linewidth=0.8, marker=".", markersize=4, label="mean")
     if len(steps) > 1:
@@ -58,12 +77,17 @@ def _draw_fitness(ax: Axes, run: Run, trace: Trace, step_name: str, title: str) 
         ax.fill_between(steps, low, high, color=style["color"], alpha=0.15, lw=0, label="± 1 s.d.")
     # The first, random generations lie so low that they would flatten everything else.
     shown = [*best, *mean[len(steps) // 4 :]]
-    if run.result and run.result["default_search_score"] is not None:
-        shown.append(scale * run.result["default_search_score"])
-        ax.axhline(shown[-1], label="default learner", **method_style("default") | {"marker": ""})
+    if default is not None:
+        shown.append(scale * default)
+        ax.axhline(shown[-1], label="default learner", **method_style("default", marker=""))
     margin = 0.08 * (max(shown) - min(shown)) or 0.01 * scale
     ax.set_ylim(min(shown) - 3 * margin, max(shown) + margin)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    ax.set_xlabel(step_name)
-    ax.set_ylabel(search_axis(trace.scoring))
+    ax.set_xlabel(_step_name(method))
+    ax.set_ylabel(search_axis(scoring))
     add_heading(ax, title)
+    return ax
+
+
+def _step_name(method: str) -> str:
+    return "generation" if method == "ga" else "step"
