@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 __version__ = "1.0.0"
 
 if TYPE_CHECKING:
+    from gaopt.comparing import compare
     from gaopt.datasets.bundled import load_dataset
     from gaopt.errors import GaoptError
+    from gaopt.estimators import GeneticSearchCV, GreedySearchCV
     from gaopt.runs.run import load_run
     from gaopt.space.genes import Bit, Choice, Integer, LogReal, Ordered, Real
     from learners import MemoryBasedClassifier, RipperClassifier
@@ -16,12 +18,15 @@ __all__ = [
     "Bit",
     "Choice",
     "GaoptError",
+    "GeneticSearchCV",
+    "GreedySearchCV",
     "Integer",
     "LogReal",
     "MemoryBasedClassifier",
     "Ordered",
     "Real",
     "RipperClassifier",
+    "compare",
     "load_dataset",
     "load_run",
 ]
@@ -29,6 +34,8 @@ __all__ = [
 # Names load on first use, so that `gaopt --help` needs neither scikit-learn nor numba.
 _HOMES = {
     "gaopt.datasets.bundled": ("load_dataset",),
+    "gaopt.comparing": ("compare",),
+    "gaopt.estimators": ("GeneticSearchCV", "GreedySearchCV"),
     "gaopt.errors": ("GaoptError",),
     "gaopt.runs.run": ("load_run",),
     "gaopt.space.genes": ("Bit", "Choice", "Integer", "LogReal", "Ordered", "Real"),

@@ -5,20 +5,18 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from gaopt.datasets.dataset import Dataset, digest
-from gaopt.errors import GaoptError, unknown
+from gaopt.errors import GaoptError
 from gaopt.evaluation.evaluator import Evaluator
-from gaopt.evaluation.folds import make_folds
+from gaopt.evaluation.folds import Fold, make_folds
 from gaopt.evaluation.problem import Problem
 from gaopt.evaluation.scoring import Scoring
 from gaopt.evaluation.workers import Workers
 from gaopt.search import Observer, Search, run_search
 from gaopt.settings import DEFAULT_BUDGET, DEFAULT_GENERATIONS, METHODS, Limits, Settings
+from gaopt.space.assembly import assemble
 from gaopt.space.candidate import Candidate, Fit
-from gaopt.space.catalog import find_learner
+from gaopt.space.catalog import find_learners
 from gaopt.space.decoder import Decoder
-from gaopt.space.features import FeatureSpace
-from gaopt.space.genes import Choice
-from gaopt.space.notation import read_genes
 from gaopt.space.space import Space
 from gaopt.strategies.base import Strategy
 from gaopt.strategies.genetic import Genetic
@@ -30,17 +28,16 @@ from gaopt.strategies.random import RandomSearch
 class Plan:
     """One set of rows and folds, on which any number of methods can search."""
 
-    def __init__(self, data: Dataset, settings: Settings) -> None:
+    def __init__(self, data: Dataset, settings: Settings, folds: Sequence[Fold] = ()) -> None:
+        """`folds` come from a scikit-learn user, who expects a score to be the folds' mean."""
         self.data, self.settings = data, settings
         self.n_features = len(data.feature_names)
-        self.learner = find_learner(settings.learner)
-        self._custom = None if settings.space is None else read_genes(settings.space)
-        for name in (*settings.fixed, *(self._custom or ())):
-            if name not in self.learner.estimator.get_params():
-                raise unknown("parameter", name, self.learner.estimator.get_params())
-        self.decoder = Decoder(self.learner, data.numeric, settings.seed)
-        self.folds = make_folds(data, settings.folds, settings.split or data.split, settings.seed)
-        self.scoring = Scoring(settings.scoring, data.y)
+        self.learners = find_learners(settings.learner, data)
+        self.learner_name = ",".join(learner.name for learner in self.learners)
+        self.decoder = Decoder(self.learners, data, settings.seed)
+        split = settings.split or data.split
+        self.folds = folds or make_folds(data, settings.folds, split, settings.seed)
+        self.scoring = Scoring(settings.scoring, data.y, pooled=not folds)
         if len(self.scoring.classes) < 2:
             raise GaoptError("The rows to search on have only one class.")
         self.problem = Problem(data, self.folds, self.decoder, self.scoring)
@@ -48,17 +45,8 @@ class Plan:
         self._workers = Workers(self.problem, settings.jobs, settings.fit_timeout)
 
     def space(self, method: str) -> Space:
-        columns, defaults = self.default.features, self.learner.estimator.get_params()
-        features = FeatureSpace(tuple((column,) for column in columns))
-        if self.settings.search == "params" or not METHODS[method].selects:
-            features = FeatureSpace((), columns)
-        genes = dict(self.learner.genes if self._custom is None else self._custom)
-        if self.settings.search == "features" or not METHODS[method].tunes:
-            genes = {name: Choice([defaults[name]]) for name in self.learner.genes}
-        genes |= {name: Choice([value]) for name, value in self.settings.fixed.items()}
-        return Space(
-            features, genes, defaults, self.learner.free if self.problem.is_compiled else ()
-        )
+        fast = not self.scoring.needs_model
+        return assemble(self.learners, self.data, self.settings, METHODS[method], fast)
 
     def limits(self, method: str, limits: Limits) -> Limits:
         """`limits`, or without any, those that end a method which has no end of its own."""
@@ -91,7 +79,7 @@ class Plan:
         return {
             **self.data.digests,
             "folds": digest([digest(test.tolist()) for _, test in self.folds]),
-            "learner": self.learner.name,
+            "learner": self.learner_name,
             "space": digest(self.space(method).describe()),
             "scoring": self.scoring.name,
             "seed": self.settings.seed,

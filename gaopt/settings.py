@@ -1,7 +1,7 @@
 """The options of a search, checked once for the command line and Python alike."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, Self
@@ -10,6 +10,14 @@ from gaopt.errors import GaoptError, unknown
 
 SPLITS = ("stratified", "interleaved", "blocks")
 SEARCHES = ("both", "features", "params")
+WIDER_GENES = (
+    "algorithm",
+    "feature-metrics",
+    "feature-weights",
+    "representation",
+    "sampling",
+    "bagging",
+)
 DEFAULT_GENERATIONS = 30
 DEFAULT_BUDGET = 900  # For random search: what the GA's defaults come to.
 DEFAULT_HOLDOUT = 0.2
@@ -82,6 +90,7 @@ class Evolution:
     tournament: int = 2
     crossover_rate: float = 0.8
     mutation_rate: float | None = None  # For each gene; one gene a child on average.
+    pareto: bool = False  # NSGA-II, on score against number of features.
 
     def __post_init__(self) -> None:
         check_number("population", self.population, 1, 100_000, whole=True)
@@ -96,6 +105,11 @@ class Settings:
     search: str = "both"
     space: Mapping[str, Any] | None = None  # Replaces the learner's own genes.
     fixed: Mapping[str, Any] = field(default_factory=dict)
+    genes: Sequence[str] = ()
+    force: Any = ()  # Features as `parse_features` takes them.
+    link: Sequence[Any] = ()
+    max_features: int | None = None
+    vote: int = 1  # How many good candidates make up the final model.
     scoring: Any = "accuracy"
     folds: int = 10
     split: str | None = None  # The data set's own.
@@ -110,6 +124,13 @@ class Settings:
         check_number("seed", self.seed, 0, 2**32 - 1, whole=True)
         check_number("fit_timeout", self.fit_timeout, 0.001)
         check_number("jobs", self.jobs, -1024, 1024, whole=True)
+        check_number("vote", self.vote, 1, 300, whole=True)
+        check_number("max_features", self.max_features, 1, whole=True)
+        if isinstance(self.genes, str):
+            object.__setattr__(self, "genes", [kind.strip() for kind in self.genes.split(",")])
+        for kind in self.genes:
+            if kind not in WIDER_GENES:
+                raise unknown("kind of genes", kind, WIDER_GENES)
         if self.jobs == 0:
             raise GaoptError("jobs must be at least 1, or -1 for all cores; got 0.")
         if self.split not in (None, *SPLITS):
@@ -132,3 +153,15 @@ class Settings:
 
         limits, evolution = Limits(**given(Limits)), Evolution(**given(Evolution))
         return cls(**given(cls), limits=limits, evolution=evolution)
+
+
+def numbered_from_one(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Python counts columns from 0, and settings count them from 1."""
+
+    def shift(columns: Any) -> list[Any]:
+        listed = [columns] if isinstance(columns, str | Integral) else columns
+        return [int(column) + 1 if isinstance(column, Integral) else column for column in listed]
+
+    links = [shift(link) for link in options.get("link") or ()]
+    force = options.get("force")
+    return {**options, "force": shift(() if force is None else force), "link": links}

@@ -24,7 +24,8 @@ from gaopt.runs.model import Model
 from gaopt.runs.run import RESULT
 from gaopt.search import INTERRUPTED, Observer, Recorder
 from gaopt.settings import DEFAULT_HOLDOUT, Settings, check_number
-from gaopt.space.candidate import Candidate
+from gaopt.space.candidate import Candidate, Fit, pareto_front
+from gaopt.space.committee import choose_members
 from gaopt.space.features import parse_features
 
 
@@ -45,7 +46,7 @@ class Tuning:
     def claim(self, out: Path | None) -> Iterator[Journal]:
         plan = self.plan
         identity = plan.identity(self.method)
-        label = f"{self.data.name}-{plan.learner.name}-{self.method}"
+        label = f"{self.data.name}-{plan.learner_name}-{self.method}"
         folder = out or default_folder(label, identity)
         with claim(folder, identity, plan.about(self.method)) as journal:
             yield journal
@@ -57,41 +58,48 @@ class Tuning:
         search = plan.search(self.method, plan.settings.limits, observers, journal.fits)
         if search.stopped == INTERRUPTED and len(search.fits) < len(journal.fits):
             raise KeyboardInterrupt  # Still replaying: the folder knows more than this search.
-        best = search.best.candidate
-        model = Model(plan.learner.name, best, plan.settings.seed, self.data)
+        winner = self._describe(search.best)
+        members = choose_members(search.fits, plan.settings.vote)
+        front = pareto_front(search.fits) if plan.settings.evolution.pareto else []
+        points = tuple(fit.candidate for fit in front)
+        model = Model(plan.learner_name, members, points, plan.settings.seed, self.data)
         default = plan.cross_validate(plan.default)
         result = {
             "gaopt": __version__,
             "dataset": self.data.name,
-            "learner": plan.learner.name,
+            "learner": plan.learner_name,
             "method": self.method,
             "scoring": plan.scoring.name,
             "seed": plan.settings.seed,
-            **best.to_json(),
-            "feature_names": [self.data.feature_names[column] for column in best.features],
+            **winner,
+            "voters": len(members),
             "n_features": plan.n_features,
             "timbl_options": model.timbl_options(),
             "rules": model.rules(),
-            "search_score": search.best.score,
             "default_search_score": default.score if default.usable else None,
             "folds": len(plan.folds),
             "search_rows": len(plan.data),
-            **self._test_scores(best, default.usable),
+            **self._test_scores(members, default.usable),
             "fits": len(search.fits),
             "failed_fits": sum(not fit.usable for fit in search.fits),
             "evaluations": search.evaluations,
             "seconds": search.seconds,
             "stopped": search.stopped,
+            "front": [self._describe(fit) for fit in front],
             "history": search.history,
         }
         model.save(folder)
         write_json(folder / RESULT, "result", result)
         return result
 
-    def _test_scores(self, best: Candidate, default_works: bool) -> dict[str, Any]:
+    def _describe(self, fit: Fit) -> dict[str, Any]:
+        names = [self.data.feature_names[column] for column in fit.candidate.features]
+        return {**fit.candidate.to_json(), "feature_names": names, "search_score": fit.score}
+
+    def _test_scores(self, members: list[Candidate], default_works: bool) -> dict[str, Any]:
         plan = self.plan
         models = {
-            "test": plan.decoder.build(best),
+            "test": plan.decoder.build_vote(members),
             "default": plan.decoder.build(plan.default) if default_works else None,
             "majority": majority_model(),
         }
@@ -119,7 +127,9 @@ def evaluate_candidate(
     columns = plan.default.features
     if features is not None:
         columns = parse_features(features, data.feature_names)
-    candidate = Candidate(columns, settings.fixed)
+    if len(plan.learners) > 1:
+        raise GaoptError("evaluate takes one learner; compare takes several.")
+    candidate = Candidate(columns, plan.space("default").start)
     started = time.perf_counter()
     if test:
         trial = Trial(plan.decoder.build(candidate), data, test, settings.scoring)

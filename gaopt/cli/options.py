@@ -8,7 +8,14 @@ from typing import Any
 import click
 
 from gaopt.cli import config
-from gaopt.settings import DEFAULT_GENERATIONS, DEFAULT_HOLDOUT, SEARCHES, SPLITS, Evolution
+from gaopt.settings import (
+    DEFAULT_GENERATIONS,
+    DEFAULT_HOLDOUT,
+    SEARCHES,
+    SPLITS,
+    WIDER_GENES,
+    Evolution,
+)
 
 Decorator = Callable[[Any], Any]
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -55,7 +62,7 @@ model = together(
         show_default=True,
         metavar="NAME",
         help="timbl, ripper, tree, forest, boosting, naive-bayes, knn, logistic, svm, perceptron "
-        "or package.module:Class.",
+        "or package.module:Class. In a search, a,b makes the learner a gene.",
     ),
     click.option(
         "--set",
@@ -90,6 +97,21 @@ search = together(
         default="both",
         show_default=True,
         help="What to choose.",
+    ),
+    click.option("--genes", metavar="LIST", help=f"Further genes: {', '.join(WIDER_GENES)}."),
+    click.option("--force", metavar="FEATURES", help="Features that are always on."),
+    click.option(
+        "--link",
+        multiple=True,
+        metavar="FEATURES",
+        help="Features that switch together. Can be repeated.",
+    ),
+    click.option("--max-features", type=int, help="Select at most this many."),
+    click.option(
+        "--vote",
+        type=int,
+        metavar="N",
+        help="Make the model a vote of N good, diverse candidates; try 15.",
     ),
     click.option("--budget", type=int, metavar="FITS", help="Stop after this many fits."),
     click.option("--time", type=float, metavar="SECONDS", help="Stop after this much searching."),

@@ -13,6 +13,7 @@ from gaopt.cli import options as shared
 @click.argument("run", type=shared.RUN)
 @click.argument("file", type=shared.INPUT_FILE)
 @click.option("--trust", is_flag=True, help="Let the run import the class that it names.")
+@click.option("--point", type=int, help="Use this point of the Pareto front, not the winner.")
 @inputs.reading
 def predict(run: Path, file: Path, **options: Any) -> None:
     """Label the rows of FILE with the model in RUN, one label a line.
@@ -22,9 +23,9 @@ def predict(run: Path, file: Path, **options: Any) -> None:
     from gaopt.runs.model import Model
     from gaopt.runs.run import Run
 
-    model = Model.load(Run(run).folder, options["trust"])
+    model = Model.load(Run(run).folder, options["trust"]).at(options["point"])
     rows = inputs.load_unlabelled(file, model.data, options)
-    click.echo("\n".join(model.pipeline.predict(rows.X)))
+    click.echo("\n".join(model.fitted.predict(rows.X)))
 
 
 @click.command()

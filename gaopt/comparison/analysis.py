@@ -91,8 +91,11 @@ class Evidence:
 
     def _scores(self, name: str) -> Floats:
         scores = np.reshape([o.scores for o in self.outcomes[name]], (len(self._seeds), -1))
-        # With one test set, every seed is scored on the same parts: they are no new evidence.
-        return scores if self._folds else scores.mean(axis=0)
+        # Seeds that are scored on the very same rows are no further observations.
+        first, *others = (o.rows for o in self.outcomes[name] if o.record["fold"] == 1)
+        return (
+            scores.mean(axis=0) if all(np.array_equal(first, rows) for rows in others) else scores
+        )
 
 
 def analyse(

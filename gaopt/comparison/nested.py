@@ -23,7 +23,8 @@ from gaopt.runs.journal import Journal
 from gaopt.runs.run import RESULT
 from gaopt.search import INTERRUPTED, Observer, Recorder
 from gaopt.settings import METHODS, Limits, Settings
-from gaopt.space.catalog import find_learner, share_out
+from gaopt.space.catalog import find_learners, share_out
+from gaopt.space.committee import choose_members
 from gaopt.space.notation import read_genes
 
 
@@ -53,7 +54,7 @@ class Comparison:
         design: Design,
     ) -> None:
         self.datasets, self.settings, self.design = datasets, settings, design.checked()
-        self.learners = _settings_by_learner(learners, settings)
+        self.learners = _settings_by_learner(learners, settings, datasets[0])
         if len({data.name for data in datasets}) < len(datasets):
             raise GaoptError("The data sets of a comparison need different names.")
         self.systems = []
@@ -101,6 +102,7 @@ class Comparison:
             "learners": list(self.learners),
             "seeds": list(self.design.seeds),
             "folds": self.settings.folds,
+            "vote": self.settings.vote,
             "limits": asdict(self.settings.limits),
             **across_datasets(datasets),
             "datasets": datasets,
@@ -135,7 +137,7 @@ class Comparison:
         watcher: Watcher,
     ) -> Outcome:
         method, observers, journal = system.method, list[Observer]([watcher]), None
-        name = f"{plan.data.name}-{plan.learner.name}-{method}-seed{split.seed}-fold{split.fold}"
+        name = f"{plan.data.name}-{plan.learner_name}-{method}-seed{split.seed}-fold{split.fold}"
         path = f"searches/{safe_name(name)}-{digest(name)[:4]}.jsonl"
         if folder:
             (folder / "searches").mkdir(exist_ok=True)
@@ -147,11 +149,11 @@ class Comparison:
         if search.stopped == INTERRUPTED:
             raise KeyboardInterrupt
         best = search.best
-        model = plan.decoder.build(best.candidate)
+        model = plan.decoder.build_vote(choose_members(search.fits, plan.settings.vote))
         trial = Trial(model, split.train, split.test, self.settings.scoring)
         record = {
             "system": system.name,
-            "learner": plan.learner.name,
+            "learner": plan.learner_name,
             "method": method,
             "seed": split.seed,
             "fold": split.fold,
@@ -175,10 +177,10 @@ class Comparison:
         return self.design.test_for(data, scoring.name, scoring.metric is not None, split)
 
 
-def _settings_by_learner(learners: Sequence[Any], settings: Settings) -> dict[str, Settings]:
-    found = [find_learner(learner) for learner in learners]
-    if len({learner.name for learner in found}) < len(found):
-        raise GaoptError("The learners of a comparison must differ.")
+def _settings_by_learner(
+    learners: Sequence[Any], settings: Settings, data: Dataset
+) -> dict[str, Settings]:
+    found = find_learners(learners, data)
     fixed = share_out(settings.fixed, found)
     genes = share_out(read_genes(settings.space or {}), found)
     return {

@@ -53,7 +53,7 @@ def _answers(result: Record) -> Iterator[str]:
         first, second = _title(result, a), _title(result, b)
         finding = f"No detectable difference between {first} and {second}"
         if pair["significant"]:
-            finding = f"{first[0].upper()}{first[1:]} beats {second}"
+            finding = f"{first[0].upper()}{first[1:]} beats {second} in this run"
         scores = " against ".join(show_score(methods[n]["test_score"], scoring) for n in (a, b))
         yield f"{finding}: {scores} on unseen rows (p {show_p(pair['p_value'], '= ')})."
 
@@ -78,8 +78,8 @@ def _diagnosis(result: Record) -> Iterator[str]:
     ranges = ", ".join(f"{n} by {_points(size, result)}" for n, size in diagnosis["ranges"].items())
     yield (
         f"Optimisation moves {ranges}; under the same method the learners lie "
-        f"{_points(between, result)} apart on average. So here tuning matters "
-        f"{'more' if within > between else 'no more'} than the choice of learner."
+        f"{_points(between, result)} apart on average. By these scores alone, untested, "
+        f"tuning matters {'more' if within > between else 'no more'} than the choice of learner."
     )
     if diagnosis["ranking_flips"]:
         leaders = ", ".join(f"{who} under {how}" for how, who in diagnosis["leaders"].items())

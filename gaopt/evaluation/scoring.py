@@ -1,6 +1,7 @@
 """What "better" means: one of our metrics, a scikit-learn scorer, or a user's function."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,13 +22,13 @@ class Scoring:
     def __init__(self, wanted: Any, y: NDArray[Any], pooled: bool = True) -> None:
         self.pooled = pooled
         self.classes = np.array(sorted(set(y.tolist())), dtype=y.dtype)
-        self.name = wanted if isinstance(wanted, str) else getattr(wanted, "__name__", repr(wanted))
+        self.name = self.name_of(wanted)
         self.metric = (
             find_metric(wanted, self.classes.tolist()) if isinstance(wanted, str) else None
         )
         self.scorer = wanted
         if self.metric is None and not callable(wanted):
-            if wanted not in get_scorer_names():
+            if str(wanted) not in get_scorer_names():
                 raise unknown("scoring", wanted, ["f1:LABEL", *get_scorer_names()])
             if wanted in MEASURES and 1 not in self.classes.tolist():
                 raise GaoptError(
@@ -36,7 +37,11 @@ class Scoring:
                 )
             self.scorer = get_scorer(wanted)
 
-    @property
+    @staticmethod
+    def name_of(wanted: Any) -> str:
+        return wanted if isinstance(wanted, str) else getattr(wanted, "__name__", repr(wanted))
+
+    @cached_property
     def needs_model(self) -> bool:
         """scikit-learn's scorers only ask for predictions; a user's function may ask anything."""
         return self.metric is None and not isinstance(self.scorer, type(get_scorer("accuracy")))

@@ -52,10 +52,12 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def _fit(parcel: Parcel, task: Task | None) -> Fit | None:
+    if task is None:
+        return None
     # joblib's own cap on BLAS and OpenMP threads yields to an inherited OMP_NUM_THREADS.
-    capped = parcel.one_thread and not parcel.problem.is_compiled
+    capped = parcel.one_thread and not parcel.problem.is_compiled(task[0])
     with _thread_pools().limit(limits=1) if capped else nullcontext():
-        return task and parcel.problem.fit(*task)
+        return parcel.problem.fit(*task)
 
 
 class Workers:
@@ -82,7 +84,7 @@ class Workers:
                 yield fit
 
     def _together(self, tasks: Sequence[Task]) -> Iterator[Fit]:
-        threads = self.problem.is_compiled and not self._timeout
+        threads = not self._timeout and all(self.problem.is_compiled(c) for c, _ in tasks)
         results = Parallel(
             n_jobs=self._jobs,
             prefer="threads" if threads else None,

@@ -20,12 +20,13 @@ TESTS = {
 
 def sections(result: Record) -> dict[str, Record]:
     """A heading and its `methods`, `pairs`, `test` and `diagnosis`, for each set and for all."""
-    seeds = f", {len(result['seeds'])} seeds" if len(result["seeds"]) > 1 else ""
+    notes = f", {len(result['seeds'])} seeds" if len(result["seeds"]) > 1 else ""
+    notes += f", votes of {result['vote']}" if result["vote"] > 1 else ""
     parts = {}
     for name, data in result["datasets"].items():
         folds = data["outer_folds"]
         tested = f"{folds} outer folds" if folds else f"{data['test_rows']:,} test rows"
-        parts[f"{name}: {data['rows']:,} rows, {tested}{seeds}"] = data
+        parts[f"{name}: {data['rows']:,} rows, {tested}{notes}"] = data
     if len(parts) > 1:
         friedman = result["friedman_p_value"]
         ranks = "" if friedman is None else f" (Friedman's test: p {show_p(friedman, '= ')})"

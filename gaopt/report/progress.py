@@ -14,6 +14,7 @@ from rich.table import Column
 from gaopt.comparison.design import Split
 from gaopt.comparison.nested import Comparison, System, Watcher
 from gaopt.datasets.dataset import Dataset
+from gaopt.evaluation.scoring import Scoring
 from gaopt.report.text import printable, show_score
 from gaopt.search import Observer, Search
 from gaopt.settings import METHODS, Limits
@@ -22,8 +23,9 @@ from gaopt.settings import METHODS, Limits
 class Meter:
     """A share of work done, and a line of text about it."""
 
-    def __init__(self) -> None:
-        self._is_live = sys.stderr.isatty()
+    def __init__(self, silent: bool = False) -> None:
+        self._is_live = not silent and sys.stderr.isatty()
+        self._logs = not silent and not self._is_live
         self._bar = Progress(
             TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True)),
             BarColumn(bar_width=12),
@@ -49,14 +51,14 @@ class Meter:
             self._bar.update(self._task, description=printable(text), total=total, completed=share)
 
     def log(self, text: str) -> None:
-        if not self._is_live:
+        if self._logs:
             print(printable(text), file=sys.stderr, flush=True)
 
 
 class SearchProgress(Observer):
-    def __init__(self, meter: Meter, limits: Limits, step_name: str, scoring: str) -> None:
+    def __init__(self, meter: Meter, limits: Limits, method: str, scoring: str) -> None:
         self._meter, self._limits = meter, limits
-        self._step_name, self._scoring = step_name, scoring
+        self._step_name, self._scoring = "generation" if method == "ga" else "step", scoring
 
     def on_fit(self, search: Search, is_new: bool) -> None:
         limits, leader = self._limits, search.leader
@@ -84,7 +86,7 @@ class ComparisonProgress(Watcher):
     """Estimates the time left from the pace so far, counting a fit by its number of rows."""
 
     def __init__(self, meter: Meter, comparison: Comparison) -> None:
-        self._meter, self._scoring = meter, comparison.settings.scoring
+        self._meter, self._scoring = meter, Scoring.name_of(comparison.settings.scoring)
         design, budget = comparison.design, comparison.settings.limits.budget
         self._searches_left: Counter[tuple[str, str]] = Counter()
         self._work_each: dict[tuple[str, str], float] = {}

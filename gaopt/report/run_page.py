@@ -5,7 +5,13 @@ from typing import Any
 
 from gaopt.report.page import Exhibit, Page, Section
 from gaopt.report.sources import traces_of
-from gaopt.report.summary import class_table, confusion_table, held_out_table, run_facts
+from gaopt.report.summary import (
+    class_table,
+    confusion_table,
+    front_table,
+    held_out_table,
+    run_facts,
+)
 from gaopt.report.text import Table, is_fraction, show_interval, show_params, show_score
 from gaopt.runs.run import Run
 from gaopt.settings import METHODS
@@ -63,6 +69,9 @@ def _sections(result: Record) -> Iterator[Section]:
             ],
         )
     yield Section("The chosen model", facts=run_facts(result))
+    if result["front"]:
+        caption = "gaopt predict --point N uses any of these"
+        yield Section("Pareto front", [Exhibit("front", caption, front_table(result))])
     if result["rules"]:
         rules = Table(("rule",), [(rule,) for rule in result["rules"]])
         yield Section("Rules", [Exhibit("rules", "Learned from all rows", rules)])

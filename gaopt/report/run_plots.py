@@ -49,6 +49,9 @@ def run_charts(run: Run) -> Iterator[Chart]:
                 f"The share of each {step_name}'s candidates that use each feature.",
                 partial(draw_population, history=run.history, names=names, step_name=step_name),
             )
+        if run.result and run.result["front"]:
+            draw = partial(_draw_front, front=run.result["front"], scoring=trace.scoring)
+            yield Chart("front", "The best search score for each number of features.", draw)
         if effects := parameter_plots.parameter_effects([trace]):
             draw = partial(parameter_plots.draw_parameters, effects=effects, title=trace.learner)
             yield Chart("parameters", parameter_plots.CAPTION, partial(draw, scoring=trace.scoring))
@@ -91,3 +94,16 @@ def draw_fitness(
 
 def _step_name(method: str) -> str:
     return "generation" if method == "ga" else "step"
+
+
+def _draw_front(ax: Axes, front: Sequence[Mapping[str, Any]], scoring: str) -> None:
+    counts = [len(point["features"]) for point in front]
+    scores = [scale_of(scoring) * point["search_score"] for point in front]
+    ax.step(counts, scores, where="post", **method_style("ga"))
+    for number, place in enumerate(zip(counts, scores, strict=True), 1):
+        ax.annotate(str(number), place, xytext=(5, -13), textcoords="offset points")
+    ax.margins(0.08, 0.12)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ax.set_xlabel("features")
+    ax.set_ylabel(search_axis(scoring))
+    ax.set_title("Pareto front, with each point's number")

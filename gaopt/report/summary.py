@@ -24,6 +24,8 @@ def run_facts(result: Mapping[str, Any]) -> dict[str, str]:
         "Features": f"{len(result['features'])} of {result['n_features']}: "
         + ", ".join(f"{name} ({number})" for number, name in chosen),
         "Parameters": show_params(result["params"]),
+        "Model": result["voters"] > 1
+        and f"a vote of this candidate and {result['voters'] - 1} others",
         "timbl options": result["timbl_options"],
         "Search": f"{result['fits']:,} fits{failed}, {result['evaluations']:,} evaluations, "
         f"{result['seconds']:.1f} s; {ENDINGS[result['stopped']]}",
@@ -52,6 +54,20 @@ def held_out_table(result: Mapping[str, Any]) -> Table:
     )
 
 
+def front_table(result: Mapping[str, Any]) -> Table:
+    rows = [
+        (
+            str(number),
+            ", ".join(point["feature_names"]),
+            show_params(point["params"]),
+            str(len(point["features"])),
+            show_score(point["search_score"], result["scoring"]),
+        )
+        for number, point in enumerate(result["front"], 1)
+    ]
+    return Table(("point", "features", "parameters", "count", "search score"), rows, labels=3)
+
+
 def facts_text(facts: Mapping[str, str]) -> str:
     width = max(map(len, facts)) + 2
     return "\n".join(f"{name + ':':<{width}}{printable(fact)}" for name, fact in facts.items())
@@ -59,6 +75,10 @@ def facts_text(facts: Mapping[str, str]) -> str:
 
 def run_text(result: Mapping[str, Any]) -> str:
     parts = [facts_text(run_facts(result))]
+    if result["front"]:
+        parts.append(
+            f"Pareto front; predict --point N uses any point:\n{front_table(result).text()}"
+        )
     if result["rules"]:
         parts.append("\n".join(["Rules, learned from all rows:", *map(printable, result["rules"])]))
     if result["test_rows"]:

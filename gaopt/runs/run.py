@@ -21,10 +21,10 @@ RESULT = "result.json"
 class Run:
     """A finished or broken-off run. Nothing is fitted until `model` or `predict` is used."""
 
-    def __init__(self, folder: Path, trust: bool = False) -> None:
+    def __init__(self, folder: Path, trust: bool = False, point: int | None = None) -> None:
         if not (folder / journal.NAME).is_file():
             raise GaoptError(f"{folder} is not a run folder: it has no {journal.NAME}.")
-        self.folder, self._trust = folder, trust
+        self.folder, self._trust, self._point = folder, trust, point
 
     @cached_property
     def _journal(self) -> journal.Journal:
@@ -32,7 +32,7 @@ class Run:
 
     @cached_property
     def _stored_model(self) -> Model:
-        return Model.load(self.folder, self._trust)
+        return Model.load(self.folder, self._trust).at(self._point)
 
     @property
     def is_comparison(self) -> bool:
@@ -58,7 +58,7 @@ class Run:
     @property
     def model(self) -> Any:
         """The winner as a fitted scikit-learn pipeline, which takes all the original columns."""
-        return self._stored_model.pipeline
+        return self._stored_model.fitted
 
     def predict(self, X: Any) -> NDArray[Any]:
         return self.model.predict(X)
@@ -75,9 +75,10 @@ class Run:
         return plot(self, kind, ax)
 
 
-def load_run(folder: str | PathLike[str], *, trust: bool = False) -> Run:
+def load_run(folder: str | PathLike[str], *, trust: bool = False, point: int | None = None) -> Run:
     """Open the folder that a search wrote.
 
     A model whose learner is `package.module:Class` imports that class, and so needs `trust`.
+    `point` takes the model from the Pareto front, counted from 1, in place of the winner.
     """
-    return Run(Path(folder), trust)
+    return Run(Path(folder), trust, point)

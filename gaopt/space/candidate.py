@@ -77,3 +77,13 @@ class Fit:
 def best_fit(fits: Iterable[Fit]) -> Fit:
     """The fit of highest rank; the earliest wins a tie."""
     return max(fits, key=lambda fit: fit.rank)
+
+
+def pareto_front(fits: Iterable[Fit]) -> list[Fit]:
+    """The fits that no fit with as few features matches, fewest features first."""
+    front: list[Fit] = []
+    usable = (fit for fit in fits if fit.usable)
+    for fit in sorted(usable, key=lambda fit: (len(fit.candidate.features), -fit.rank[1])):
+        if not front or fit.rank > front[-1].rank:
+            front.append(fit)
+    return front

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any
 
+from gaopt.datasets.dataset import Dataset
 from gaopt.errors import GaoptError, unknown
 from gaopt.space.genes import Bit, Choice, Gene, LogReal, Ordered
+from gaopt.space.wider import is_wider, wider_takers
 
 
 @dataclass(frozen=True)
@@ -135,6 +137,25 @@ def import_class(path: str) -> Any:
     return getattr(import_module(module), name)
 
 
+def find_learners(wanted: Any, data: Dataset) -> list[Learner]:
+    """The learners for a name, an estimator, several of either, or `a,b`."""
+    if isinstance(wanted, str):
+        wanted = [name.strip() for name in wanted.split(",")]
+    learners = [
+        find_learner(one) if isinstance(one, str) else _adapt(recognise(one), data)
+        for one in (wanted if isinstance(wanted, list | tuple) else [wanted])
+    ]
+    if len({learner.name for learner in learners}) < max(1, len(learners)):
+        raise GaoptError("There must be a learner, and several learners must differ in kind.")
+    return learners
+
+
+def _adapt(learner: Learner, data: Dataset) -> Learner:
+    """A user's own estimator gets the table untouched, unless it cannot read symbols."""
+    takes_table = all(data.numeric) or hasattr(learner.estimator, "steps")
+    return replace(learner, encoding="plain") if learner.encoding and takes_table else learner
+
+
 def find_learner(name: str) -> Learner:
     """The learner of that name, or the one that `package.module:Class` points to."""
     if name in NAMED:
@@ -158,11 +179,28 @@ def find_learner(name: str) -> Learner:
 
 def recognise(estimator: Any) -> Learner:
     """Give an estimator the genes and the encoding of the named learner of its class, if any."""
+    if not hasattr(estimator, "get_params") or isinstance(estimator, type):
+        raise GaoptError(f"Expected a learner's name or an estimator object, got {estimator!r}.")
     kind = type(estimator)
+    if hasattr(estimator, "steps"):
+        step, last = estimator.steps[-1]
+        genes = {
+            f"{step}__{name}": gene.given({f"{step}__{key}": v for key, v in gene.when.items()})
+            for name, gene in recognise(last).genes.items()
+        }
+        return Learner(kind.__name__, estimator, genes, "plain")
+    twin = kind.__name__.replace("Regressor", "Classifier").replace("SVR", "SVC")
     for learner in _NAMED:
         path = learner.estimator[0]
-        if path.endswith(f":{kind.__name__}") and import_class(path) is kind:
-            return replace(learner, estimator=estimator)
+        if path.endswith(f":{twin}") and kind.__module__.startswith(path.partition(":")[0]):
+            own = estimator.get_params()
+            genes = {
+                # A gene with one value only reports a setting, so it follows the estimator.
+                name: gene if len(gene.grid()) > 1 else Choice([own[name]])
+                for name, gene in learner.genes.items()
+                if twin == kind.__name__ or name != "criterion"
+            }
+            return replace(learner, estimator=estimator, genes=genes)
     return Learner(kind.__name__, estimator, encoding="dense")
 
 
@@ -173,7 +211,10 @@ def share_out(named: Mapping[str, Any], learners: Sequence[Learner]) -> dict[str
     for key, value in named.items():
         owner, _, name = key.rpartition(".")
         takers = [taker for taker in params if owner in ("", taker) and name in params[taker]]
-        if not takers:
+        if not takers and is_wider(key):
+            if not (takers := wider_takers(key, list(params))):
+                raise GaoptError(f"The gene {key} has no effect on {' or '.join(params)}.")
+        elif not takers:
             prefix = "{}." if len(learners) > 1 else ""
             known = (prefix.format(taker) + name for taker in params for name in params[taker])
             raise unknown("parameter", key, known)

@@ -14,6 +14,7 @@ from gaopt.datasets.dataset import column_values
 MAX_DENSE_VALUES = 254  # For each column; also what histogram boosting can hold.
 MAX_DENSE_WIDTH = 100  # A wider one-hot matrix is sparse.
 BINS = 10
+Indicators = tuple[NDArray[Any], int, float]  # Each row's code or -1, their number, and a weight.
 
 
 class Encode(TransformerMixin, BaseEstimator):
@@ -25,41 +26,54 @@ class Encode(TransformerMixin, BaseEstimator):
     | dense | the same for the commonest values, never sparse | the same |
     | binned | as one-hot | an indicator for each decile, and one for missing |
     | ordinal | its rank by frequency, NaN if rare | as it is |
+    | plain | not taken | as it is |
 
+    `weights` multiply all that a column turns into.
     scikit-learn's `ColumnTransformer` could do this, but takes longer than most fits it feeds.
     """
 
-    def __init__(self, style: str, numeric: tuple[bool, ...]) -> None:
-        self.style, self.numeric = style, numeric
+    def __init__(
+        self, style: str, numeric: tuple[bool, ...], weights: tuple[float, ...] | None = None
+    ) -> None:
+        self.style, self.numeric, self.weights = style, numeric, weights
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self.columns_: list[Any] = [
-            self._learn_numbers(numbers(X, index)) if is_numeric else self._learn_symbols(X, index)
-            for index, is_numeric in enumerate(self.numeric)
-        ]
+        self.columns_: list[Any] = (
+            []
+            if self.style == "plain"
+            else [
+                self._learn_numbers(numbers(X, index))
+                if is_numeric
+                else self._learn_symbols(X, index)
+                for index, is_numeric in enumerate(self.numeric)
+            ]
+        )
         return self
 
     def transform(self, X: Any) -> Any:
+        weights = self.weights or (1.0,) * len(self.numeric)
+        if self.style == "plain":
+            return X @ sparse.diags(weights) if sparse.issparse(X) else X * np.array(weights)
         reals: list[NDArray[Any]] = []
-        indicators: list[tuple[NDArray[Any], int]] = []  # Each row's code or -1, and the width.
+        indicators: list[Indicators] = []
         for index, learned in enumerate(self.columns_):
             if not self.numeric[index]:
                 codes = np.fromiter(map(learned.get, symbols(X, index), repeat(-1)), np.int32)
                 if self.style == "ordinal":
                     reals.append(np.where(codes < 0, np.nan, codes))
                 else:
-                    indicators.append((codes, len(learned)))
+                    indicators.append((codes, len(learned), weights[index]))
                 continue
             values = numbers(X, index)
             missing = np.isnan(values)
             if self.style == "ordinal":
                 reals.append(values if learned else np.zeros(len(values)))
             elif self.style == "binned":
-                indicators.append((bin_codes(values, learned), len(learned) + 2))
+                indicators.append((bin_codes(values, learned), len(learned) + 2, weights[index]))
             else:
                 mean, spread, flagged = learned
-                reals.append(np.where(missing, 0, (values - mean) / spread))
-                reals += [missing] * flagged
+                reals.append(np.where(missing, 0, (values - mean) / spread) * weights[index])
+                reals += [missing * weights[index]] * flagged
         return self._assemble(reals, indicators, X.shape[0])
 
     def _learn_symbols(self, X: Any, index: int) -> dict[Any, int]:
@@ -76,19 +90,16 @@ class Encode(TransformerMixin, BaseEstimator):
         mean, spread = (present.mean(), present.std()) if len(present) else (0, 0)
         return mean, spread or 1, len(present) < len(values)
 
-    def _assemble(
-        self, reals: list[NDArray[Any]], indicators: list[tuple[NDArray[Any], int]], rows: int
-    ) -> Any:
+    def _assemble(self, reals: list[NDArray[Any]], indicators: list[Indicators], rows: int) -> Any:
         dense = np.array(reals, dtype=np.float64).reshape(len(reals), rows).T
         if not indicators:
             return dense
-        codes = np.column_stack([column for column, _ in indicators])
-        starts = np.cumsum([0, *(width for _, width in indicators)])
+        columns, widths, weights = zip(*indicators, strict=True)
+        codes, starts = np.column_stack(columns), np.cumsum([0, *widths])
         known = codes >= 0
         pointers = np.concatenate([[0], np.cumsum(known.sum(axis=1))])
-        hot = sparse.csr_matrix(
-            (np.ones(pointers[-1]), (codes + starts[:-1])[known], pointers), (rows, starts[-1])
-        )
+        cells = np.broadcast_to(np.array(weights, dtype=np.float64), codes.shape)[known]
+        hot = sparse.csr_matrix((cells, (codes + starts[:-1])[known], pointers), (rows, starts[-1]))
         if self.style == "dense" or starts[-1] <= MAX_DENSE_WIDTH:
             return np.hstack([dense, hot.toarray()])
         return sparse.hstack([dense, hot], format="csr") if reals else hot

@@ -48,6 +48,22 @@ class FeatureSpace:
         return bits
 
 
+def feature_space(
+    count: int, forced: Columns, links: Sequence[Columns], cap: int | None
+) -> FeatureSpace:
+    """Links that overlap are merged, and forcing a column forces those linked to it."""
+    unit_of: dict[int, Columns] = {column: (column,) for column in range(count)}
+    for link in [*links, forced]:
+        merged = tuple(sorted({member for column in link for member in unit_of[column]}))
+        unit_of |= dict.fromkeys(merged, merged)
+    forced = unit_of[forced[0]] if forced else ()
+    units = tuple(unit for unit in dict.fromkeys(unit_of.values()) if unit != forced)
+    least = len(forced) or min(map(len, units))
+    if cap is not None and cap < least:
+        raise GaoptError(f"max_features is {cap}, but forced or linked features need {least}.")
+    return FeatureSpace(units, forced, cap)
+
+
 def parse_features(wanted: str | Iterable[str | int], names: Sequence[str]) -> Columns:
     """Turn `1,3,5-7` or feature names into columns counted from 0.
 

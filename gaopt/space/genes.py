@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from copy import copy
 from numbers import Integral
 from numbers import Real as RealNumber
 from random import Random
@@ -26,10 +27,13 @@ class Gene(ABC):
     """
 
     def __init__(self, when: Conditions | None = None) -> None:
-        self.when = {
-            name: tuple(values) if isinstance(values, list | tuple | set) else (values,)
-            for name, values in (when or {}).items()
-        }
+        self.when = _conditions(when)
+
+    def given(self, when: Conditions) -> "Gene":
+        """The same gene under other conditions."""
+        gene = copy(self)
+        gene.when = _conditions(when)
+        return gene
 
     @abstractmethod
     def sample(self, rng: Random) -> Any:
@@ -189,6 +193,41 @@ class LogReal(Real):
 
     def _unscale(self, value: float) -> float:
         return math.exp(value)
+
+
+def _conditions(when: Conditions | None) -> dict[str, tuple[Any, ...]]:
+    return {
+        name: tuple(values) if isinstance(values, list | tuple) else (values,)
+        for name, values in (when or {}).items()
+    }
+
+
+class Distribution(Gene):
+    """A frozen `scipy.stats` distribution. Mutation takes small steps through its quantiles."""
+
+    def __init__(self, frozen: Any) -> None:
+        super().__init__()
+        self._frozen, self._quantile = frozen, Real(0.0005, 0.9995)
+
+    def sample(self, rng: Random) -> Any:
+        return self._at(self._quantile.sample(rng))
+
+    def mutate(self, value: Any, rng: Random) -> Any:
+        return self._at(self._quantile.mutate(self._quantile.nearest(self._frozen.cdf(value)), rng))
+
+    def grid(self) -> tuple[Any, ...]:
+        return tuple(sorted({self._at((i + 0.5) / GRID_POINTS) for i in range(GRID_POINTS)}))
+
+    def nearest(self, value: Any) -> Any:
+        low, high = self._frozen.support()
+        return value if isinstance(value, RealNumber) and low <= value <= high else self._at(0.5)
+
+    def _at(self, quantile: float) -> Any:
+        value = self._frozen.ppf(quantile)
+        return int(value) if hasattr(self._frozen, "pmf") else float(f"{value:.6g}")
+
+    def _arguments(self) -> str:
+        return f"{self._frozen.dist.name}, {self._frozen.args}, {self._frozen.kwds}"
 
 
 def _step(position: int, low: int, high: int, rng: Random) -> int:

@@ -1,4 +1,4 @@
-"""Genes from the ways that users write them: lists, tables and gene objects."""
+"""Genes from the ways that users write them: lists, tables, distributions and gene objects."""
 
 from collections.abc import Mapping
 from numbers import Real as RealNumber
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gaopt.errors import GaoptError, unknown
-from gaopt.space.genes import Bit, Choice, Gene, Integer, LogReal, Ordered, Real
+from gaopt.space.genes import Bit, Choice, Distribution, Gene, Integer, LogReal, Ordered, Real
 
 _TYPES: dict[str, tuple[Any, tuple[str, ...]]] = {
     "bit": (Bit, ()),
@@ -37,8 +37,10 @@ def read_genes(space: Mapping[str, Any]) -> dict[str, Gene]:
 def _from_values(written: Any) -> Gene:
     if isinstance(written, Gene):
         return written
+    if hasattr(written, "ppf"):
+        return Distribution(written)
     if not isinstance(written, list | tuple | range | np.ndarray):
-        raise GaoptError(f"expected a list of values or a gene, got {written!r}.")
+        raise GaoptError(f"expected a list of values, a distribution or a gene, got {written!r}.")
     values = list(written)
     is_ordered = all(isinstance(value, RealNumber) for value in values) and values == sorted(values)
     return Ordered(values) if is_ordered else Choice(values)

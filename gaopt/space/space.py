@@ -1,7 +1,6 @@
 """A search space: feature bits plus named genes, and the way from a chromosome to a candidate."""
 
 import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from random import Random
@@ -11,15 +10,10 @@ from gaopt.errors import GaoptError
 from gaopt.space.candidate import Candidate
 from gaopt.space.features import Columns, FeatureSpace
 from gaopt.space.genes import Gene
+from gaopt.space.wider import split_feature_gene
 
 Params = dict[str, Any]
 MAX_GRID = 1_000_000
-
-
-def split_feature_gene(name: str) -> tuple[str, int | None]:
-    """`metric[3]` is the gene `metric` of column 2; other names have no column."""
-    match = re.fullmatch(r"(.+)\[([0-9]+)\]", name)
-    return (match[1], int(match[2]) - 1) if match else (name, None)
 
 
 class Space:

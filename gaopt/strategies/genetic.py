@@ -33,6 +33,19 @@ class Individual:
     fitness: base.Fitness = field(default_factory=Rank)
 
 
+def rank_by_fronts(individuals: Sequence[Individual]) -> None:
+    """NSGA-II's order as a fitness: an earlier front first, then a less crowded place in it.
+
+    Selection then needs no second code path, and takes any population size.
+    """
+    for individual in individuals:
+        individual.fitness = Rank(individual.fit.rank)
+    for depth, front in enumerate(tools.sortNondominated(individuals, len(individuals))):
+        tools.emo.assignCrowdingDist(front)
+        for individual in front:
+            individual.fitness = Rank((True, -depth, individual.fitness.crowding_dist))
+
+
 class Genetic(Strategy):
     """An elitist (mu + lambda) loop: parents and children compete for the next generation's places.
 
@@ -59,6 +72,8 @@ class Genetic(Strategy):
             child.fit, child.fitness.values = fit, fit.rank
             child.values.update(fit.candidate.params)  # It inherits the best free setting.
         rivals = self._population + self._children[: len(fits)]
+        if self._options.pareto:
+            rank_by_fronts([rival for rival in rivals if rival.fit.usable])
         self._population = tools.selBest(rivals, self._options.population)
         return [individual.fit for individual in self._population]
 

@@ -19,7 +19,7 @@ VARIANTS = [{"k": 1, "voting": "majority"}, {"k": 5, "voting": "inverse_distance
 def test_a_fast_path_scores_as_scikit_learn_scores_the_plain_model(learner, variants, scoring):
     plan = Plan(DATA, Settings(learner, scoring=scoring, folds=3))
     candidate = Candidate((0, 1, 4))
-    assert plan.problem.is_compiled
+    assert plan.problem.is_compiled(candidate)
     for variant in variants:
         model = plan.decoder.build(candidate.updated(variant))
         expected = cross_val_score(model, DATA.X, DATA.y, cv=plan.folds, scoring=scoring)
@@ -38,5 +38,9 @@ def test_a_metric_is_pooled_over_the_folds(learner):
 
 
 def test_only_a_users_own_function_leaves_the_fast_path():
-    assert Plan(DATA, Settings(scoring=get_scorer("f1_weighted"))).problem.is_compiled
-    assert not Plan(DATA, Settings(scoring=lambda model, X, y: 1.0)).problem.is_compiled
+    assert Plan(DATA, Settings(scoring=get_scorer("f1_weighted"))).problem.is_compiled(
+        Candidate((0,))
+    )
+    assert not Plan(DATA, Settings(scoring=lambda model, X, y: 1.0)).problem.is_compiled(
+        Candidate((0,))
+    )

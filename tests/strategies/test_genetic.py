@@ -1,8 +1,10 @@
 import random
+from collections import Counter
 
+import numpy as np
 import pytest
 
-from gaopt import Choice
+from gaopt import Choice, GeneticSearchCV, GreedySearchCV, MemoryBasedClassifier
 from gaopt.settings import Evolution
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.features import FeatureSpace
@@ -51,3 +53,15 @@ def test_it_neither_depends_on_nor_disturbs_the_global_random_state():
     assert evolve(Genetic(make_space(9), Evolution(), 0), 4)[0] == reseeded
     assert random.getstate() == before
     assert evolve(Genetic(make_space(9), Evolution(), 1), 4)[0] != reseeded
+
+
+def test_it_finds_three_features_that_only_work_together_where_forward_selection_does_not():
+    found = Counter()
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        X, hidden = rng.integers(0, 2, (300, 20)), sorted(rng.choice(20, 3, replace=False))
+        y = X[:, hidden].sum(axis=1) % 2
+        for kind in (GeneticSearchCV, GreedySearchCV):
+            search = kind(MemoryBasedClassifier(), cv=3, random_state=seed).fit(X.astype(str), y)
+            found[kind] += search.get_support(indices=True).tolist() == hidden
+    assert found[GeneticSearchCV] >= 9 and found[GreedySearchCV] <= 3, found
