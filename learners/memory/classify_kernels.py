@@ -3,15 +3,38 @@
 import numpy as np
 
 from learners.jit import borrowing_kernel, kernel
-from learners.memory.layout import Found, Levels, Patterns, Queries, Training, as_int
+from learners.memory.group_kernels import make_candidates, make_groups
+from learners.memory.layout import (
+    EPSILON,
+    SCAN,
+    TALLY,
+    TRIE,
+    Groups,
+    Levels,
+    Patterns,
+    Queries,
+    Training,
+    as_int,
+)
 from learners.memory.metric_kernels import update_costs
 from learners.memory.pattern_kernels import count_up, descend, merge_rows, sort_rows
-from learners.memory.search_kernels import find_neighbors, make_found, sum_heads
-from learners.memory.settings import IB1, TRIBL, TRIBL2, Settings
-from learners.memory.vote_kernels import accumulate_votes, scan_scores, vote, write_shares
+from learners.memory.scan_kernels import make_scan, scan_neighbors, sum_floors
+from learners.memory.settings import IB1, IGTREE, INVERSE_LINEAR, TRIBL, TRIBL2, Settings
+from learners.memory.tally_kernels import compare_codes, make_tally, tally_neighbors
+from learners.memory.trie_kernels import make_trie, walk_neighbors
+from learners.memory.vote_kernels import (
+    ABSENT,
+    CLOSE,
+    collect_ballots,
+    count_votes,
+    elect,
+    make_ballots,
+    replace_nearest,
+    scan_scores,
+    score_classes,
+    write_shares,
+)
 from learners.table import Codes, Floats, Indices
-
-N_VOTINGS = 4
 
 
 @borrowing_kernel
@@ -27,41 +50,31 @@ def _search_depth(settings: Settings, n_matched: int, n_levels: int) -> int:
 
 
 @borrowing_kernel
-def _count_groups(
-    patterns: Patterns, found: Found, n_found: int, n_groups: int, cells: Indices, counts: Indices
-) -> None:
-    """Count the classes in each group. The last row of `counts` takes what is beyond them."""
-    n_classes = counts.shape[1]
-    for group in range(n_groups):
-        for label in range(n_classes):
-            counts[group, label] = 0
-    # Two passes, because a store to an address that takes long to find stalls the next load.
-    for place in range(n_found):
-        group, pattern = found.slot_groups[found.slots[place]], found.patterns[place]
-        cells[place] = group * n_classes + patterns.labels[pattern]
-    for place in range(n_found):
-        counts.flat[np.uint64(cells[place])] += patterns.counts[found.patterns[place]]
-
-
-@kernel
 def _mark_voters(
     patterns: Patterns,
-    found: Found,
-    n_found: int,
-    groups: tuple[int, int],
+    costs: Floats,
+    groups: Groups,
+    voting_groups: tuple[int, int],
+    searched: Indices,
     node: tuple[int, int],
     row_distances: Floats,
 ) -> None:
-    """Write each training row's distance if it is in a range of `groups` or in `node`, else NaN."""
-    distances = np.empty(len(patterns.heads), np.float64)
-    for pattern in range(len(distances)):
-        distances[pattern] = 0.0 if node[0] <= pattern < node[1] else np.nan
-    for place in range(n_found):
-        group = found.slot_groups[found.slots[place]]
-        if groups[0] <= group < groups[1]:
-            distances[found.patterns[place]] = found.group_distances[group]
+    """Write each training row's distance if it votes, else NaN.
+
+    The voters are the `searched` patterns in `voting_groups`, and those in `node`: three ranges.
+    """
     for row in range(len(row_distances)):
-        row_distances[row] = distances[patterns.of_row[row]]
+        pattern = patterns.of_row[row]
+        row_distances[row] = 0.0 if node[0] <= pattern < node[1] else np.nan
+        if voting_groups[0] < voting_groups[1] and searched[0] <= pattern < searched[1]:
+            distance = 0.0
+            for level in range(len(patterns.values)):
+                distance += costs[patterns.values[level, pattern]]
+            for group in range(voting_groups[1] - 1, voting_groups[0] - 1, -1):
+                if distance >= groups.distances[group]:
+                    if not distance - groups.distances[group] >= EPSILON:
+                        row_distances[row] = groups.distances[group]
+                    break
 
 
 @kernel
@@ -71,6 +84,7 @@ def classify(
     levels: Levels,
     settings: Settings,
     variants: Indices,
+    search: int,
     winners: Codes,
     shares: Floats,
     voters: Floats,
@@ -84,28 +98,33 @@ def classify(
     features, class_counts, class_ids = levels.features, training.class_counts, training.class_ids
     n_levels, n_classes = len(features), len(class_counts)
     patterns = merge_rows(training, features)
-    n_patterns = len(patterns.heads)
+    n_patterns = len(patterns.labels)
     # Sorted queries share their costs, partial sums and descent with the query before.
     order = count_up(queries.codes.shape[1])
     order, shared = sort_rows(queries.codes, queries.value_start, features, order)
 
-    largest_k, votings = 1, 0
+    largest_k, votings, needs_path = 1, 0, search == TRIE or settings.prefer_exact_match
     for variant in range(len(variants)):
         largest_k = max(largest_k, variants[variant, 0])
         votings |= 1 << variants[variant, 1]
+        needs_path |= variants[variant, 0] == 1
     most_groups = min(largest_k + 1, n_patterns)
-    found = make_found(n_patterns, most_groups)
-    distances = found.group_distances
+    groups = make_groups(most_groups, n_classes)
+    distances = groups.distances
+    candidates = make_candidates(0 if search == TALLY else n_patterns)
+    ballots = make_ballots(n_patterns, most_groups, n_classes)
+    # The searches that are not used get empty working space.
+    scan = make_scan(training, queries, levels, n_patterns if search == SCAN else 0)
+    tally = make_tally(training, levels, patterns, n_levels if search == TALLY else 0, groups.shift)
+    walks = search == TRIE and settings.algorithm != IGTREE
+    trie = make_trie(patterns, n_levels if walks else 0)
     costs = np.empty(len(training.value_counts), np.float64)
-    head_sums = np.empty(patterns.head_values.shape, np.float64)
-    counts = np.empty((most_groups + 1, n_classes), np.int64)
-    cells = np.empty(n_patterns, np.int64)
-    totals = np.empty((N_VOTINGS, most_groups, n_classes), np.float64)
-    node_totals = np.empty((1, 1, n_classes), np.float64)
+    node_scores = np.empty(n_classes, np.float64)
     path = np.empty((n_levels + 1, 2), np.int64)
     path[0, 0], path[0, 1] = 0, n_patterns
-    searched = as_int(-1)  # The query that `costs` and `head_sums` belong to.
-    n_matched = n_summed = n_found = n_groups = as_int(0)
+    searched = as_int(-1)  # The query that `costs` and the partial sums belong to.
+    n_matched = n_summed = n_groups = as_int(0)
+    n_wanted = most_groups + most_groups // 2
     low = high = default = as_int(0)
     is_tied = False
 
@@ -122,62 +141,72 @@ def classify(
             continue
 
         n_summed = min(n_summed, n_shared)
-        n_matched = descend(
-            patterns.values,
-            training.value_start,
-            queries,
-            features,
-            query,
-            min(n_matched, n_shared),
-            path,
-        )
+        if needs_path:
+            n_matched = min(n_matched, n_shared)
+            n_matched = descend(
+                patterns.values, training.value_start, queries, features, query, n_matched, path
+            )
         depth = _search_depth(settings, n_matched, n_levels)
         is_exact = n_matched == n_levels
         if (is_exact or depth < 0) and (path[n_matched, 0] != low or path[n_matched, 1] != high):
             low, high = path[n_matched, 0], path[n_matched, 1]
             for label in range(n_classes):
-                node_totals[0, 0, label] = 0.0
+                node_scores[label] = ABSENT
             for pattern in range(low, high):
-                node_totals[0, 0, patterns.labels[pattern]] += patterns.counts[pattern]
-            default, is_tied = scan_scores(node_totals, as_int(0), as_int(0), class_counts)
+                own = patterns.labels[pattern]
+                node_scores[own] = max(node_scores[own], 0.0) + patterns.counts[pattern]
+            default, is_tied = scan_scores(node_scores, class_counts)
         node_decides = depth < 0 or (is_exact and settings.prefer_exact_match)
         node_decides_k1 = is_exact and not (is_tied and settings.algorithm == IB1)
 
         if not (node_decides or (node_decides_k1 and largest_k == 1)):
-            update_costs(
-                training, queries, levels, settings.min_value_count, query, searched, costs
-            )
-            sum_heads(patterns, costs, n_summed, head_sums)
+            if search != TALLY or voters.size:
+                update_costs(
+                    training, queries, levels, settings.min_value_count, query, searched, costs
+                )
+            if search == TALLY:
+                compare_codes(queries, levels, query, n_summed, tally)
+                n_groups = tally_neighbors(patterns, tally, groups)
+            elif search == SCAN:
+                sum_floors(training, queries, levels, patterns, costs, query, n_summed, scan)
+                n_groups, n_wanted = scan_neighbors(
+                    patterns, costs, scan, n_wanted, candidates, groups
+                )
+            else:
+                n_groups = walk_neighbors(
+                    patterns, costs, trie, path, depth, n_matched, candidates, groups
+                )
             searched, n_summed = query, n_levels
-            centre = (path[n_matched, 0] + path[n_matched, 1]) // 2
-            n_found, n_groups = find_neighbors(
-                patterns, costs, head_sums[-1], path[depth, 0], path[depth, 1], centre, found
-            )
-            _count_groups(patterns, found, n_found, n_groups, cells, counts)
+            collect_ballots(groups, n_groups, ballots)
 
         # With k = 1, exact matches replace the nearest group, so those variants come second.
         for exact_only in range(2 if is_exact else 1):
             by_node = node_decides or (exact_only == 1 and node_decides_k1)
-            has_totals = False
+            is_counted = False
             for variant in range(len(variants)):
                 k, voting = variants[variant, 0], variants[variant, 1]
                 if (is_exact and k == 1) != (exact_only == 1):
                     continue
-                winner, scoring, last = default, 0, 0
+                winner, n_voters = default, as_int(0)
                 if not by_node:
-                    if not has_totals:
-                        for label in range(n_classes if exact_only else 0):
-                            counts[0, label] = node_totals[0, 0, label]
-                        accumulate_votes(counts, distances, n_groups, votings, settings, totals)
-                        has_totals = True
-                    winner, scoring, last = vote(
-                        counts, distances, n_groups, k, voting, class_counts, totals
-                    )
+                    if not is_counted:
+                        if exact_only:
+                            replace_nearest(node_scores, ballots)
+                        n_counted = min(n_groups, 2) if exact_only else n_groups
+                        count_votes(distances, n_counted, votings, settings, ballots)
+                        is_counted = True
+                    winner, n_voters = ballots.leaders[voting, min(k, n_groups) - 1], k
+                    if winner == CLOSE or voting == INVERSE_LINEAR:
+                        winner, n_voters = elect(
+                            distances, n_groups, k, voting, class_counts, ballots
+                        )
                 winners[variant, query] = class_ids[winner]
                 if shares.size:
-                    scores = node_totals[0, 0] if by_node else totals[scoring, last]
+                    if not by_node:
+                        score_classes(distances, n_groups, n_voters, voting, ballots)
+                    scores = node_scores if by_node else ballots.scores
                     write_shares(scores, winner, class_ids, shares[variant, query])
                 if voters.size:
                     node = (low, high if by_node or exact_only else low)
-                    groups = (exact_only, 0 if by_node else last + 1)
-                    _mark_voters(patterns, found, n_found, groups, node, voters[query])
+                    voted = (exact_only, min(n_voters, n_groups))
+                    _mark_voters(patterns, costs, groups, voted, path[depth], node, voters[query])

@@ -13,9 +13,14 @@ from numpy.typing import NDArray
 from learners.table import Codes, Floats, Indices
 
 EPSILON = 2.0**-52  # TiMBL's absolute tolerance, for distances and votes alike.
+LEVELS_PER_PASS = 4  # The vectorised loops over all patterns take this many levels at a time.
+SCAN, TALLY, TRIE = range(3)  # The neighbour searches; all find the same groups.
 
 # Numba tests every signed index for being negative; hot loops avoid that with these.
 Unsigned = NDArray[np.uint32]
+Shorts = NDArray[np.uint16]
+as_index = cast(Callable[[Any], int], np.uint64)
+ONE = as_index(1)  # Numba adds a signed 1 to an unsigned index as floats.
 
 # Numba compiles a callee again for each integer type and literal; this gives them all one type.
 as_int = cast(Callable[[Any], int], np.int64)
@@ -42,8 +47,10 @@ class Queries(NamedTuple):
 
     codes: Codes  # (n_features, n_queries)
     value_start: Indices
+    features: Indices  # By value.
     known: Codes  # By value: its code in training, or -1.
     numbers: Floats
+    repeated: Indices  # The values of more than one query, the most frequent first.
     cache_start: Indices  # By value: where its distances begin in `cache`, or -1.
     cache: Floats  # Value distances, a row for each of MVDM, Jeffrey and Jensen-Shannon.
 
@@ -59,27 +66,79 @@ class Levels(NamedTuple):
 class Patterns(NamedTuple):
     """The training rows, sorted by level; rows with equal values and class are merged.
 
-    Rows that agree on the first levels are adjacent, so a node of the tree is a range. The head is
-    the first few levels, on which there are far fewer distinct prefixes than patterns.
+    Rows that agree on the first levels are adjacent, so a node of the tree is a range.
     """
 
     values: Unsigned  # (n_levels, n_patterns)
     labels: Unsigned
     counts: Unsigned
+    shared: Unsigned  # On how many leading levels each pattern equals the one before.
     of_row: Unsigned  # The pattern of each training row.
-    head_values: Unsigned  # (n_head_levels, n_heads)
-    heads: Unsigned  # The head of each pattern.
 
 
-class Found(NamedTuple):
-    """Working space and result of one neighbour search. A slot is one exact distance."""
+class Groups(NamedTuple):
+    """What a neighbour search finds: the nearest distances, and the classes at each."""
 
-    patterns: Unsigned  # The patterns that were within the bound when they were met,
-    slots: Unsigned  # and the slot of each.
+    distances: Floats
+    counts: Unsigned  # At (group << shift) + class. One more group takes what lies beyond.
+    shift: int
+
+
+class Candidates(NamedTuple):
+    """Patterns that may be neighbours, and room to group them. A slot is one exact distance."""
+
+    patterns: Unsigned
+    distances: Floats
+    slots: Unsigned
     slot_distances: Floats
-    slot_groups: Unsigned  # len(group_distances) for a slot beyond the last group.
-    group_distances: Floats
-    ranking: Unsigned  # The slots within the bound, nearest first.
-    recent_slots: Unsigned  # By hash of a distance: a guess at its slot.
-    chunk_patterns: Unsigned
-    chunk_distances: Floats
+    slot_groups: Unsigned
+    ranking: Unsigned  # The slots, nearest first.
+    hash_table: Unsigned  # A slot plus 1, or 0.
+
+
+class Scan(NamedTuple):
+    """The working space of `scan_kernels`. A row has one query value's cost for each pattern."""
+
+    scale: float  # From costs to floors.
+    rows: Shorts
+    row_of: Unsigned  # By query value: the row kept for it, or 0.
+    owners: Unsigned  # By row, plus 1: the level that filled a kept row, the value of any other.
+    level_rows: Unsigned  # The rows of the current query.
+    rounded_costs: Shorts  # By value.
+    sums: Shorts  # (n_passes + 1, n_patterns): the floors after each pass.
+    minima: Shorts
+
+
+class Tally(NamedTuple):
+    """The working space of `tally_kernels`."""
+
+    codes: Shorts  # (n_levels, n_patterns)
+    query_codes: Unsigned
+    masks: Shorts  # (n_passes + 1, n_patterns): the differing levels after each pass.
+    ranks: Shorts  # By mask.
+    distances: Floats  # By rank.
+    is_seen: Unsigned  # By rank.
+    counts: Unsigned  # At (rank << shift) + class.
+
+
+class Trie(NamedTuple):
+    """The nodes of `trie_kernels`, level after level, and by level the state of a walk."""
+
+    values: Unsigned
+    children: Unsigned  # A node's first child; on the last level, its first pattern.
+    trail: Unsigned  # The nodes that match the query.
+    resumes: Unsigned
+    ends: Unsigned
+    partials: Floats
+
+
+class Ballots(NamedTuple):
+    """The votes for one query. A ballot is the count of one class in one group."""
+
+    groups: Unsigned
+    labels: Unsigned
+    counts: Floats
+    starts: Unsigned  # By group: its first ballot; one more at the end.
+    weights: Floats  # (n_votings, n_groups)
+    leaders: Indices  # (n_votings, n_groups)
+    scores: Floats  # By class.

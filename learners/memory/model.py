@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from learners.memory.layout import Levels, Queries
+from learners.memory.layout import SCAN, TALLY, TRIE, Levels, Queries
 from learners.memory.settings import (
     GAIN_RATIO,
     IB1,
@@ -13,6 +13,7 @@ from learners.memory.settings import (
     JENSEN_SHANNON,
     MVDM,
     NUMERIC,
+    OVERLAP,
     Settings,
     check_feature_metrics,
     check_feature_weights,
@@ -22,6 +23,7 @@ from learners.memory.statistics import Statistics, starts_of
 from learners.table import Codes, Floats, Indices
 
 CACHED_DISTANCES = 2**19  # For each metric and batch: 4 MB.
+MOST_TALLIES = 2**20
 
 _NO_SHARES = np.empty((0, 0, 0))
 _NO_VOTERS = np.empty((0, 0))
@@ -64,6 +66,28 @@ def build_model(
     return Model(settings, *by_level)
 
 
+def can_tally(model: Model, statistics: Statistics) -> bool:
+    """Return whether every level is compared by overlap, and the tally's tables stay small."""
+    n_levels = len(model.features)
+    return (
+        model.metrics.count(OVERLAP) == n_levels <= 16
+        and len(statistics.training.class_counts) << n_levels <= MOST_TALLIES
+        and all(len(statistics.table_codes[feature]) < 2**16 for feature in model.features)
+    )
+
+
+def choose_search(model: Model, statistics: Statistics, n_queries: int, variants: Indices) -> int:
+    """Return the neighbour search that is likely to be the fastest."""
+    if model.settings.algorithm != IB1:
+        return TRIE  # Only this one can stay below a node.
+    n_rows = len(statistics.training.labels)
+    if n_rows > 30000:
+        return TRIE
+    if can_tally(model, statistics) and 1 << len(model.features) <= 8 * n_rows:
+        return TALLY
+    return SCAN
+
+
 class QueryColumn(NamedTuple):
     """One feature of the rows to classify."""
 
@@ -81,15 +105,24 @@ class Batch:
     def __init__(
         self, statistics: Statistics, columns: Sequence[QueryColumn], n_classes: int
     ) -> None:
-        self._training = statistics.training
+        self._statistics, self._training = statistics, statistics.training
         self._n_classes = n_classes
         self._cached: set[tuple[int, int]] = set()
-        cache_start, cache_size = _plan_cache(columns, np.diff(self._training.value_start))
+        lengths = [len(column.known) for column in columns]
+        features = np.repeat(np.arange(len(columns), dtype=np.int64), lengths)
+        known = np.concatenate([column.known for column in columns])
+        uses = np.concatenate([np.bincount(c.codes, minlength=len(c.known)) for c in columns])
+        by_use = np.argsort(-uses, kind="stable").astype(np.int64)
+        cache_start, cache_size = _plan_cache(
+            by_use[known[by_use] >= 0], np.diff(self._training.value_start)[features]
+        )
         self._queries = Queries(
             codes=np.array([column.codes for column in columns], dtype=np.int32),
-            value_start=starts_of([len(column.known) for column in columns]),
-            known=np.concatenate([column.known for column in columns]),
+            value_start=starts_of(lengths),
+            features=features,
+            known=known,
             numbers=np.concatenate([column.numbers for column in columns]),
+            repeated=by_use[: np.count_nonzero(uses > 1)],
             cache_start=cache_start,
             cache=np.empty((JENSEN_SHANNON - MVDM + 1, cache_size)),
         )
@@ -122,9 +155,9 @@ class Batch:
             np.array(model.weights, np.float64),
         )
         winners = np.empty((len(variants), self._n_queries), dtype=np.int32)
-        classify(
-            self._training, self._queries, levels, model.settings, variants, winners, shares, voters
-        )
+        search = choose_search(model, self._statistics, self._n_queries, variants)
+        task = (self._training, self._queries, levels, model.settings, variants)
+        classify(*task, search, winners, shares, voters)
         return winners
 
     def _fill_cache(self, model: Model) -> None:
@@ -136,15 +169,10 @@ class Batch:
                 self._cached.add((feature, metric))
 
 
-def _plan_cache(columns: Sequence[QueryColumn], n_values: Indices) -> tuple[Indices, int]:
-    """Give the most often queried values a place for their distances, while there is room."""
-    uses = np.concatenate([np.bincount(c.codes, minlength=len(c.known)) for c in columns])
-    is_known = np.concatenate([column.known >= 0 for column in columns])
-    lengths = np.repeat(n_values, [len(column.known) for column in columns])
-    wanted = np.flatnonzero(is_known)
-    wanted = wanted[np.argsort(-uses[wanted], kind="stable")]
+def _plan_cache(wanted: Indices, lengths: Indices) -> tuple[Indices, int]:
+    """Give the `wanted` values, in turn, a place for their distances, while there is room."""
     ends = np.cumsum(lengths[wanted])
     fits = ends <= CACHED_DISTANCES
-    cache_start = np.full(len(uses), -1, dtype=np.int64)
+    cache_start = np.full(len(lengths), -1, dtype=np.int64)
     cache_start[wanted[fits]] = (ends - lengths[wanted])[fits]
     return cache_start, int(ends[fits].max(initial=0))

@@ -3,10 +3,8 @@
 import numpy as np
 
 from learners.jit import borrowing_kernel, kernel
-from learners.memory.layout import Patterns, Queries, Training, Unsigned, as_int
+from learners.memory.layout import Patterns, Queries, Training, Unsigned
 from learners.table import Codes, Indices
-
-PATTERNS_PER_HEAD = 4
 
 
 @kernel
@@ -71,16 +69,12 @@ def merge_rows(training: Training, features: Indices) -> Patterns:
     labels = np.empty(n_rows, np.uint32)
     counts = np.empty(n_rows, np.uint32)
     of_row = np.empty(n_rows, np.uint32)
-    branches = np.empty(n_levels + 1, np.uint32)  # How many patterns branch off at each level.
-    for level in range(n_levels + 1):
-        branches[level] = 0
     n_patterns = 0
     for place in range(n_rows):
         row = order[place]
         if shared[place] < n_levels or training.labels[row] != labels[n_patterns - 1]:
             examples[n_patterns], labels[n_patterns] = row, training.labels[row]
             counts[n_patterns], shared[n_patterns] = 0, shared[place]
-            branches[shared[place]] += 1
             n_patterns += 1
         counts[n_patterns - 1] += 1
         of_row[row] = n_patterns - 1
@@ -90,21 +84,7 @@ def merge_rows(training: Training, features: Indices) -> Patterns:
         column, first = training.codes[features[level]], training.value_start[features[level]]
         for pattern in range(n_patterns):
             values[level, pattern] = first + column[examples[pattern]]
-
-    depth, n_heads = 1, as_int(branches[0])
-    while depth < n_levels and (n_heads + branches[depth]) * PATTERNS_PER_HEAD <= n_patterns:
-        n_heads += branches[depth]
-        depth += 1
-    head_values = np.empty((depth, n_heads), np.uint32)
-    heads = np.empty(n_patterns, np.uint32)
-    head = -1
-    for pattern in range(n_patterns):
-        if shared[pattern] < depth:
-            head += 1
-            for level in range(depth):
-                head_values[level, head] = values[level, pattern]
-        heads[pattern] = head
-    return Patterns(values, labels, counts, of_row, head_values, heads)
+    return Patterns(values, labels[:n_patterns], counts[:n_patterns], shared[:n_patterns], of_row)
 
 
 @borrowing_kernel

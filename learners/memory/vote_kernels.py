@@ -1,67 +1,132 @@
-"""From the class counts of the nearest groups to a class, with TiMBL's handling of ties."""
+"""From the class counts of the nearest groups to a class, with TiMBL's handling of ties.
+
+Most votes have a clear winner, which one running sum finds for every k. Only the close ones go
+through TiMBL's scan of the classes.
+"""
 
 import math
 
-from learners.jit import borrowing_kernel
-from learners.memory.layout import EPSILON
+import numpy as np
+
+from learners.jit import borrowing_kernel, kernel
+from learners.memory.lane_kernels import LANES, above, lowest_bit
+from learners.memory.layout import EPSILON, ONE, Ballots, Groups, as_index, as_int
 from learners.memory.settings import (
     EXPONENTIAL_DECAY,
     INVERSE_DISTANCE,
     INVERSE_LINEAR,
     MAJORITY,
+    VOTINGS,
     Settings,
 )
 from learners.table import Codes, Floats, Indices
 
+N_VOTINGS = len(VOTINGS)
 TIE_MARGIN = 1e-9
+CLOSE = -1  # In place of a leader that is less than EPSILON ahead.
+ABSENT = -1.0  # The score of a class that no voter has.
+
+
+@kernel
+def make_ballots(n_patterns: int, n_groups: int, n_classes: int) -> Ballots:
+    n_ballots = n_classes + min(n_patterns, n_groups * n_classes)
+    weights = np.empty((N_VOTINGS, n_groups), np.float64)
+    for group in range(n_groups):
+        weights[MAJORITY, group] = weights[INVERSE_LINEAR, group] = 1.0
+    return Ballots(
+        np.empty(n_ballots, np.uint32),
+        np.empty(n_ballots, np.uint32),
+        np.empty(n_ballots, np.float64),
+        np.empty(n_groups + 1, np.uint32),
+        weights,
+        np.empty((N_VOTINGS, n_groups), np.int64),
+        np.empty(n_classes, np.float64),
+    )
 
 
 @borrowing_kernel
-def accumulate_votes(
-    counts: Indices,
-    distances: Floats,
-    n_groups: int,
-    votings: int,
-    settings: Settings,
-    totals: Floats,
+def collect_ballots(groups: Groups, n_groups: int, ballots: Ballots) -> None:
+    """Move the counts of `groups` to `ballots`, which leaves them zero for the next search."""
+    counts, shift = groups.counts, as_index(groups.shift & 31)
+    ballots.starts[0] = first = len(ballots.scores)  # This leaves room for `replace_nearest`.
+    end = as_index(first)
+    for start in range(0, n_groups << groups.shift, LANES):
+        bits = above(counts, start, 0)
+        while bits:
+            cell = as_index(start + lowest_bit(bits))
+            bits &= bits - ONE
+            ballots.groups[end], ballots.labels[end] = cell >> shift, cell & (ONE << shift) - ONE
+            ballots.counts[end] = counts[cell]
+            end += ONE
+            ballots.starts[(cell >> shift) + ONE] = end
+    for place in range((n_groups + 1) << groups.shift):
+        counts[place] = 0
+
+
+@borrowing_kernel
+def replace_nearest(scores: Floats, ballots: Ballots) -> None:
+    """Make the class counts in `scores` the ballots of the nearest group."""
+    start = as_int(ballots.starts[1])
+    for label in range(len(scores)):
+        if scores[label] != ABSENT:
+            start -= 1
+            ballots.groups[start], ballots.labels[start] = 0, label
+            ballots.counts[start] = scores[label]
+    ballots.starts[0] = start
+
+
+@borrowing_kernel
+def _follow_leader(ballots: Ballots, voting: int, n_groups: int) -> None:
+    """Set `ballots.leaders[voting]`, for each group, to the class that leads after it, or CLOSE."""
+    scores, weights, leaders = ballots.scores, ballots.weights[voting], ballots.leaders[voting]
+    for label in range(len(scores)):
+        scores[label] = 0.0
+    leader, top, second = 0, 0.0, 0.0
+    for ballot in range(ballots.starts[0], ballots.starts[n_groups]):
+        label, group = ballots.labels[ballot], ballots.groups[ballot]
+        score = scores[label] = scores[label] + ballots.counts[ballot] * weights[group]
+        second = max(second, min(score, top) * (label != leader))
+        leader = label if score > top else leader
+        top = max(top, score)
+        leaders[group] = leader if top - second >= EPSILON else CLOSE
+
+
+@borrowing_kernel
+def count_votes(
+    distances: Floats, n_groups: int, votings: int, settings: Settings, ballots: Ballots
 ) -> None:
-    """Set `totals[voting, group]` to the class scores of the groups up to that one.
+    """Find the weights and leaders for every k. `votings` has a bit for each voting needed.
 
-    One running sum serves every k. `votings` has a bit for each voting that is needed. The
-    majority totals also say which classes are present, so they are always made; the inverse-linear
-    ones depend on k, so they never are.
+    Inverse-linear weights depend on k, so they are left to `elect`.
     """
-    for voting in (MAJORITY, INVERSE_DISTANCE, EXPONENTIAL_DECAY):
-        if voting != MAJORITY and not votings >> voting & 1:
-            continue
+    if votings >> INVERSE_DISTANCE & 1:
         for group in range(n_groups):
-            weight, distance = 1.0, distances[group]
-            if voting == INVERSE_DISTANCE:
-                weight = 1 / (distance + EPSILON)
-            elif voting == EXPONENTIAL_DECAY:
-                if settings.decay_power != 1:
-                    distance = math.pow(distance, settings.decay_power)
-                weight = math.exp(-settings.decay_rate * distance)
-                if weight == 0:
-                    weight = EPSILON
-            for label in range(counts.shape[1]):
-                before = totals[voting, group - 1, label] if group else 0.0
-                totals[voting, group, label] = before + counts[group, label] * weight
+            ballots.weights[INVERSE_DISTANCE, group] = 1 / (distances[group] + EPSILON)
+    if votings >> EXPONENTIAL_DECAY & 1:
+        for group in range(n_groups):
+            distance = distances[group]
+            if settings.decay_power != 1:
+                distance = math.pow(distance, settings.decay_power)
+            weight = math.exp(-settings.decay_rate * distance)
+            ballots.weights[EXPONENTIAL_DECAY, group] = EPSILON if weight == 0 else weight
+    for voting in range(N_VOTINGS):
+        if voting != INVERSE_LINEAR and votings >> voting & 1:
+            _follow_leader(ballots, voting, n_groups)
 
 
 @borrowing_kernel
-def scan_scores(totals: Floats, voting: int, group: int, class_counts: Indices) -> tuple[int, bool]:
-    """Return the leading class in `totals[voting, group]`, and whether it is tied.
+def scan_scores(scores: Floats, class_counts: Indices) -> tuple[int, bool]:
+    """Return the leading class, and whether it is tied.
 
     A tie goes to the class that is more frequent in training, then to the earlier one.
     """
-    leader, top, is_tied = 0, -1.0, False
-    for label in range(len(class_counts)):
-        score = totals[voting, group, label]
-        if score > top:
-            if totals[MAJORITY, group, label] > 0:
-                leader, top, is_tied = label, score, False
-        elif top - score < EPSILON and totals[MAJORITY, group, label] > 0:
+    first, top = 0, ABSENT
+    for label in range(len(scores)):
+        first = label if scores[label] > top else first
+        top = max(top, scores[label])
+    leader, is_tied = first, False
+    for label in range(len(scores)):
+        if (top - scores[label] < EPSILON) & (label > first):
             is_tied = True
             if class_counts[label] > class_counts[leader]:
                 leader = label
@@ -69,37 +134,47 @@ def scan_scores(totals: Floats, voting: int, group: int, class_counts: Indices) 
 
 
 @borrowing_kernel
-def vote(
-    counts: Indices,
-    distances: Floats,
-    n_groups: int,
-    k: int,
-    voting: int,
-    class_counts: Indices,
-    totals: Floats,
-) -> tuple[int, int, int]:
-    """Return the class that k groups elect, and the voting and group of its scores in `totals`.
+def score_classes(
+    distances: Floats, n_groups: int, n_voters: int, voting: int, ballots: Ballots
+) -> None:
+    """Set `ballots.scores` to the vote of the nearest `n_voters` groups, after `count_votes`."""
+    if voting == INVERSE_LINEAR and n_voters > n_groups:
+        voting = MAJORITY
+    scores, weights, last = ballots.scores, ballots.weights[voting], min(n_voters, n_groups) - 1
+    if voting == INVERSE_LINEAR:
+        farthest, span = distances[last], distances[last] - distances[0]
+        for group in range(last + 1):
+            weights[group] = (farthest - distances[group]) / span
+        weights[0] = 1.0
+    for label in range(len(scores)):
+        scores[label] = ABSENT
+    for ballot in range(ballots.starts[0], ballots.starts[last + 1]):
+        own, vote = ballots.labels[ballot], ballots.counts[ballot] * weights[ballots.groups[ballot]]
+        scores[own] = max(scores[own], 0.0) + vote
+
+
+@borrowing_kernel
+def elect(
+    distances: Floats, n_groups: int, k: int, voting: int, class_counts: Indices, ballots: Ballots
+) -> tuple[int, int]:
+    """Return the class that k groups elect, and the number of groups that decided it.
 
     A tie is retried once with one more group. If that is tied too, the first leader stands.
     """
-    first = (0, 0, 0)
+    first = 0
     for n_voters in range(k, k + 2):
-        scoring, last = voting, min(n_voters, n_groups) - 1
-        if voting == INVERSE_LINEAR and n_voters > n_groups:
-            scoring = MAJORITY
-        elif voting == INVERSE_LINEAR:
-            for label in range(len(class_counts)):
-                totals[voting, last, label] = counts[0, label]
-            for group in range(1, last):
-                weight = (distances[last] - distances[group]) / (distances[last] - distances[0])
-                for label in range(len(class_counts)):
-                    totals[voting, last, label] += counts[group, label] * weight
-        leader, is_tied = scan_scores(totals, scoring, last, class_counts)
+        leader = CLOSE
+        if voting != INVERSE_LINEAR:
+            leader = ballots.leaders[voting, min(n_voters, n_groups) - 1]
+        if leader != CLOSE:
+            return leader, n_voters
+        score_classes(distances, n_groups, n_voters, voting, ballots)
+        leader, is_tied = scan_scores(ballots.scores, class_counts)
         if not is_tied:
-            return leader, scoring, last
+            return leader, n_voters
         if n_voters == k:
-            first = (leader, scoring, last)
-    return first
+            first = leader
+    return first, k
 
 
 @borrowing_kernel
@@ -112,6 +187,6 @@ def write_shares(scores: Floats, winner: int, class_ids: Codes, shares: Floats) 
     total = own
     for label in range(len(scores)):
         if label != winner:
-            total += scores[label]
+            total += max(scores[label], 0.0)
     for label in range(len(scores)):
-        shares[class_ids[label]] = (own if label == winner else scores[label]) / total
+        shares[class_ids[label]] = (own if label == winner else max(scores[label], 0.0)) / total

@@ -1,0 +1,127 @@
+"""From candidate patterns and their exact distances to the class counts of the nearest groups.
+
+In order of distance, a pattern opens a group if it is at least EPSILON beyond the first pattern of
+the group before.
+"""
+
+import numpy as np
+
+from learners.jit import borrowing_kernel, kernel
+from learners.memory.lane_kernels import whole_blocks
+from learners.memory.layout import EPSILON, ONE, Candidates, Groups, Patterns, as_index, as_int
+
+HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
+HASH_SHIFT = np.uint64(32)
+MOST_RANKED_BY_COUNTING = 256
+RANKING_STEP = 16  # The doubles that one turn of a vectorised loop takes.
+
+
+@kernel
+def make_groups(n_groups: int, n_classes: int) -> Groups:
+    """Return room for up to `n_groups` groups."""
+    shift = 0
+    while 1 << shift < n_classes:
+        shift += 1
+    counts = np.zeros(whole_blocks((n_groups + 1) << shift), np.uint32)
+    return Groups(np.empty(n_groups, np.float64), counts, shift)
+
+
+@kernel
+def make_candidates(n_patterns: int) -> Candidates:
+    return Candidates(
+        np.empty(n_patterns, np.uint32),
+        np.empty(n_patterns, np.float64),
+        np.empty(n_patterns, np.uint32),
+        np.empty(n_patterns + RANKING_STEP, np.float64),
+        np.empty(n_patterns, np.uint32),
+        np.empty(n_patterns, np.uint32),
+        np.empty(8 * n_patterns, np.uint32),
+    )
+
+
+@borrowing_kernel
+def _assign_slots(candidates: Candidates, n_candidates: int) -> int:
+    """Give each distinct distance a slot, and return how many there are."""
+    table, slot_distances = candidates.hash_table, candidates.slot_distances
+    bits, slot_bits = candidates.distances.view(np.uint64), slot_distances.view(np.uint64)
+    size = 1
+    while size < 4 * n_candidates:
+        size *= 2
+    for key in range(size):
+        table[key] = 0
+    wrap, n_slots = as_index(size - 1), as_index(0)
+    for place in range(n_candidates):
+        own = bits[place]
+        key = ((own ^ own >> HASH_SHIFT) * HASH_FACTOR) >> HASH_SHIFT & wrap
+        while table[key] and slot_bits[table[key] - ONE] != own:
+            key = (key + ONE) & wrap
+        entry = as_index(table[key])
+        slot_bits[n_slots] = own
+        n_slots += as_index(entry == 0)
+        entry = entry if entry else n_slots
+        table[key], candidates.slots[place] = entry, entry - ONE
+    return as_int(n_slots)
+
+
+@borrowing_kernel
+def _rank_slots(candidates: Candidates, n_slots: int) -> None:
+    # Distances are not negative, so they sort as their bits do; and bits order even a NaN.
+    keys, ranking = candidates.slot_distances.view(np.int64), candidates.ranking
+    if n_slots <= MOST_RANKED_BY_COUNTING:
+        # Quadratic, but vectorised and without a branch to mispredict.
+        padded = (n_slots + RANKING_STEP - 1) & -RANKING_STEP
+        for slot in range(n_slots, padded):
+            keys[slot] = 2**63 - 1
+        ranks = candidates.slot_groups
+        for slot in range(n_slots):
+            own, rank = keys[slot], 0
+            for other in range(padded):
+                rank += keys[other] < own
+            ranks[slot] = rank
+        for slot in range(n_slots):
+            ranking[ranks[slot]] = slot
+        return
+    for slot in range(n_slots):
+        ranking[slot] = slot
+    gap = n_slots
+    while gap > 1:  # Shell sort, which needs no room and compiles quickly.
+        gap = max(1, gap * 4 // 11)
+        for place in range(gap, n_slots):
+            moved, hole = ranking[place], place
+            while hole >= gap and keys[ranking[hole - gap]] > keys[moved]:
+                ranking[hole] = ranking[hole - gap]
+                hole -= gap
+            ranking[hole] = moved
+
+
+@borrowing_kernel
+def form_groups(candidates: Candidates, n_candidates: int, groups: Groups) -> int:
+    """Find the distances of the nearest groups among the candidates, and return their number."""
+    n_slots = _assign_slots(candidates, n_candidates)
+    _rank_slots(candidates, n_slots)
+    for slot in range(n_slots):
+        candidates.slot_groups[slot] = len(groups.distances)
+    n_groups, opening = 0, 0.0
+    for rank in range(n_slots):
+        distance = candidates.slot_distances[candidates.ranking[rank]]
+        if rank == 0 or distance - opening >= EPSILON:
+            if n_groups == len(groups.distances):
+                break
+            groups.distances[n_groups] = opening = distance
+            n_groups += 1
+        candidates.slot_groups[candidates.ranking[rank]] = n_groups - 1
+    return n_groups
+
+
+@borrowing_kernel
+def count_classes(
+    patterns: Patterns, candidates: Candidates, n_candidates: int, groups: Groups
+) -> None:
+    """Add the candidates to the counts of the groups that `form_groups` gave them."""
+    members, cells = candidates.patterns, candidates.slots
+    # Two passes, because a store to an address that takes long to find stalls the next load.
+    for place in range(n_candidates):
+        group = candidates.slot_groups[cells[place]]
+        cells[place] = (as_int(group) << groups.shift) + patterns.labels[members[place]]
+    for place in range(n_candidates):
+        groups.counts[cells[place]] += patterns.counts[members[place]]

@@ -1,0 +1,73 @@
+"""Operations on 64 array entries at once, which LLVM does not find in a plain loop.
+
+They are written in LLVM's portable vector types, so they compile for any processor. None checks
+bounds: pad arrays to `whole_blocks`.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from learners.jit import borrowing_kernel
+
+LANES = 64
+
+
+@borrowing_kernel
+def whole_blocks(length: int) -> int:
+    """Round `length` up to a multiple of LANES."""
+    return (length + LANES - 1) & -LANES
+
+
+def _block(context: Any, builder: Any, array_type: Any, array: Any, start: Any) -> Any:
+    """Return a pointer to the LANES entries of a contiguous array from `start` on."""
+    data = context.make_array(array_type)(context, builder, array).data
+    vector = ir.VectorType(context.get_data_type(array_type.dtype), LANES)
+    return builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
+
+
+def _above(typing_context: Any, array: Any, start: Any, limit: Any) -> Any:
+    """Return a bit for each of the unsigned `array[start : start + LANES]` that exceeds `limit`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        block = builder.load(_block(context, builder, array, *arguments[:2]), align=1)
+        first = builder.insert_element(block, arguments[2], ir.IntType(32)(0))
+        zeros = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
+        limits = builder.shuffle_vector(first, first, zeros)
+        return builder.bitcast(builder.icmp_unsigned(">", block, limits), ir.IntType(LANES))
+
+    return types.uint64(array, types.int64, array.dtype), generate
+
+
+def _keep_lower(typing_context: Any, minima: Any, place: Any, array: Any, start: Any) -> Any:
+    """Lower LANES of the unsigned `minima`, from `place` on, to `array`'s, from `start` on."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        target = _block(context, builder, minima, *arguments[:2])
+        old = builder.load(target, align=1)
+        new = builder.load(_block(context, builder, array, *arguments[2:]), align=1)
+        builder.store(builder.select(builder.icmp_unsigned("<", new, old), new, old), target, 1)
+
+    return types.void(minima, types.int64, array, types.int64), generate
+
+
+def _count_bits(typing_context: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.uint64), generate
+
+
+def _lowest_bit(typing_context: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+    return types.int64(types.uint64), generate
+
+
+above: Any = intrinsic(_above)
+keep_lower: Any = intrinsic(_keep_lower)
+count_bits: Any = intrinsic(_count_bits)
+lowest_bit: Any = intrinsic(_lowest_bit)
