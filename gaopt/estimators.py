@@ -230,6 +230,8 @@ class GeneticSearchCV(_SearchCV):
         The search ends at the first of these limits; without any, after 30 generations.
     fit_timeout : float, optional
         Seconds after which a candidate counts as failed.
+    race : bool
+        Drop a candidate once its first folds show that it is hopeless.
     population, tournament, crossover_rate, mutation_rate
         The GA's own options. The mutation rate is for each gene, by default 1 / genes.
     pareto : bool
@@ -265,6 +267,7 @@ class GeneticSearchCV(_SearchCV):
         budget: int | None = None,
         time: float | None = None,
         fit_timeout: float | None = None,
+        race: bool = False,
         generations: int | None = None,
         stagnation: int | None = None,
         population: int = Evolution.population,
@@ -310,6 +313,7 @@ class GreedySearchCV(_SearchCV):
         budget: int | None = None,
         time: float | None = None,
         fit_timeout: float | None = None,
+        race: bool = False,
     ) -> None:
         _store(self, locals())
 

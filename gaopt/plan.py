@@ -64,14 +64,14 @@ class Plan:
         recorded: Iterable[Fit] = (),
     ) -> Search:
         space = self.space(method)
-        evaluator = Evaluator(space, self._workers, recorded)
+        evaluator = Evaluator(space, self._workers, recorded, self.settings.race)
         strategy = self._strategy(method, space)
         limits = self.limits(method, limits)
         return run_search(strategy, evaluator, limits, self.n_features, observers)
 
     def cross_validate(self, candidate: Candidate) -> Fit:
         """Score one candidate outside any search."""
-        (fit,) = self._workers.fits([(candidate, [{}])])
+        (fit,) = self._workers.fits([(candidate, [{}], ())])
         return fit
 
     def identity(self, method: str) -> dict[str, Any]:
@@ -83,6 +83,7 @@ class Plan:
             "space": digest(self.space(method).describe()),
             "scoring": self.scoring.name,
             "seed": self.settings.seed,
+            "race": self.settings.race,
             "method": method,
             **(asdict(self.settings.evolution) if method == "ga" else {}),
         }

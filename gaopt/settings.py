@@ -116,6 +116,7 @@ class Settings:
     seed: int = 0
     jobs: int | None = None
     fit_timeout: float | None = None
+    race: bool = False
     limits: Limits = Limits()
     evolution: Evolution = Evolution()
 
@@ -131,6 +132,10 @@ class Settings:
         for kind in self.genes:
             if kind not in WIDER_GENES:
                 raise unknown("kind of genes", kind, WIDER_GENES)
+        if self.race and self.evolution.pareto:
+            raise GaoptError(
+                "A race drops the small, weak models that a Pareto front needs: use one of the two."
+            )
         if self.jobs == 0:
             raise GaoptError("jobs must be at least 1, or -1 for all cores; got 0.")
         if self.split not in (None, *SPLITS):

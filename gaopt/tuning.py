@@ -81,7 +81,8 @@ class Tuning:
             "search_rows": len(plan.data),
             **self._test_scores(members, default.usable),
             "fits": len(search.fits),
-            "failed_fits": sum(not fit.usable for fit in search.fits),
+            "failed_fits": sum(fit.error is not None for fit in search.fits),
+            "dropped_fits": sum(fit.estimate is not None for fit in search.fits),
             "evaluations": search.evaluations,
             "seconds": search.seconds,
             "stopped": search.stopped,
@@ -136,7 +137,7 @@ def evaluate_candidate(
         score, predictions = trial.score, trial.predictions
     else:
         predictions = np.empty_like(data.y)
-        fit = plan.problem.fit(candidate, [{}], predictions)
+        fit = plan.problem.fit(candidate, [{}], predictions=predictions)
         if not fit.usable:
             raise GaoptError(f"The learner failed: {fit.error}")
         score = fit.score

@@ -66,6 +66,7 @@ def compare(**options: Any) -> None:
 
     from gaopt.comparison.design import Design
     from gaopt.comparison.nested import Comparison
+    from gaopt.evaluation.cluster import use_scheduler
     from gaopt.report.comparison_summary import comparison_text
     from gaopt.report.progress import ComparisonProgress, Meter
     from gaopt.report.publish import write_report
@@ -74,7 +75,7 @@ def compare(**options: Any) -> None:
     methods = shared.split_list(options["methods"])
     design = Design(methods, seeds, options["outer_folds"], options["significance"])
     comparison = Comparison(datasets, shared.split_list(options["learner"]), settings, design)
-    with comparison.claim(options["out"]) as folder:
+    with use_scheduler(options["scheduler"]), comparison.claim(options["out"]) as folder:
         config.save(folder)
         with Meter() as meter:
             result = comparison.run(folder, ComparisonProgress(meter, comparison))

@@ -11,7 +11,7 @@ from gaopt.errors import GaoptError, unknown
 
 NAME = "config.toml"
 VERSION = 1
-NOT_SAVED = ("out", "jobs", "json")  # They change where and how a run goes, not what it finds.
+NOT_SAVED = ("out", "jobs", "scheduler", "json")  # None of these changes what a run finds.
 
 
 def _key(option: click.Parameter) -> str:

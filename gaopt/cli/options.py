@@ -116,6 +116,8 @@ search = together(
     click.option("--budget", type=int, metavar="FITS", help="Stop after this many fits."),
     click.option("--time", type=float, metavar="SECONDS", help="Stop after this much searching."),
     click.option("--fit-timeout", type=float, metavar="SECONDS", help="Give up on a slower fit."),
+    click.option("--race", is_flag=True, help="Drop hopeless candidates after their first folds."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run the fits on this Dask cluster."),
     click.option("--out", type=FOLDER, help="The run folder.  [default: a new one under runs/]"),
 )
 

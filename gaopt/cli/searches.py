@@ -48,6 +48,7 @@ def _tune(method: str, options: dict[str, Any]) -> int:
     settings = Settings.from_options(options)
     data = inputs.load_data(options)
 
+    from gaopt.evaluation.cluster import use_scheduler
     from gaopt.report.progress import Meter, SearchProgress
     from gaopt.report.publish import write_report
     from gaopt.report.summary import run_text
@@ -56,7 +57,7 @@ def _tune(method: str, options: dict[str, Any]) -> int:
     from gaopt.tuning import Tuning
 
     tuning = Tuning(data, settings, method, None if options["test"] else options["holdout"])
-    with tuning.claim(options["out"]) as journal:
+    with use_scheduler(options["scheduler"]), tuning.claim(options["out"]) as journal:
         folder = journal.path.parent
         config.save(folder)
         if journal.fits:

@@ -1,12 +1,13 @@
 """Candidates in, fits out, and no model fitted twice."""
 
 import time
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
+from gaopt.evaluation.racing import heat_size
 from gaopt.evaluation.workers import Workers
-from gaopt.space.candidate import Candidate, Fit
+from gaopt.space.candidate import Candidate, Fit, best_fit
 from gaopt.space.space import Space
 
 
@@ -17,8 +18,11 @@ class Evaluator:
     new, clock reading included, so a resumed search takes the very path of an unbroken one.
     """
 
-    def __init__(self, space: Space, workers: Workers, recorded: Iterable[Fit] = ()) -> None:
-        self.space, self._workers = space, workers
+    def __init__(
+        self, space: Space, workers: Workers, recorded: Iterable[Fit] = (), race: bool = False
+    ) -> None:
+        self.space, self._workers, self._race = space, workers, race
+        self._leader: Fit | None = None
         self._recorded = {space.fit_key(fit.candidate): fit for fit in recorded}
         self._cache: dict[Candidate, Fit] = {}
         self._started = time.monotonic()
@@ -33,9 +37,16 @@ class Evaluator:
 
     def evaluate(self, unseen: Sequence[Candidate]) -> Generator[tuple[Fit, bool], None, None]:
         """Yield each candidate's fit, and whether it was computed rather than replayed."""
+        while unseen:
+            size = heat_size(len(self._cache)) if self._race else len(unseen)
+            yield from self._evaluate_together(unseen[:size])
+            unseen = unseen[size:]
+
+    def _evaluate_together(self, unseen: Sequence[Candidate]) -> Iterator[tuple[Fit, bool]]:
+        leader = self._leader.fold_scores if self._leader else ()
         keys = [self.space.fit_key(candidate) for candidate in unseen]
         tasks = [
-            (candidate, self.space.variants(candidate))
+            (candidate, self.space.variants(candidate), leader)
             for key, candidate in zip(keys, unseen, strict=True)
             if key not in self._recorded
         ]
@@ -48,5 +59,7 @@ class Evaluator:
                 else:
                     self._started = time.monotonic() - fit.elapsed
                 self._cache[key] = fit
+                if self._race and fit.usable:
+                    self._leader = best_fit([self._leader or fit, fit])
                 yield fit, is_new
             next(computed, None)  # Let joblib end by itself; closing it early kills its workers.

@@ -1,8 +1,9 @@
 """Everything that a worker needs to score a candidate."""
 
+import threading
 import warnings
-from collections.abc import Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from sklearn.pipeline import Pipeline
 from gaopt.datasets.dataset import Dataset, take_rows
 from gaopt.evaluation.folds import Fold
 from gaopt.evaluation.metrics import Codes, Floats
+from gaopt.evaluation.racing import is_hopeless
 from gaopt.evaluation.scoring import Replay, Scoring
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.catalog import import_class
@@ -19,6 +21,8 @@ from gaopt.space.decoder import Decoder, Recipe
 from gaopt.space.features import Columns
 from gaopt.space.space import Params
 from learners.table import encode_table
+
+_building = threading.Lock()
 
 
 class Problem:
@@ -33,23 +37,33 @@ class Problem:
 
     def is_compiled(self, candidate: Candidate) -> bool:
         """Whether `candidate` takes its learner's fast path."""
-        recipe = self.decoder.recipe(candidate)
-        return bool(
-            recipe.learner.fold_class and not recipe.bagging and not self.scoring.needs_model
-        )
+        return self._is_fast(self.decoder.recipe(candidate))
 
-    def fit(self, candidate: Candidate, variants: Sequence[Params], predictions: Any = None) -> Fit:
+    def fit(
+        self,
+        candidate: Candidate,
+        variants: Sequence[Params],
+        leader: Sequence[float] = (),
+        predictions: Any = None,
+    ) -> Fit:
         """Score `candidate` with each of `variants`. A failure is a result, not an exception.
 
-        An array given as `predictions` receives each row's label under the first variant.
+        With a `leader`'s fold scores, a hopeless candidate is dropped early. An array given as
+        `predictions` receives each row's label under the first variant.
         """
-        score_fold = self._score_compiled if self.is_compiled(candidate) else self._score_plain
+        by_fold = []
         try:
-            tallies = np.array(
-                [score_fold(i, candidate, variants, predictions) for i in range(len(self.folds))]
-            )
+            recipe = self.decoder.recipe(candidate)
+            tally_folds = self._fast_tallies if self._is_fast(recipe) else self._plain_tallies
+            for tally in tally_folds(candidate, recipe, variants, predictions):
+                by_fold.append(tally)
+                if leader and len(by_fold) < len(self.folds):
+                    so_far = self.scoring.value(np.array(by_fold))
+                    if is_hopeless(so_far, leader):
+                        return _dropped(candidate, variants, so_far, leader)
         except (Exception, SystemExit) as error:
             return Fit(candidate, error=f"{type(error).__name__}: {error}")
+        tallies = np.array(by_fold)
         scores = self.scoring.overall(tallies)
         if not np.isfinite(scores).any():
             return Fit(candidate, error=f"Its {self.scoring.name} is {scores[0]}.")
@@ -62,46 +76,61 @@ class Problem:
             tuple(scores.tolist()),
         )
 
-    def _score_plain(
-        self, index: int, candidate: Candidate, _: Sequence[Params], predictions: Any
-    ) -> Floats:
-        (train, test), X, y = self.folds[index], self.data.X, self.data.y
-        with sklearn.config_context(**self._sklearn_config), warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Bad settings are what a search is there to meet.
-            model = self.decoder.build(candidate).fit(take_rows(X, train), y[train])
-            if predictions is not None:
-                predictions[test] = model.predict(take_rows(X, test))
-            return self.scoring.tally_model(model, take_rows(X, test), y[test])[np.newaxis]
+    def _is_fast(self, recipe: Recipe) -> bool:
+        return bool(recipe.learner.fold_class) and not (recipe.bagging or self.scoring.needs_model)
 
-    def _score_compiled(
-        self, index: int, candidate: Candidate, variants: Sequence[Params], predictions: Any
-    ) -> Floats:
-        (train, test), scoring = self.folds[index], self.scoring
-        recipe = self.decoder.recipe(candidate)
-        fold, features = self._fold(index, candidate, recipe)
-        name, free = recipe.learner.name, recipe.learner.free
+    def _plain_tallies(
+        self, candidate: Candidate, _: Recipe, _variants: Sequence[Params], predictions: Any
+    ) -> Iterator[Floats]:
+        X, y, unfitted = self.data.X, self.data.y, self.decoder.build(candidate)
+        for train, test in self.folds:
+            with sklearn.config_context(**self._sklearn_config), warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # Bad settings are what a search is there to meet.
+                model = sklearn.clone(unfitted).fit(take_rows(X, train), y[train])
+                if predictions is not None:
+                    predictions[test] = model.predict(take_rows(X, test))
+                tally = self.scoring.tally_model(model, take_rows(X, test), y[test])
+            yield tally[np.newaxis]
+
+    def _fast_tallies(
+        self, candidate: Candidate, recipe: Recipe, variants: Sequence[Params], predictions: Any
+    ) -> Iterator[Floats]:
+        name, scoring = recipe.learner.name, self.scoring
         params = {**self.decoder.defaults[name], **recipe.params}
-        settings = _free_settings(variants, free, f"{name}.", params)
-        predicted = self._scoring_codes[fold.predict(features, params, settings)]
-        if predictions is not None:
-            predictions[test] = scoring.classes[predicted[0]]
-        if scoring.metric is not None:
-            return scoring.metric.tally(self._gold[test], predicted)
+        settings = _free_settings(variants, recipe.learner.free, f"{name}.", params)
+        for index, (_, test) in enumerate(self.folds):
+            fold, features = self._fold(index, candidate, recipe)
+            predicted = fold.predict(features, params, settings)
+            if predictions is not None:
+                predictions[test] = scoring.classes[predicted[0]]
+            if scoring.metric is not None:
+                yield scoring.metric.tally(self._table.labels[test], predicted)
+            else:
+                shares = cache(partial(fold.predict_proba, features, params, settings))
+                yield self._replay(index, predicted, shares)
+
+    def _replay(self, index: int, predicted: Codes, shares: Callable[[], Floats]) -> Floats:
+        """Have a scikit-learn scorer judge each variant's answers."""
+        (train, test), classes = self.folds[index], self.scoring.classes
         seen = np.unique(self._table.labels[train])
-        shares = cache(lambda: fold.predict_proba(features, params, settings)[..., seen])
-        replays = (
-            Replay(self._table.classes[seen], scoring.classes[codes], lambda i=i: shares()[i])  # type: ignore[misc]
-            for i, codes in enumerate(predicted)
+
+        def shares_of(variant: int) -> Floats:
+            return shares()[variant][:, seen]
+
+        models = (
+            Replay(classes[seen], classes[codes], partial(shares_of, variant))
+            for variant, codes in enumerate(predicted)
         )
-        return np.array([scoring.tally_model(model, None, self.data.y[test]) for model in replays])
+        return np.array([self.scoring.tally_model(m, None, self.data.y[test]) for m in models])
 
     def _fold(self, index: int, candidate: Candidate, recipe: Recipe) -> tuple[Any, Columns]:
         """The learner's fast path for one fold, and the candidate's columns in it."""
         (train, test), key = self.folds[index], (recipe.learner.name, index)
         fold_class = import_class(str(recipe.learner.fold_class))
         if not recipe.sample and not recipe.represents:
-            if key not in self._compiled:
-                self._compiled[key] = fold_class(self._table, train, test)
+            with _building:  # Two threads would each build the first folds.
+                if key not in self._compiled:
+                    self._compiled[key] = fold_class(self._table, train, test)
             return self._compiled[key], candidate.features
         # Other rows or values mean other statistics, which few candidates would share.
         if recipe.sample:
@@ -116,13 +145,17 @@ class Problem:
     def _table(self) -> Any:
         return encode_table(self.data.X, self.data.y)
 
-    @cached_property
-    def _scoring_codes(self) -> Codes:
-        return self.scoring.codes(self._table.classes)
 
-    @cached_property
-    def _gold(self) -> Codes:
-        return self._scoring_codes[self._table.labels]
+def _dropped(
+    candidate: Candidate, variants: Sequence[Params], scores: Floats, leader: Sequence[float]
+) -> Fit:
+    best = int(scores.mean(axis=0).argmax())
+    gap = np.mean(leader[: len(scores)]) - scores[:, best].mean()
+    return Fit(
+        candidate.updated(variants[best]),
+        fold_scores=tuple(scores[:, best].tolist()),
+        estimate=float(np.mean(leader) - gap),
+    )
 
 
 def _free_settings(

@@ -13,13 +13,15 @@ import cloudpickle
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.externals.loky import ProcessPoolExecutor
+from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
+from gaopt.evaluation.cluster import watched
 from gaopt.evaluation.problem import Problem
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.space import Params
 
-Task = tuple[Candidate, Sequence[Params]]
+Task = tuple[Candidate, Sequence[Params], Sequence[float]]  # The arguments of `Problem.fit`.
 _unpacked: dict[str, "Parcel"] = {}  # In a worker process: the problem that it is working on.
 
 
@@ -42,7 +44,8 @@ class Parcel:
 def _unpack(name: str, packed: Any) -> Parcel:
     if name not in _unpacked:
         _unpacked.clear()
-        _unpacked[name] = Parcel(*cloudpickle.loads(packed.tobytes()))
+        parcel = _unpacked[name] = Parcel(*cloudpickle.loads(packed.tobytes()))
+        parcel._name, parcel._packed = name, packed  # Dask workers pass it on to each other.
     return _unpacked[name]
 
 
@@ -51,9 +54,11 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _fit(parcel: Parcel, task: Task | None) -> Fit | None:
+def _fit(parcel: Any, task: Task | None) -> Fit | None:
     if task is None:
         return None
+    if not isinstance(parcel, Parcel):  # A cluster shrank to one core, and joblib runs us at home.
+        parcel = parcel.result()
     # joblib's own cap on BLAS and OpenMP threads yields to an inherited OMP_NUM_THREADS.
     capped = parcel.one_thread and not parcel.problem.is_compiled(task[0])
     with _thread_pools().limit(limits=1) if capped else nullcontext():
@@ -65,6 +70,7 @@ class Workers:
 
     def __init__(self, problem: Problem, jobs: int | None, timeout: float | None = None) -> None:
         self.problem, self._jobs, self._timeout = problem, jobs, timeout
+        self._on_cluster: Any = None
         self._parcel = Parcel(problem, one_thread=effective_n_jobs(jobs) > 1 or jobs == 1)
 
     def fits(self, tasks: Sequence[Task]) -> Generator[Fit, None, None]:
@@ -84,14 +90,18 @@ class Workers:
                 yield fit
 
     def _together(self, tasks: Sequence[Task]) -> Iterator[Fit]:
-        threads = not self._timeout and all(self.problem.is_compiled(c) for c, _ in tasks)
+        threads = not self._timeout and all(self.problem.is_compiled(c) for c, *_ in tasks)
+        parcel = self._deliver()
         results = Parallel(
             n_jobs=self._jobs,
             prefer="threads" if threads else None,
             return_as="generator",
             timeout=self._timeout,
             batch_size=1 if self._timeout else "auto",
-        )(delayed(_fit)(self._parcel, task) for task in tasks)
+        )(delayed(_fit)(parcel, task) for task in tasks)
+        if parcel is not self._parcel:
+            yield from watched(results, parcel.client)
+            return
         try:
             for fit in results:  # noqa: UP028 - `yield from` would close it outside the filter.
                 yield fit
@@ -99,6 +109,18 @@ class Workers:
             with warnings.catch_warnings():  # joblib warns when a time limit cuts a batch short.
                 warnings.simplefilter("ignore")
                 results.close()
+
+    def _deliver(self) -> Any:
+        """The parcel; under Dask, a future for it, so that it travels to each worker only once."""
+        client = getattr(get_active_backend()[0], "client", None)
+        if client is None or effective_n_jobs(self._jobs) == 1:
+            return self._parcel
+        if self._on_cluster is None:
+            # As a task rather than scattered data, it outlives the workers that hold it.
+            self._on_cluster = client.submit(_unpack, *self._parcel.__reduce__()[1], pure=False)
+            self._on_cluster.exception()  # Waits for it.
+            client.replicate([self._on_cluster])
+        return self._on_cluster
 
     def _alone(self, tasks: Sequence[Task]) -> Iterator[Fit]:
         """Run tasks one by one in a process of their own, up to the first that wrecks it."""

@@ -18,7 +18,8 @@ ENDINGS = {
 
 def run_facts(result: Mapping[str, Any]) -> dict[str, str]:
     chosen = zip(result["features"], result["feature_names"], strict=True)
-    failed = f", {result['failed_fits']:,} failed" if result["failed_fits"] else ""
+    counts = {"failed": result["failed_fits"], "dropped early": result["dropped_fits"]}
+    unscored = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
     scoring = result["scoring"]
     facts = {
         "Features": f"{len(result['features'])} of {result['n_features']}: "
@@ -27,7 +28,7 @@ def run_facts(result: Mapping[str, Any]) -> dict[str, str]:
         "Model": result["voters"] > 1
         and f"a vote of this candidate and {result['voters'] - 1} others",
         "timbl options": result["timbl_options"],
-        "Search": f"{result['fits']:,} fits{failed}, {result['evaluations']:,} evaluations, "
+        "Search": f"{result['fits']:,} fits{unscored}, {result['evaluations']:,} evaluations, "
         f"{result['seconds']:.1f} s; {ENDINGS[result['stopped']]}",
         "Search score": f"{show_score(result['search_score'], scoring)} (optimistic: the best "
         f"seen in {result['folds']} folds of {result['search_rows']:,} rows, where the defaults "

@@ -56,13 +56,13 @@ class Journal:
                     yield {**params, **dict(zip(free, values, strict=True))}, score
 
     def add_fit(self, fit: Fit) -> None:
-        outcome = {
-            "score": fit.score,
-            "fold_scores": fit.fold_scores,
-            "scores": [None if math.isnan(score) else score for score in fit.scores],
-        }
-        record = {**fit.candidate.to_json(), **(outcome if fit.usable else {"error": fit.error})}
-        self._append({"fit": {**record, "elapsed": fit.elapsed}})
+        outcome: dict[str, Any] = {"error": fit.error}
+        if fit.estimate is not None:
+            outcome = {"estimate": fit.estimate, "fold_scores": fit.fold_scores}
+        elif fit.usable:
+            scores = [None if math.isnan(score) else score for score in fit.scores]
+            outcome = {"score": fit.score, "fold_scores": fit.fold_scores, "scores": scores}
+        self._append({"fit": {**fit.candidate.to_json(), **outcome, "elapsed": fit.elapsed}})
 
     def add_step(self, step: dict[str, Any]) -> None:
         # A step that a limit cut short comes again, whole, when the run is extended.
@@ -109,5 +109,6 @@ def _fit_from_json(record: Mapping[str, Any]) -> Fit:
         tuple(record.get("fold_scores", ())),
         tuple(math.nan if score is None else score for score in record.get("scores", ())),
         record.get("error"),
+        record.get("estimate"),
         record["elapsed"],
     )

@@ -60,18 +60,21 @@ class Fit:
     fold_scores: tuple[float, ...] = ()
     scores: tuple[float, ...] = ()
     error: str | None = None
+    estimate: float | None = None  # Only if it was dropped from a race, after `fold_scores`.
     elapsed: float = field(default=0.0, compare=False)  # The search's clock at its arrival.
 
     @property
     def usable(self) -> bool:
-        return self.error is None
+        return self.error is None and self.estimate is None
 
     @property
-    def rank(self) -> tuple[bool, float, int]:
-        """Higher is better: usable first, then by score, then by fewer features."""
+    def rank(self) -> tuple[int, float, int]:
+        """Higher is better: scored over dropped over failed, then score, then fewer features."""
+        size = -len(self.candidate.features)
+        if self.error is not None:
+            return -1, 0.0, size
         # Rounding lets scores tie that differ only in the order of their sums.
-        score = round(self.score, 12) if self.usable else 0.0
-        return self.usable, score, -len(self.candidate.features)
+        return (1, round(self.score, 12), size) if self.usable else (0, self.estimate or 0.0, size)
 
 
 def best_fit(fits: Iterable[Fit]) -> Fit:

@@ -43,7 +43,7 @@ def rank_by_fronts(individuals: Sequence[Individual]) -> None:
     for depth, front in enumerate(tools.sortNondominated(individuals, len(individuals))):
         tools.emo.assignCrowdingDist(front)
         for individual in front:
-            individual.fitness = Rank((True, -depth, individual.fitness.crowding_dist))
+            individual.fitness = Rank((1, -depth, individual.fitness.crowding_dist))
 
 
 class Genetic(Strategy):
