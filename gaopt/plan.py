@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from gaopt.datasets.dataset import Dataset, digest
@@ -11,12 +13,15 @@ from gaopt.evaluation.folds import Fold, make_folds
 from gaopt.evaluation.problem import Problem
 from gaopt.evaluation.scoring import Scoring
 from gaopt.evaluation.workers import Workers
-from gaopt.search import Observer, Search, run_search
+from gaopt.runs.folder import safe_name
+from gaopt.runs.journal import Journal
+from gaopt.search import INTERRUPTED, Observer, Recorder, Search, run_search
 from gaopt.settings import DEFAULT_BUDGET, DEFAULT_GENERATIONS, METHODS, Limits, Settings
 from gaopt.space.assembly import assemble
 from gaopt.space.candidate import Candidate, Fit
-from gaopt.space.catalog import find_learners
+from gaopt.space.catalog import find_learner, find_learners, share_out
 from gaopt.space.decoder import Decoder
+from gaopt.space.notation import read_genes
 from gaopt.space.space import Space
 from gaopt.strategies.base import Strategy
 from gaopt.strategies.genetic import Genetic
@@ -29,7 +34,7 @@ class Plan:
     """One set of rows and folds, on which any number of methods can search."""
 
     def __init__(self, data: Dataset, settings: Settings, folds: Sequence[Fold] = ()) -> None:
-        """`folds` come from a scikit-learn user, who expects a score to be the folds' mean."""
+        """Given `folds` may overlap, so a score is their mean, as in scikit-learn."""
         self.data, self.settings = data, settings
         self.n_features = len(data.feature_names)
         self.learners = find_learners(settings.learner, data)
@@ -48,6 +53,12 @@ class Plan:
         fast = not self.scoring.needs_model
         return assemble(self.learners, self.data, self.settings, METHODS[method], fast)
 
+    def warm_up(self) -> None:
+        """Load or compile the learners' kernels, so that no clock counts that."""
+        for learner in self.learners:
+            if learner.fold_class:
+                _load_kernels(learner.name)
+
     def limits(self, method: str, limits: Limits) -> Limits:
         """`limits`, or without any, those that end a method which has no end of its own."""
         if limits != Limits() or not METHODS[method].is_open_ended:
@@ -64,10 +75,32 @@ class Plan:
         recorded: Iterable[Fit] = (),
     ) -> Search:
         space = self.space(method)
+        self.warm_up()
         evaluator = Evaluator(space, self._workers, recorded, self.settings.race)
         strategy = self._strategy(method, space)
         limits = self.limits(method, limits)
         return run_search(strategy, evaluator, limits, self.n_features, observers)
+
+    def search_in(
+        self,
+        folder: Path | None,
+        place: str,
+        method: str,
+        limits: Limits,
+        observers: Sequence[Observer] = (),
+    ) -> tuple[Search, str | None]:
+        """Run or resume one of a folder's many searches; return it and its journal's path there."""
+        path, recorded = None, list[Fit]()
+        if folder:
+            name = f"{self.data.name}-{self.learner_name}-{method}-{place}"
+            path = f"searches/{safe_name(name)}-{digest(name)[:4]}.jsonl"
+            (folder / path).parent.mkdir(exist_ok=True)
+            journal = Journal.open(folder / path, self.identity(method), self.about(method))
+            observers, recorded = [Recorder(journal), *observers], journal.fits
+        search = self.search(method, limits, observers, recorded)
+        if search.stopped == INTERRUPTED:
+            raise KeyboardInterrupt
+        return search, path
 
     def cross_validate(self, candidate: Candidate) -> Fit:
         """Score one candidate outside any search."""
@@ -102,6 +135,32 @@ class Plan:
             return Genetic(space, self.settings.evolution, self.settings.seed)
         if method == "random":
             return RandomSearch(space, self.settings.seed)
-        if METHODS[method].selects:
+        if method.startswith(("forward", "backward")):
             return Greedy(space, forward=method.startswith("forward"))
         return Grid(space)
+
+
+@cache
+def _load_kernels(learner: str) -> None:
+    find_learner(learner).estimator.fit([["a"], ["b"]], [0, 1]).predict([["a"]])
+
+
+def joint_identity(plans: Sequence[Plan], method: str) -> dict[str, Any]:
+    """One identity for a folder that holds the searches of several plans."""
+    identities = [plan.identity(method) for plan in plans]
+    return {key: digest([each[key] for each in identities]) for key in identities[0]}
+
+
+def settings_by_learner(
+    learners: Sequence[Any], settings: Settings, data: Dataset
+) -> dict[str, Settings]:
+    """Separate settings for learners that are to be searched one by one."""
+    found = find_learners(learners, data)
+    fixed = share_out(settings.fixed, found)
+    genes = share_out(read_genes(settings.space or {}), found)
+    return {
+        learner.name: replace(
+            settings, learner=given, fixed=fixed[learner.name], space=genes[learner.name] or None
+        )
+        for learner, given in zip(found, learners, strict=True)
+    }

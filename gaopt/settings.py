@@ -40,6 +40,7 @@ METHODS = {
     "backward": Method("backward elimination"),
     "forward-untuned": Method("untuned forward selection", tunes=False),
     "backward-untuned": Method("untuned backward elimination", tunes=False),
+    "exhaustive": Method("exhaustive search"),
     "random": Method("random search", is_open_ended=True),
     "ga": Method("the GA", is_open_ended=True),
 }

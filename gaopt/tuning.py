@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from gaopt import __version__
 from gaopt.datasets.dataset import Dataset
 from gaopt.errors import GaoptError
-from gaopt.evaluation.folds import hold_out
+from gaopt.evaluation.folds import set_aside
 from gaopt.evaluation.metrics import class_report
 from gaopt.evaluation.testing import Trial, majority_model
 from gaopt.plan import Plan
@@ -23,7 +23,7 @@ from gaopt.runs.journal import Journal
 from gaopt.runs.model import Model
 from gaopt.runs.run import RESULT
 from gaopt.search import INTERRUPTED, Observer, Recorder
-from gaopt.settings import DEFAULT_HOLDOUT, Settings, check_number
+from gaopt.settings import Settings
 from gaopt.space.candidate import Candidate, Fit, pareto_front
 from gaopt.space.committee import choose_members
 from gaopt.space.features import parse_features
@@ -33,13 +33,8 @@ class Tuning:
     """A search by one method, with the rows that it may see and those that it may not."""
 
     def __init__(self, data: Dataset, settings: Settings, method: str, holdout: float | None):
-        check_number("holdout", holdout, 0, 0.9)
         self.data, self.method = data, method
-        train, self.test = data, data.test if holdout is None else None
-        if self.test is None and holdout != 0:
-            split = settings.split or data.split
-            kept, held = hold_out(data, holdout or DEFAULT_HOLDOUT, split, settings.seed)
-            train, self.test = data.take(kept), data.take(held)
+        train, self.test = set_aside(data, holdout, settings.split or data.split, settings.seed)
         self.plan = Plan(train, settings.for_majority() if method == "majority" else settings)
 
     @contextmanager
@@ -131,6 +126,7 @@ def evaluate_candidate(
     if len(plan.learners) > 1:
         raise GaoptError("evaluate takes one learner; compare takes several.")
     candidate = Candidate(columns, plan.space("default").start)
+    plan.warm_up()
     started = time.perf_counter()
     if test:
         trial = Trial(plan.decoder.build(candidate), data, test, settings.scoring)

@@ -6,7 +6,7 @@ import sys
 import click
 
 from gaopt import __version__
-from gaopt.cli import compare, datasets, evaluate, runs, searches, significance
+from gaopt.cli import compare, datasets, evaluate, learning_curve, runs, searches, significance
 from gaopt.errors import GaoptError
 
 
@@ -23,6 +23,7 @@ for command in (
     searches.evolve,
     searches.baseline,
     compare.compare,
+    learning_curve.learning_curve,
     evaluate.evaluate,
     runs.predict,
     runs.plot,

@@ -43,6 +43,7 @@ def _seeds(text: str, first: int) -> tuple[int, ...]:
     help="[default: the first of these that suits the score and the seeds]",
 )
 @shared.model
+@shared.folds
 @shared.search
 @shared.evolution
 @shared.as_json

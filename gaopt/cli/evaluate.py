@@ -15,6 +15,7 @@ from gaopt.settings import Settings
 @inputs.data
 @click.option("--features", metavar="LIST", help="Such as 1,3,5-7, or names.  [default: all]")
 @shared.model
+@shared.folds
 @click.option(
     "--predictions",
     type=click.Path(dir_okay=False, path_type=Path),

@@ -79,7 +79,6 @@ model = together(
         metavar="NAME",
         help="Also f1_macro, recall_micro, precision:LABEL and the like, or a scikit-learn scorer.",
     ),
-    click.option("--folds", default=10, show_default=True, help="Cross-validation folds."),
     click.option(
         "--split",
         type=click.Choice(SPLITS),
@@ -88,6 +87,13 @@ model = together(
     ),
     click.option("--seed", default=0, show_default=True, help="Seeds folds, search and learner."),
     click.option("--jobs", default=-1, help="Cores to use.  [default: all]"),
+)
+
+folds = click.option("--folds", default=10, show_default=True, help="Cross-validation folds.")
+
+place = together(
+    click.option("--scheduler", metavar="ADDRESS", help="Run the fits on this Dask cluster."),
+    click.option("--out", type=FOLDER, help="The run folder.  [default: a new one under runs/]"),
 )
 
 search = together(
@@ -117,8 +123,7 @@ search = together(
     click.option("--time", type=float, metavar="SECONDS", help="Stop after this much searching."),
     click.option("--fit-timeout", type=float, metavar="SECONDS", help="Give up on a slower fit."),
     click.option("--race", is_flag=True, help="Drop hopeless candidates after their first folds."),
-    click.option("--scheduler", metavar="ADDRESS", help="Run the fits on this Dask cluster."),
-    click.option("--out", type=FOLDER, help="The run folder.  [default: a new one under runs/]"),
+    place,
 )
 
 holdout = click.option(

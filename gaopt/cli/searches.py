@@ -14,6 +14,7 @@ from gaopt.settings import METHODS, Settings
 @inputs.data
 @shared.holdout
 @shared.model
+@shared.folds
 @shared.search
 @shared.generations
 @shared.evolution
@@ -37,6 +38,7 @@ def evolve(**options: Any) -> int:
 @inputs.data
 @shared.holdout
 @shared.model
+@shared.folds
 @shared.search
 @shared.as_json
 def baseline(**options: Any) -> int:

@@ -12,20 +12,17 @@ from gaopt import __version__
 from gaopt.comparison.analysis import Outcome, across_datasets, analyse
 from gaopt.comparison.design import Design, Split
 from gaopt.comparison.verdict import verdict
-from gaopt.datasets.dataset import Dataset, digest
+from gaopt.datasets.dataset import Dataset
 from gaopt.errors import GaoptError
 from gaopt.evaluation.scoring import Scoring
 from gaopt.evaluation.testing import Trial
-from gaopt.plan import Plan
+from gaopt.plan import Plan, joint_identity, settings_by_learner
 from gaopt.runs.files import write_json
-from gaopt.runs.folder import claim, default_folder, safe_name
-from gaopt.runs.journal import Journal
+from gaopt.runs.folder import claim, default_folder
 from gaopt.runs.run import RESULT
-from gaopt.search import INTERRUPTED, Observer, Recorder
+from gaopt.search import Observer
 from gaopt.settings import METHODS, Limits, Settings
-from gaopt.space.catalog import find_learners, share_out
 from gaopt.space.committee import choose_members
-from gaopt.space.notation import read_genes
 
 
 @dataclass(frozen=True)
@@ -54,7 +51,7 @@ class Comparison:
         design: Design,
     ) -> None:
         self.datasets, self.settings, self.design = datasets, settings, design.checked()
-        self.learners = _settings_by_learner(learners, settings, datasets[0])
+        self.learners = settings_by_learner(learners, settings, datasets[0])
         if len({data.name for data in datasets}) < len(datasets):
             raise GaoptError("The data sets of a comparison need different names.")
         self.systems = []
@@ -71,16 +68,9 @@ class Comparison:
     @contextmanager
     def claim(self, out: Path | None) -> Iterator[Path]:
         """Lock the folder. A later command may add methods or seeds to it."""
-        identities = [
-            Plan(data, settings).identity("ga")
-            for data in self.datasets
-            for settings in self.learners.values()
-        ]
-        identity: dict[str, Any] = {
-            key: digest([i[key] for i in identities]) for key in identities[0]
-        }
+        plans = [Plan(data, own) for data in self.datasets for own in self.learners.values()]
         folds = [self.design.folds_of(data) for data in self.datasets]
-        identity |= {"method": "compare", "outer_folds": folds}
+        identity = joint_identity(plans, "ga") | {"method": "compare", "outer_folds": folds}
         names = "-".join(data.name for data in self.datasets[:2])
         folder = out or default_folder(f"{names}-compare", identity)
         with claim(folder, identity, {}):
@@ -136,18 +126,11 @@ class Comparison:
         folder: Path | None,
         watcher: Watcher,
     ) -> Outcome:
-        method, observers, journal = system.method, list[Observer]([watcher]), None
-        name = f"{plan.data.name}-{plan.learner_name}-{method}-seed{split.seed}-fold{split.fold}"
-        path = f"searches/{safe_name(name)}-{digest(name)[:4]}.jsonl"
-        if folder:
-            (folder / "searches").mkdir(exist_ok=True)
-            journal = Journal.open(folder / path, plan.identity(method), plan.about(method))
-            observers.insert(0, Recorder(journal))
+        method = system.method
         if not METHODS[method].is_open_ended:
             limits = Limits()  # A baseline that is cut short is no fair rival.
-        search = plan.search(method, limits, observers, journal.fits if journal else ())
-        if search.stopped == INTERRUPTED:
-            raise KeyboardInterrupt
+        place = f"seed{split.seed}-fold{split.fold}"
+        search, path = plan.search_in(folder, place, method, limits, [watcher])
         best = search.best
         model = plan.decoder.build_vote(choose_members(search.fits, plan.settings.vote))
         trial = Trial(model, split.train, split.test, self.settings.scoring)
@@ -162,7 +145,7 @@ class Comparison:
             "test_score": trial.score,
             "fits": len(search.fits),
             "seconds": search.seconds,
-            "journal": path if folder else None,
+            "journal": path,
         }
         needs_parts = plan.scoring.metric is None and self.design.folds_of(plan.data) is None
         scores = trial.part_scores if needs_parts else np.array([trial.score])
@@ -175,17 +158,3 @@ class Comparison:
     def _choose_test(self, data: Dataset) -> str:
         scoring, split = self._scoring(data), self.settings.split or data.split
         return self.design.test_for(data, scoring.name, scoring.metric is not None, split)
-
-
-def _settings_by_learner(
-    learners: Sequence[Any], settings: Settings, data: Dataset
-) -> dict[str, Settings]:
-    found = find_learners(learners, data)
-    fixed = share_out(settings.fixed, found)
-    genes = share_out(read_genes(settings.space or {}), found)
-    return {
-        learner.name: replace(
-            settings, learner=given, fixed=fixed[learner.name], space=genes[learner.name] or None
-        )
-        for learner, given in zip(found, learners, strict=True)
-    }

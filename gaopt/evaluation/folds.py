@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from gaopt.datasets.dataset import Dataset, Rows
 from gaopt.errors import GaoptError
+from gaopt.settings import DEFAULT_HOLDOUT, check_number
 
 Fold = tuple[Rows, Rows]  # Training rows and test rows, each ascending.
 
@@ -32,6 +33,17 @@ def hold_out(data: Dataset, fraction: float, split: str, seed: int) -> Fold:
     if held.all():
         raise GaoptError(f"A hold-out of {fraction} leaves no rows to search on.")
     return np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def set_aside(
+    data: Dataset, holdout: float | None, split: str, seed: int
+) -> tuple[Dataset, Dataset | None]:
+    """Rows to search on and rows to test on: by default the data's own test rows, if it has any."""
+    check_number("holdout", holdout, 0, 0.9)
+    if holdout == 0 or (holdout is None and data.test):
+        return data, None if holdout == 0 else data.test
+    kept, held = hold_out(data, holdout or DEFAULT_HOLDOUT, split, seed)
+    return data.take(kept), data.take(held)
 
 
 def _places(data: Dataset, split: str, seed: int) -> tuple[Rows, int]:

@@ -26,6 +26,7 @@ _METHOD_STYLES = {
     "backward": (PINK, (0, (8, 2)), "v"),
     "forward-untuned": (SKY, (0, (2, 2)), ">"),
     "backward-untuned": (BLACK, (0, (8, 2, 2, 2)), "<"),
+    "exhaustive": (BLACK, "-", "*"),
     "random": (GREEN, ":", "P"),
     "ga": (BLUE, "-", "o"),
 }

@@ -10,6 +10,7 @@ from gaopt.errors import GaoptError
 from gaopt.report.canvas import Chart, new_axes, new_figure
 from gaopt.report.comparison_plots import comparison_charts
 from gaopt.report.cost_plots import COSTS, draw_cost
+from gaopt.report.learning_curve import curve_charts
 from gaopt.report.run_plots import run_charts
 from gaopt.report.sources import Trace, traces_of
 from gaopt.runs.run import Run
@@ -18,7 +19,10 @@ _SET_BY_SEED = ("seed", "data", "labels", "folds")  # The seed picks the hold-ou
 
 
 def charts_of(run: Run) -> list[Chart]:
-    charts = list(comparison_charts(run) if run.is_comparison else run_charts(run))
+    if run.kind == "learning-curve":
+        charts = list(curve_charts(run.result)) if run.result else []
+    else:
+        charts = list(run_charts(run) if run.kind == "search" else comparison_charts(run))
     if not charts:
         raise _nothing_to_show(run)
     return charts
@@ -45,17 +49,19 @@ def overlay(runs: Sequence[Run]) -> Figure:
 def _groups(runs: Sequence[Run]) -> dict[str, list[Trace]]:
     alike: dict[str, tuple[str, list[Trace]]] = {}
     for run in runs:
+        if run.kind == "learning-curve":
+            raise GaoptError(f"{run.folder} holds a learning curve, which cannot be overlaid.")
         if not (traces := traces_of(run)):
             raise _nothing_to_show(run)
         for trace in traces:
             name = run.folder.resolve().name
-            if run.is_comparison:
+            if run.kind == "comparison":
                 if trace.method == "majority":
                     continue
                 name = f"{trace.dataset}, {trace.learner}, {trace.method}"
             identity = trace.journal.header["identity"]
             setup = {key: value for key, value in identity.items() if key not in _SET_BY_SEED}
-            key = json.dumps([trace.dataset, run.is_comparison, setup], sort_keys=True)
+            key = json.dumps([trace.dataset, run.kind, setup], sort_keys=True)
             alike.setdefault(key, (name, []))[1].append(trace)
     if not alike:
         raise _nothing_to_show(runs[0])
@@ -67,7 +73,4 @@ def _groups(runs: Sequence[Run]) -> dict[str, list[Trace]]:
 
 
 def _nothing_to_show(run: Run) -> GaoptError:
-    return GaoptError(
-        f"{run.folder} has nothing to show yet: no search in it has a usable fit. "
-        "Repeat its command to resume it."
-    )
+    return GaoptError(f"{run.folder} has nothing to show yet. Repeat its command to resume it.")

@@ -7,16 +7,19 @@ from gaopt.report.canvas import Chart, new_figure, render
 from gaopt.report.comparison_page import comparison_page
 from gaopt.report.export import FORMATS
 from gaopt.report.figures import charts_of, overlay
+from gaopt.report.learning_curve import curve_page
 from gaopt.report.run_page import run_page
 from gaopt.runs.files import write_file
 from gaopt.runs.run import Run
+
+_PAGES = {"search": run_page, "comparison": comparison_page, "learning-curve": curve_page}
 
 
 def write_report(folder: Path) -> Path:
     """Write everything, and return the path of the page."""
     run = Run(folder)
     figures = [(chart.caption, images["svg"]) for chart, images, _ in _save_charts(run)]
-    page = comparison_page(run) if run.is_comparison else run_page(run)
+    page = _PAGES[run.kind](run)
     for section in page.sections:
         for exhibit in section.exhibits:
             texts = {name: export(exhibit.table) for name, export in FORMATS.items()}

@@ -50,7 +50,7 @@ def traces_of(run: Run) -> list[Trace]:
 
 
 def _all_traces(run: Run) -> Iterator[Trace]:
-    if not run.is_comparison:
+    if run.kind == "search":
         yield Trace(run.folder / journal.NAME, run.result["fits"] if run.result else None)
     elif run.result is None:
         yield from map(Trace, sorted(run.folder.glob("searches/*.jsonl")))

@@ -8,7 +8,7 @@ from typing import Any
 
 from gaopt.errors import GaoptError
 
-VERSIONS = {"journal": 1, "result": 1, "model": 1, "comparison": 1}
+VERSIONS = {"journal": 1, "result": 1, "model": 1, "comparison": 1, "learning-curve": 1}
 
 
 def stamp(kind: str) -> dict[str, Any]:

@@ -35,23 +35,21 @@ class Run:
         return Model.load(self.folder, self._trust).at(self._point)
 
     @property
-    def is_comparison(self) -> bool:
-        return bool(self._journal.header["identity"]["method"] == "compare")
+    def kind(self) -> str:
+        """What the folder holds: a `search`, a `comparison` or a `learning-curve`."""
+        method = self._journal.header["identity"]["method"]
+        return {"compare": "comparison", "learning-curve": method}.get(method, "search")
 
     @cached_property
     def result(self) -> dict[str, Any] | None:
         """The contents of result.json; None if the run was killed before it wrote one."""
-        path = self.folder / RESULT
-        return (
-            read_json(path, "comparison" if self.is_comparison else "result")
-            if path.exists()
-            else None
-        )
+        path, kind = self.folder / RESULT, "result" if self.kind == "search" else self.kind
+        return read_json(path, kind) if path.exists() else None
 
     @property
     def history(self) -> list[dict[str, Any]]:
-        """One record for each generation or step; a comparison has none."""
-        if self.result and not self.is_comparison:
+        """One record for each generation or step of a search."""
+        if self.result and self.kind == "search":
             return list(self.result["history"])
         return list(self._journal.steps.values())
 
@@ -68,7 +66,8 @@ class Run:
 
         A kind is a figure's file name without its extension. A search has `fitness` (the
         default), `features` and `parameters`; a comparison has `scores` (the default), `features`,
-        `spread`, `fits`, `seconds` and `parameters`. An unknown kind gets this folder's list.
+        `spread`, `fits`, `seconds` and `parameters`; a learning curve has `parameters` and `joint`.
+        An unknown kind gets this folder's list.
         """
         from gaopt.report.figures import plot
 

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import accuracy_score
 from sklearn.model_selection import cross_val_predict
 
-from gaopt import MemoryBasedClassifier
+from gaopt import GaoptError, MemoryBasedClassifier
 from gaopt.plan import Plan
 from gaopt.settings import METHODS, Limits, Settings
 from tests.tables import as_dataset, symbolic_rows
@@ -71,3 +71,12 @@ def test_random_search_ends_when_the_space_is_used_up():
     plan = Plan(as_dataset(symbolic_rows(30, 0, features=2)), Settings(space=GRID, folds=2))
     search = plan.search("random", Limits(budget=100))
     assert (search.stopped, len(search.fits), search.evaluations) == ("finished", 6, 12)
+
+
+def test_exhaustive_search_tries_every_subset_or_refuses():
+    plan = Plan(as_dataset(symbolic_rows(30, 0, features=3)), Settings(space=GRID, folds=2))
+    assert plan.search("exhaustive", Limits()).evaluations == 7 * 4
+    with pytest.raises(GaoptError, match="All subsets of 20 features"):
+        Plan(as_dataset(symbolic_rows(30, 0, features=20)), Settings()).search(
+            "exhaustive", Limits()
+        )

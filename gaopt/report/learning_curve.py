@@ -1,0 +1,101 @@
+"""A learning curve as a table, as figures and as a page."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from gaopt.report import canvas
+from gaopt.report.page import Exhibit, Page, Section
+from gaopt.report.text import Table, score_label, show_score
+from gaopt.runs.run import Run
+
+Record = Mapping[str, Any]
+VARIED = {"parameters": "parameters", "joint": "features and parameters"}
+STYLES = (
+    (canvas.BLUE, "o", ""),
+    (canvas.RED, "^", "//"),
+    (canvas.GREEN, "s", ".."),
+    (canvas.PINK, "D", "\\\\"),
+)
+CAPTION = "Spread is the width of the settings' middle half; best is picked on the test rows"
+
+
+def _width(band: Record) -> float:
+    return float(band["upper_quartile"] - band["lower_quartile"])
+
+
+def _points(result: Record, learner: str) -> list[Record]:
+    return [point for point in result["points"] if point["learner"] == learner]
+
+
+def curve_table(result: Record) -> Table:
+    header = (
+        "learner",
+        "rows",
+        "default",
+        "grid best",
+        "grid spread",
+        "joint best",
+        "joint spread",
+    )
+    rows = []
+    for learner in result["learners"]:
+        for point in _points(result, learner):
+            bands = [figure for b in VARIED for figure in (point[b]["max"], _width(point[b]))]
+            scores = (show_score(each, result["scoring"]) for each in (point["default"], *bands))
+            rows.append((learner, str(point["rows"]), *scores))
+    return Table(header, rows)
+
+
+def curve_findings(result: Record) -> Iterator[str]:
+    for learner in result["learners"]:
+        first, last = (_points(result, learner)[end] for end in (0, -1))
+        changes = (
+            f"{varied} goes from {show_score(_width(first[band]), result['scoring'])} to "
+            f"{show_score(_width(last[band]), result['scoring'])}"
+            for band, varied in VARIED.items()
+        )
+        yield (
+            f"{learner}, from {first['rows']:,} to {last['rows']:,} training rows: the spread due "
+            f"to {'; that due to '.join(changes)}."
+        )
+
+
+def curve_page(run: Run) -> Page:
+    if (result := run.result) is None:
+        return Page("An unfinished learning curve", ["The same command resumes it."])
+    heading = f"{score_label(result['scoring'])} on {result['test_rows']:,} unseen rows"
+    section = Section(heading, [Exhibit("curve", CAPTION, curve_table(result))])
+    return Page(f"Learning curve on {result['dataset']}", list(curve_findings(result)), [section])
+
+
+def curve_charts(result: Record) -> Iterator[canvas.Chart]:
+    for band, varied in VARIED.items():
+        caption = f"Test scores over settings of the {varied}, at each training size."
+        yield canvas.Chart(band, caption, partial(_draw, result=result, band=band))
+
+
+def _draw(ax: Axes, result: Record, band: str) -> None:
+    scale = canvas.scale_of(result["scoring"])
+    for learner, (colour, marker, hatch) in zip(result["learners"], cycle(STYLES)):
+        points, name = _points(result, learner), canvas.label(learner, 16)
+        rows = [point["rows"] for point in points]
+        low, high, best = (
+            scale * np.array([point[band][mark] for point in points])
+            for mark in ("lower_quartile", "upper_quartile", "max")
+        )
+        default = [scale * point["default"] for point in points]
+        ax.plot(rows, best, color=colour, marker=marker, label=f"{name}: best")
+        ax.plot(rows, default, "--", color=colour, marker=marker, mfc="white", label="default")
+        ax.fill_between(rows, low, high, color=colour, alpha=0.2, hatch=hatch, label="middle half")
+    ax.set_xscale("log")
+    ax.set_xticks(rows, [f"{size:,}" for size in rows])
+    ax.minorticks_off()
+    ax.set_xlabel("training rows (logarithmic scale)")
+    ax.set_ylabel(canvas.label(f"test score: {score_label(result['scoring'])}"))
+    title = f"{result['dataset']}: {VARIED[band]}"
+    canvas.add_heading(ax, title, legend_columns=min(4, len(result["learners"])))
