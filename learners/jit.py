@@ -1,19 +1,31 @@
-"""The decorators that compile the learners' kernels. Only kernel modules import them."""
+"""The decorators that compile the learners' kernels. Only kernel modules import them.
 
+Every kernel is serial and runs without the GIL. There is no fastmath, because last bits decide
+ties. Division by zero is not checked.
+"""
+
+import hashlib
+import logging
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core import event
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_TITLES = {"learners.memory": "the memory-based learner", "learners.ripper": "the RIPPER learner"}
+
+logger = logging.getLogger(__name__)
+_notices: dict[str, str] = {}  # By package: what to say when it first compiles.
+
 
 def kernel(function: Function) -> Function:
-    """Compile `function` on first call: serial, without the GIL, and cached on disk if possible.
-
-    There is no fastmath, because last bits decide ties. Division by zero is not checked.
-    The cache only notices changes to the function's own file, not to the kernels that it calls.
-    """
+    """Compile `function` on first call, and cache it on disk if possible."""
     return _compile(function, _nrt=True)
 
 
@@ -25,9 +37,57 @@ def borrowing_kernel(function: Function) -> Function:
     return _compile(function, _nrt=False)
 
 
+def inner_kernel(function: Function) -> Function:
+    """Like `kernel`, for a function that only kernels call.
+
+    It gets no entry from Python, which can take longer to compile than the function itself.
+    """
+    return cast(Function, register_jitable(_nrt=True, **_OPTIONS)(function))
+
+
+def inner_borrowing_kernel(function: Function) -> Function:
+    """Like `borrowing_kernel`, for a function that only kernels call."""
+    return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
+
+
 def _compile(function: Function, **options: Any) -> Function:
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    # Numba only watches a function's own file, not those of its callees and constants. It names
+    # cache files after the function, so a digest in that name makes it notice every change.
+    function.__qualname__ += "_" + _digest_sources(Path(function.__code__.co_filename).parent)
     try:
-        return cast(Function, njit(cache=True, **options)(function))
-    except RuntimeError:  # No cache folder is writable, so every process compiles anew.
-        return cast(Function, njit(**options)(function))
+        compiled, reason = njit(cache=True, **_OPTIONS, **options)(function), "this happens once"
+    except RuntimeError:
+        compiled = njit(**_OPTIONS, **options)(function)
+        reason = "set NUMBA_CACHE_DIR to a writable folder to keep the result"
+    package = _package_of(function)
+    if package in _TITLES:
+        _notices.setdefault(package, f"Compiling {_TITLES[package]}; {reason}.")
+    return cast(Function, compiled)
+
+
+@cache
+def _digest_sources(folder: Path) -> str:
+    """Return a digest of the modules in `folder`, and of those that the learners share."""
+    paths = sorted([*folder.glob("[a-z]*.py"), *Path(__file__).parent.glob("[a-z]*.py")])
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
+
+
+def _package_of(function: Callable[..., Any]) -> str:
+    return (function.__module__ or "").rpartition(".")[0]
+
+
+class _Announcer(event.Listener):
+    """Says once for each learner that it compiles. Loading from the cache raises no event."""
+
+    def on_start(self, started: Any) -> None:
+        package = _package_of(started.data["dispatcher"].py_func)
+        if _notices.get(package):
+            # A warning, because Python shows those on standard error without any set-up.
+            logger.warning(_notices[package])
+            _notices[package] = ""
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

@@ -1,0 +1,74 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+NOTICE = "Compiling the toy learner; this happens once.\n"
+RUN = """
+from learners import jit
+jit._TITLES["toy"] = "the toy learner"
+from toy.caller import first, second
+print(first() + second())
+"""
+CALLER = """
+from learners.jit import kernel
+from toy.callee import number
+
+@kernel
+def first():
+    return number()
+
+@kernel
+def second():
+    return 0
+"""
+CALLEE = """
+from learners.jit import inner_kernel
+
+@inner_kernel
+def number():
+    return {}
+"""
+
+
+@pytest.fixture
+def toy(tmp_path):
+    folder = tmp_path / "toy"
+    folder.mkdir()
+    (folder / "caller.py").write_text(CALLER)
+    (folder / "callee.py").write_text(CALLEE.format(1))
+    return folder
+
+
+def run(toy):
+    home = str(toy.parent / "home")
+    environment = {name: value for name, value in os.environ.items() if "NUMBA" not in name}
+    environment |= {"PYTHONPATH": str(ROOT), "HOME": home, "XDG_CACHE_HOME": home}
+    command = [sys.executable, "-B", "-c", RUN]
+    done = subprocess.run(
+        command, cwd=toy.parent, env=environment, capture_output=True, text=True, check=True
+    )
+    return int(done.stdout), done.stderr
+
+
+def test_only_a_first_run_or_an_edited_callee_compiles(toy):
+    assert run(toy) == (1, NOTICE)
+    assert run(toy) == (1, "")
+    (toy / "callee.py").write_text(CALLEE.format(2))
+    assert run(toy) == (2, NOTICE)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="The user's cache folder cannot be moved.")
+def test_a_read_only_install_uses_the_users_cache_or_none(toy):
+    # A file in a folder's place cannot be written into, not even by root.
+    (toy / "__pycache__").touch()
+    (toy.parent / "home").touch()
+    result, notice = run(toy)
+    assert result == 1
+    assert "set NUMBA_CACHE_DIR" in notice
+    (toy.parent / "home").unlink()
+    assert run(toy) == (1, NOTICE)
+    assert run(toy) == (1, "")
