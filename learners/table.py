@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections import defaultdict
 from dataclasses import dataclass
+from itertools import count
 from numbers import Real
 from typing import Any
 
@@ -122,7 +124,7 @@ def renumber(codes: Codes) -> tuple[Codes, Codes]:
 
 
 def _factorize(items: list[Any]) -> tuple[Codes, list[Any]]:
-    code_of = {item: code for code, item in enumerate(dict.fromkeys(items))}
+    code_of: dict[Any, int] = defaultdict(count().__next__)
     return np.fromiter(map(code_of.__getitem__, items), np.int32, len(items)), list(code_of)
 
 
@@ -134,7 +136,7 @@ def _is_missing(value: Any) -> bool:
 
 
 def _is_real(value: Any) -> bool:
-    return isinstance(value, float | Real) and not isinstance(value, bool)
+    return not isinstance(value, str | bool) and isinstance(value, float | Real)
 
 
 def _read_number(value: Any) -> float:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from learners.jit import borrowing_kernel, kernel
+from learners.jit import inner_borrowing_kernel, kernel
 from learners.memory.group_kernels import make_candidates, make_groups
 from learners.memory.layout import (
     EPSILON,
@@ -36,8 +36,10 @@ from learners.memory.vote_kernels import (
 )
 from learners.table import Codes, Floats, Indices
 
+RANKS_PER_GROUP = 3
 
-@borrowing_kernel
+
+@inner_borrowing_kernel
 def _search_depth(settings: Settings, n_matched: int, n_levels: int) -> int:
     """Return the level of the tree below which neighbours are sought, or -1 if the tree decides."""
     if settings.algorithm == IB1:
@@ -49,7 +51,7 @@ def _search_depth(settings: Settings, n_matched: int, n_levels: int) -> int:
     return -1
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def _mark_voters(
     patterns: Patterns,
     costs: Floats,
@@ -116,6 +118,8 @@ def classify(
     # The searches that are not used get empty working space.
     scan = make_scan(training, queries, levels, n_patterns if search == SCAN else 0)
     tally = make_tally(training, levels, patterns, n_levels if search == TALLY else 0, groups.shift)
+    # Filtering pays only if the groups take a small share of the possible distances.
+    is_filtered = RANKS_PER_GROUP * most_groups < len(tally.distances)
     walks = search == TRIE and settings.algorithm != IGTREE
     trie = make_trie(patterns, n_levels if walks else 0)
     costs = np.empty(len(training.value_counts), np.float64)
@@ -165,8 +169,8 @@ def classify(
                     training, queries, levels, settings.min_value_count, query, searched, costs
                 )
             if search == TALLY:
-                compare_codes(queries, levels, query, n_summed, tally)
-                n_groups = tally_neighbors(patterns, tally, groups)
+                compare_codes(queries, levels, query, n_summed, is_filtered, tally)
+                n_groups, n_wanted = tally_neighbors(patterns, tally, is_filtered, n_wanted, groups)
             elif search == SCAN:
                 sum_floors(training, queries, levels, patterns, costs, query, n_summed, scan)
                 n_groups, n_wanted = scan_neighbors(

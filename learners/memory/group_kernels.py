@@ -6,7 +6,7 @@ the group before.
 
 import numpy as np
 
-from learners.jit import borrowing_kernel, kernel
+from learners.jit import inner_borrowing_kernel, inner_kernel
 from learners.memory.lane_kernels import whole_blocks
 from learners.memory.layout import EPSILON, ONE, Candidates, Groups, Patterns, as_index, as_int
 
@@ -16,7 +16,7 @@ MOST_RANKED_BY_COUNTING = 256
 RANKING_STEP = 16  # The doubles that one turn of a vectorised loop takes.
 
 
-@kernel
+@inner_kernel
 def make_groups(n_groups: int, n_classes: int) -> Groups:
     """Return room for up to `n_groups` groups."""
     shift = 0
@@ -26,7 +26,7 @@ def make_groups(n_groups: int, n_classes: int) -> Groups:
     return Groups(np.empty(n_groups, np.float64), counts, shift)
 
 
-@kernel
+@inner_kernel
 def make_candidates(n_patterns: int) -> Candidates:
     return Candidates(
         np.empty(n_patterns, np.uint32),
@@ -34,12 +34,13 @@ def make_candidates(n_patterns: int) -> Candidates:
         np.empty(n_patterns, np.uint32),
         np.empty(n_patterns + RANKING_STEP, np.float64),
         np.empty(n_patterns, np.uint32),
+        np.empty(MOST_RANKED_BY_COUNTING, np.int64),
         np.empty(n_patterns, np.uint32),
         np.empty(8 * n_patterns, np.uint32),
     )
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def _assign_slots(candidates: Candidates, n_candidates: int) -> int:
     """Give each distinct distance a slot, and return how many there are."""
     table, slot_distances = candidates.hash_table, candidates.slot_distances
@@ -63,7 +64,7 @@ def _assign_slots(candidates: Candidates, n_candidates: int) -> int:
     return as_int(n_slots)
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def _rank_slots(candidates: Candidates, n_slots: int) -> None:
     # Distances are not negative, so they sort as their bits do; and bits order even a NaN.
     keys, ranking = candidates.slot_distances.view(np.int64), candidates.ranking
@@ -72,14 +73,14 @@ def _rank_slots(candidates: Candidates, n_slots: int) -> None:
         padded = (n_slots + RANKING_STEP - 1) & -RANKING_STEP
         for slot in range(n_slots, padded):
             keys[slot] = 2**63 - 1
-        ranks = candidates.slot_groups
+        ranks = candidates.ranks
         for slot in range(n_slots):
             own, rank = keys[slot], 0
             for other in range(padded):
                 rank += keys[other] < own
             ranks[slot] = rank
         for slot in range(n_slots):
-            ranking[ranks[slot]] = slot
+            ranking[as_index(ranks[slot])] = slot
         return
     for slot in range(n_slots):
         ranking[slot] = slot
@@ -94,7 +95,7 @@ def _rank_slots(candidates: Candidates, n_slots: int) -> None:
             ranking[hole] = moved
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def form_groups(candidates: Candidates, n_candidates: int, groups: Groups) -> int:
     """Find the distances of the nearest groups among the candidates, and return their number."""
     n_slots = _assign_slots(candidates, n_candidates)
@@ -113,7 +114,7 @@ def form_groups(candidates: Candidates, n_candidates: int, groups: Groups) -> in
     return n_groups
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def count_classes(
     patterns: Patterns, candidates: Candidates, n_candidates: int, groups: Groups
 ) -> None:

@@ -10,12 +10,12 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from learners.jit import borrowing_kernel
+from learners.jit import inner_borrowing_kernel
 
 LANES = 64
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def whole_blocks(length: int) -> int:
     """Round `length` up to a multiple of LANES."""
     return (length + LANES - 1) & -LANES

@@ -37,6 +37,7 @@ class Training(NamedTuple):
     value_counts: Indices
     numbers: Floats  # By value; NaN if it is not a number.
     spans: Floats  # By feature: the largest number minus the smallest.
+    twins: Indices  # By value: the code of an earlier value with the same shares, or its own.
     cell_start: Indices  # By value: its first cell; one more at the end.
     cell_classes: Indices
     cell_shares: Floats  # P(class | value)
@@ -92,6 +93,7 @@ class Candidates(NamedTuple):
     slots: Unsigned
     slot_distances: Floats
     slot_groups: Unsigned
+    ranks: Indices  # By slot.
     ranking: Unsigned  # The slots, nearest first.
     hash_table: Unsigned  # A slot plus 1, or 0.
 
@@ -112,12 +114,16 @@ class Scan(NamedTuple):
 class Tally(NamedTuple):
     """The working space of `tally_kernels`."""
 
+    scale: float  # From weights to floors.
     codes: Shorts  # (n_levels, n_patterns)
     query_codes: Unsigned
-    masks: Shorts  # (n_passes + 1, n_patterns): the differing levels after each pass.
-    ranks: Shorts  # By mask.
+    amounts: Shorts  # (2, n_levels): what a differing level adds to the mask and to the floor.
+    sums: Shorts  # (2, n_passes + 1, n_patterns): the masks and the floors after each pass.
+    minima: Shorts
+    cells: Unsigned  # By pattern: its place in `counts`.
+    ranks: Unsigned  # By mask.
     distances: Floats  # By rank.
-    is_seen: Unsigned  # By rank.
+    is_seen: Shorts  # By rank.
     counts: Unsigned  # At (rank << shift) + class.
 
 

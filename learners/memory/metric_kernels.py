@@ -2,13 +2,13 @@
 
 import math
 
-from learners.jit import borrowing_kernel
+from learners.jit import borrowing_kernel, inner_borrowing_kernel
 from learners.memory.layout import Levels, Queries, Training
 from learners.memory.settings import JEFFREY, MVDM, NUMERIC, OVERLAP
 from learners.table import Floats
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def compare_class_shares(
     training: Training, feature: int, metric: int, code: int, distances: Floats
 ) -> None:
@@ -21,6 +21,10 @@ def compare_class_shares(
     starts, classes, shares = training.cell_start, training.cell_classes, training.cell_shares
     own_end = starts[first + code + 1]
     for value in range(first, training.value_start[feature + 1]):
+        twin = training.twins[value]
+        if twin != value - first:
+            distances[value - first] = distances[twin]
+            continue
         own, other, other_end = starts[first + code], starts[value], starts[value + 1]
         forward = backward = 0.0
         while own < own_end or other < other_end:
@@ -55,7 +59,7 @@ def fill_cache(training: Training, queries: Queries, feature: int, metric: int) 
             compare_class_shares(training, feature, metric, queries.known[value], row)
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def update_costs(
     training: Training,
     queries: Queries,

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from learners.memory.layout import SCAN, TALLY, TRIE, Levels, Queries
+from learners.memory.layout import Levels, Queries
+from learners.memory.planning import Shape, choose_search
 from learners.memory.settings import (
     GAIN_RATIO,
     IB1,
@@ -13,7 +14,6 @@ from learners.memory.settings import (
     JENSEN_SHANNON,
     MVDM,
     NUMERIC,
-    OVERLAP,
     Settings,
     check_feature_metrics,
     check_feature_weights,
@@ -23,7 +23,6 @@ from learners.memory.statistics import Statistics, starts_of
 from learners.table import Codes, Floats, Indices
 
 CACHED_DISTANCES = 2**19  # For each metric and batch: 4 MB.
-MOST_TALLIES = 2**20
 
 _NO_SHARES = np.empty((0, 0, 0))
 _NO_VOTERS = np.empty((0, 0))
@@ -66,28 +65,6 @@ def build_model(
     return Model(settings, *by_level)
 
 
-def can_tally(model: Model, statistics: Statistics) -> bool:
-    """Return whether every level is compared by overlap, and the tally's tables stay small."""
-    n_levels = len(model.features)
-    return (
-        model.metrics.count(OVERLAP) == n_levels <= 16
-        and len(statistics.training.class_counts) << n_levels <= MOST_TALLIES
-        and all(len(statistics.table_codes[feature]) < 2**16 for feature in model.features)
-    )
-
-
-def choose_search(model: Model, statistics: Statistics, n_queries: int, variants: Indices) -> int:
-    """Return the neighbour search that is likely to be the fastest."""
-    if model.settings.algorithm != IB1:
-        return TRIE  # Only this one can stay below a node.
-    n_rows = len(statistics.training.labels)
-    if n_rows > 30000:
-        return TRIE
-    if can_tally(model, statistics) and 1 << len(model.features) <= 8 * n_rows:
-        return TALLY
-    return SCAN
-
-
 class QueryColumn(NamedTuple):
     """One feature of the rows to classify."""
 
@@ -105,7 +82,7 @@ class Batch:
     def __init__(
         self, statistics: Statistics, columns: Sequence[QueryColumn], n_classes: int
     ) -> None:
-        self._statistics, self._training = statistics, statistics.training
+        self._training = statistics.training
         self._n_classes = n_classes
         self._cached: set[tuple[int, int]] = set()
         lengths = [len(column.known) for column in columns]
@@ -127,6 +104,10 @@ class Batch:
             cache=np.empty((JENSEN_SHANNON - MVDM + 1, cache_size)),
         )
         self._n_queries = self._queries.codes.shape[1]
+        self._n_values = [len(seen) for seen in statistics.table_codes]
+        self._shape = Shape(
+            len(self._training.labels), len(self._training.class_counts), self._n_queries
+        )
 
     def predict(self, model: Model, variants: Indices) -> Codes:
         """Return class indices of shape (n_variants, n_queries)."""
@@ -155,7 +136,13 @@ class Batch:
             np.array(model.weights, np.float64),
         )
         winners = np.empty((len(variants), self._n_queries), dtype=np.int32)
-        search = choose_search(model, self._statistics, self._n_queries, variants)
+        search = choose_search(
+            model.settings.algorithm,
+            model.metrics,
+            [self._n_values[feature] for feature in model.features],
+            self._shape,
+            max(variants[:, 0].tolist()),
+        )
         task = (self._training, self._queries, levels, model.settings, variants)
         classify(*task, search, winners, shares, voters)
         return winners

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from learners.jit import borrowing_kernel, kernel
+from learners.jit import inner_borrowing_kernel, inner_kernel
 from learners.memory.layout import Patterns, Queries, Training, Unsigned
 from learners.table import Codes, Indices
 
 
-@kernel
+@inner_kernel
 def _sort_by(keys: Codes, n_keys: int, order: Unsigned) -> Unsigned:
     """Return the rows in `order`, stably sorted by key."""
     places = np.empty(n_keys + 1, np.uint32)
@@ -25,7 +25,7 @@ def _sort_by(keys: Codes, n_keys: int, order: Unsigned) -> Unsigned:
     return result
 
 
-@kernel
+@inner_kernel
 def sort_rows(
     codes: Codes, value_start: Indices, features: Indices, order: Unsigned
 ) -> tuple[Unsigned, Unsigned]:
@@ -49,7 +49,7 @@ def sort_rows(
     return order, shared
 
 
-@kernel
+@inner_kernel
 def count_up(length: int) -> Unsigned:
     """Return 0, 1, 2 and so on. This compiles much faster than `np.arange`."""
     numbers = np.empty(length, np.uint32)
@@ -58,7 +58,7 @@ def count_up(length: int) -> Unsigned:
     return numbers
 
 
-@kernel
+@inner_kernel
 def merge_rows(training: Training, features: Indices) -> Patterns:
     """Return the distinct training rows on `features`. Their values index the arrays by value."""
     n_rows, n_levels = len(training.labels), len(features)
@@ -87,7 +87,7 @@ def merge_rows(training: Training, features: Indices) -> Patterns:
     return Patterns(values, labels[:n_patterns], counts[:n_patterns], shared[:n_patterns], of_row)
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def descend(
     values: Unsigned,
     value_start: Indices,

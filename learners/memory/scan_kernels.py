@@ -1,23 +1,28 @@
 """The neighbour search that looks at every pattern, in 16-bit integers.
 
-Costs are scaled and rounded down, so their sum is a floor under the distance. Only the patterns
-with the lowest floors are measured exactly, in float64 and in level order, as TiMBL does.
+Only the patterns with the lowest floors are measured exactly, in float64 and in level order, as
+TiMBL does.
 """
 
 import numpy as np
 
-from learners.jit import borrowing_kernel, kernel
+from learners.jit import inner_borrowing_kernel, inner_kernel
+from learners.memory.floor_kernels import (
+    HIGHEST_FLOOR,
+    PADDING,
+    adjust_wanted,
+    between,
+    find_scale,
+    floor_beyond,
+    guess_limit,
+)
 from learners.memory.group_kernels import count_classes, form_groups
 from learners.memory.lane_kernels import (
     LANES,
-    above,
-    count_bits,
-    keep_lower,
     lowest_bit,
     whole_blocks,
 )
 from learners.memory.layout import (
-    EPSILON,
     LEVELS_PER_PASS,
     ONE,
     Candidates,
@@ -26,34 +31,26 @@ from learners.memory.layout import (
     Patterns,
     Queries,
     Scan,
-    Shorts,
     Training,
     as_index,
     as_int,
 )
 from learners.table import Floats
 
-PADDING = 2**16 - 1
-HIGHEST_FLOOR = PADDING - 1
 KEPT_FLOORS = 2**23  # 16 MB.
 
 
-@kernel
+@inner_kernel
 def make_scan(training: Training, queries: Queries, levels: Levels, n_patterns: int) -> Scan:
     """Return the working space, with a row of its own for each value that is often asked for."""
     n_levels, width = len(levels.features), whole_blocks(n_patterns)
-    total = 0.0
-    for weight in levels.weights:
-        total += weight
-    scale = (HIGHEST_FLOOR - 1) / total if 1e-300 < total < 1e300 else 0.0
-
     row_of = np.zeros(len(queries.known), np.uint32)
     n_rows = n_levels + 1  # Each level has a row for its other values; then comes a row of zeros.
     is_selected = np.zeros(len(queries.codes), np.uint32)
     for feature in levels.features:
         is_selected[feature] = 1
-    for value in queries.repeated if n_patterns else queries.repeated[:0]:
-        if is_selected[queries.features[value]] and (n_rows + 1) * width <= KEPT_FLOORS:
+    for value in queries.repeated:
+        if is_selected[queries.features[value]] and 0 < (n_rows + 1) * width <= KEPT_FLOORS:
             row_of[value] = n_rows
             n_rows += 1
     rows = np.empty((n_rows, width), np.uint16)
@@ -65,7 +62,7 @@ def make_scan(training: Training, queries: Queries, levels: Levels, n_patterns: 
     for level in range(len(level_rows)):
         level_rows[level] = n_levels
     return Scan(
-        scale,
+        find_scale(levels.weights),
         rows,
         row_of,
         np.zeros(n_rows, np.uint32),
@@ -76,7 +73,7 @@ def make_scan(training: Training, queries: Queries, levels: Levels, n_patterns: 
     )
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def sum_floors(
     training: Training,
     queries: Queries,
@@ -122,43 +119,19 @@ def sum_floors(
             after[pattern] = before[pattern] + a[pattern] + b[pattern] + c[pattern] + d[pattern]
 
 
-@borrowing_kernel
-def _guess_limit(floors: Shorts, n_wanted: int, minima: Shorts) -> int:
-    """Return a floor that `n_wanted` patterns, or somewhat more, do not exceed.
-
-    Patterns are dealt into piles like cards, so near ones, which are often adjacent, land in
-    different piles. The piles' minima then stand in for the lowest floors.
-    """
-    n_piles = min(whole_blocks(2 * n_wanted), len(floors))
-    for pile in range(n_piles):
-        minima[pile] = floors[pile]
-    pile = 0
-    for start in range(n_piles, len(floors), LANES):
-        keep_lower(minima, pile, floors, start)
-        pile = pile + LANES if pile + LANES < n_piles else 0
-    too_low = -1
-    for bit in range(15, 1, -1):
-        n_within = n_piles
-        for start in range(0, n_piles, LANES):
-            n_within -= count_bits(above(minima, start, too_low + (1 << bit)))
-        too_low += (n_within < n_wanted) << bit
-    return too_low + 4
-
-
-@borrowing_kernel
+@inner_borrowing_kernel
 def _measure(
     patterns: Patterns, costs: Floats, candidates: Candidates, start: int, end: int
 ) -> None:
     members, distances = candidates.patterns[start:end], candidates.distances[start:end]
     for place in range(len(members)):
-        distances[place] = 0.0
-    for level in range(len(patterns.values)):
-        values = patterns.values[level]
-        for place in range(len(members)):
-            distances[place] += costs[values[members[place]]]
+        pattern, distance = members[place], 0.0
+        for level in range(len(patterns.values)):
+            distance += costs[patterns.values[level, pattern]]
+        distances[place] = distance
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def scan_neighbors(
     patterns: Patterns,
     costs: Floats,
@@ -174,14 +147,12 @@ def scan_neighbors(
     floors, most_groups = scan.sums[-1], len(groups.distances)
     slack = len(patterns.values) + 1  # Each level rounds down by less than 1.
     n_tried, n_candidates = n_wanted, as_int(0)
-    done, limit = -1, _guess_limit(floors, n_tried, scan.minima) + slack
+    done, limit = -1, guess_limit(floors, n_tried, scan.minima) + slack
     while True:
         limit = min(limit, HIGHEST_FLOOR)
         end = as_index(n_candidates)
         for start in range(0, len(floors), LANES):
-            bits = ~above(floors, start, limit)
-            if done >= 0:
-                bits &= above(floors, start, done)
+            bits = between(floors, start, done, limit)
             while bits:
                 candidates.patterns[end] = start + lowest_bit(bits)
                 end += ONE
@@ -193,15 +164,11 @@ def scan_neighbors(
             break
         if n_groups == most_groups:
             # More patterns can only bring the last group nearer, so what lies beyond it is out.
-            bound = (groups.distances[-1] + EPSILON) * scan.scale + 1
-            limit = as_int(bound) if bound < HIGHEST_FLOOR else HIGHEST_FLOOR
+            limit = floor_beyond(groups.distances[-1], scan.scale)
             if limit <= done:
                 break
         else:
             n_tried = max(2 * n_tried, n_candidates * (most_groups + 1) // max(1, n_groups))
-            limit = max(done, _guess_limit(floors, n_tried, scan.minima)) + slack
+            limit = max(done, guess_limit(floors, n_tried, scan.minima)) + slack
     count_classes(patterns, candidates, n_candidates, groups)
-    # A second round costs more than some spare candidates, so rise quickly and fall slowly.
-    if n_tried > n_wanted:
-        return n_groups, min(n_wanted + n_wanted // 5 + 2, len(floors))
-    return n_groups, max(n_wanted - n_wanted // 64 - 1, most_groups)
+    return n_groups, adjust_wanted(n_wanted, n_tried, most_groups, len(floors))

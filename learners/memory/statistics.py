@@ -38,6 +38,7 @@ class Statistics:
         self.holds_numbers: list[bool] = []
         self.can_be_numeric: list[bool] = []
         numbers, value_counts, cells_per_value, cell_classes, cell_shares = [], [], [], [], []
+        twins = []
         for feature, column in enumerate(table.columns):
             codes[feature], seen = renumber(table.codes[feature, rows])
             own_numbers, is_symbol = column.numbers[seen], column.is_symbol[seen]
@@ -50,6 +51,7 @@ class Statistics:
 
             cell_start, classes, counts = _count_cells(codes[feature], labels, len(class_ids))
             numbers.append(own_numbers)
+            twins.append(_find_twins(cell_start, classes, len(class_ids)))
             value_counts.append(np.add.reduceat(counts, cell_start[:-1]))
             cells_per_value.append(np.diff(cell_start))
             cell_classes.append(classes)
@@ -63,6 +65,7 @@ class Statistics:
             value_counts=np.concatenate(value_counts),
             numbers=np.concatenate(numbers),
             spans=spans,
+            twins=np.concatenate(twins),
             cell_start=np.cumsum(np.concatenate([[0], *cells_per_value]), dtype=np.int64),
             cell_classes=np.concatenate(cell_classes),
             cell_shares=np.concatenate(cell_shares),
@@ -92,9 +95,26 @@ class Statistics:
 
 def _count_cells(codes: Codes, labels: Codes, n_classes: int) -> tuple[Indices, Indices, Indices]:
     """Return each value's first cell (and the end), and each cell's class and count."""
-    cells, counts = np.unique(codes.astype(np.int64) * n_classes + labels, return_counts=True)
+    keys = codes.astype(np.int64) * n_classes + labels
+    if keys.max() < 4 * len(keys):  # Counting beats sorting while its table is small.
+        counts = np.bincount(keys)
+        cells = np.flatnonzero(counts)
+        counts = counts[cells]
+    else:
+        cells, counts = np.unique(keys, return_counts=True)
     values, classes = np.divmod(cells, n_classes)
     return np.searchsorted(values, np.arange(values[-1] + 2)), classes, counts
+
+
+def _find_twins(cell_start: Indices, cell_classes: Indices, n_classes: int) -> Indices:
+    """Map each value of a single class, as most words are, to the first such value of its class."""
+    twins = np.arange(len(cell_start) - 1, dtype=np.int64)
+    pure = np.flatnonzero(np.diff(cell_start) == 1)
+    classes = cell_classes[cell_start[pure]]
+    first = np.full(n_classes, len(twins))
+    np.minimum.at(first, classes, pure)
+    twins[pure] = first[classes]
+    return twins
 
 
 def _bin_numbers(numbers: Floats, n_bins: int) -> Codes:

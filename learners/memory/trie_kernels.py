@@ -6,7 +6,7 @@ walk starts at the deepest node that matches the query and widens, which gives a
 
 import numpy as np
 
-from learners.jit import borrowing_kernel, kernel
+from learners.jit import inner_borrowing_kernel, inner_kernel
 from learners.memory.group_kernels import count_classes, form_groups
 from learners.memory.layout import (
     EPSILON,
@@ -21,7 +21,7 @@ from learners.memory.layout import (
 from learners.table import Floats, Indices
 
 
-@kernel
+@inner_kernel
 def make_trie(patterns: Patterns, n_levels: int) -> Trie:
     """Return the trie of the first `n_levels` levels, which is all of them or none."""
     shared = patterns.shared[: len(patterns.labels) if n_levels else 0]
@@ -55,7 +55,7 @@ def make_trie(patterns: Patterns, n_levels: int) -> Trie:
     )
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def _tighten(nearest: Floats, distance: float) -> float:
     """Note `distance` among the `nearest` that are EPSILON apart, and return the new bound.
 
@@ -71,7 +71,7 @@ def _tighten(nearest: Floats, distance: float) -> float:
     return nearest[-1] + EPSILON
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def walk_neighbors(
     patterns: Patterns,
     costs: Floats,

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from learners.jit import borrowing_kernel, kernel
+from learners.jit import inner_borrowing_kernel, inner_kernel
 from learners.memory.lane_kernels import LANES, above, lowest_bit
 from learners.memory.layout import EPSILON, ONE, Ballots, Groups, as_index, as_int
 from learners.memory.settings import (
@@ -27,7 +27,7 @@ CLOSE = -1  # In place of a leader that is less than EPSILON ahead.
 ABSENT = -1.0  # The score of a class that no voter has.
 
 
-@kernel
+@inner_kernel
 def make_ballots(n_patterns: int, n_groups: int, n_classes: int) -> Ballots:
     n_ballots = n_classes + min(n_patterns, n_groups * n_classes)
     weights = np.empty((N_VOTINGS, n_groups), np.float64)
@@ -44,12 +44,14 @@ def make_ballots(n_patterns: int, n_groups: int, n_classes: int) -> Ballots:
     )
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def collect_ballots(groups: Groups, n_groups: int, ballots: Ballots) -> None:
     """Move the counts of `groups` to `ballots`, which leaves them zero for the next search."""
     counts, shift = groups.counts, as_index(groups.shift & 31)
     ballots.starts[0] = first = len(ballots.scores)  # This leaves room for `replace_nearest`.
     end = as_index(first)
+    for place in range(n_groups << groups.shift, (n_groups + 1) << groups.shift):
+        counts[place] = 0  # What lies beyond the last group may share a block with it.
     for start in range(0, n_groups << groups.shift, LANES):
         bits = above(counts, start, 0)
         while bits:
@@ -59,11 +61,11 @@ def collect_ballots(groups: Groups, n_groups: int, ballots: Ballots) -> None:
             ballots.counts[end] = counts[cell]
             end += ONE
             ballots.starts[(cell >> shift) + ONE] = end
-    for place in range((n_groups + 1) << groups.shift):
+    for place in range(n_groups << groups.shift):
         counts[place] = 0
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def replace_nearest(scores: Floats, ballots: Ballots) -> None:
     """Make the class counts in `scores` the ballots of the nearest group."""
     start = as_int(ballots.starts[1])
@@ -75,7 +77,7 @@ def replace_nearest(scores: Floats, ballots: Ballots) -> None:
     ballots.starts[0] = start
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def _follow_leader(ballots: Ballots, voting: int, n_groups: int) -> None:
     """Set `ballots.leaders[voting]`, for each group, to the class that leads after it, or CLOSE."""
     scores, weights, leaders = ballots.scores, ballots.weights[voting], ballots.leaders[voting]
@@ -91,7 +93,7 @@ def _follow_leader(ballots: Ballots, voting: int, n_groups: int) -> None:
         leaders[group] = leader if top - second >= EPSILON else CLOSE
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def count_votes(
     distances: Floats, n_groups: int, votings: int, settings: Settings, ballots: Ballots
 ) -> None:
@@ -114,7 +116,7 @@ def count_votes(
             _follow_leader(ballots, voting, n_groups)
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def scan_scores(scores: Floats, class_counts: Indices) -> tuple[int, bool]:
     """Return the leading class, and whether it is tied.
 
@@ -133,7 +135,7 @@ def scan_scores(scores: Floats, class_counts: Indices) -> tuple[int, bool]:
     return leader, is_tied
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def score_classes(
     distances: Floats, n_groups: int, n_voters: int, voting: int, ballots: Ballots
 ) -> None:
@@ -153,7 +155,7 @@ def score_classes(
         scores[own] = max(scores[own], 0.0) + vote
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def elect(
     distances: Floats, n_groups: int, k: int, voting: int, class_counts: Indices, ballots: Ballots
 ) -> tuple[int, int]:
@@ -177,7 +179,7 @@ def elect(
     return first, k
 
 
-@borrowing_kernel
+@inner_borrowing_kernel
 def write_shares(scores: Floats, winner: int, class_ids: Codes, shares: Floats) -> None:
     """Write `scores` as shares of 1. A tied winner gets a hair more, so that it is the argmax."""
     own = scores[winner]

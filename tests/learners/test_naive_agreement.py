@@ -41,7 +41,7 @@ def test_mixed_columns_with_missing_values_and_multipliers(seed):
 
 @pytest.mark.parametrize("metric", ["overlap", "mvdm"])
 @pytest.mark.parametrize("k", [1, 7, 400, 10**12])
-def test_a_search_over_many_chunks_loses_no_neighbor(metric, k):
+def test_a_search_over_many_rows_loses_no_neighbor(metric, k):
     train, test = oracle.tied_split(k % 100, 2500, 4, 3)
     params = {"metric": metric, "k": k, "voting": "inverse_linear"}
     assert_agrees(train[:, :-1].tolist(), train[:, -1].tolist(), test[:, :-1].tolist(), params)
