@@ -1,9 +1,7 @@
-"""The rule learner beside Weka's JRip: python -m experiments.jrip"""
+"""Weka's JRip as a peer, and our rule learner's default accuracies: python -m experiments.jrip"""
 
 import os
 import re
-import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -71,19 +69,8 @@ def interleaved_accuracy(data: Dataset) -> float:
 
 
 def main() -> None:
-    for name in DATASETS:  # This also loads the compiled code.
+    for name in DATASETS:
         print(f"{name:<12}{100 * interleaved_accuracy(load_dataset(name)):6.2f}")
-    data = load_dataset("diminutive")
-    started = time.perf_counter()
-    interleaved_accuracy(data)
-    ours = time.perf_counter() - started
-    with tempfile.TemporaryDirectory() as folder:
-        theirs = jrip_cross_validation(data, Path(folder))
-    ratio = (theirs.seconds / (N_FOLDS + 1)) / (ours / N_FOLDS)
-    print(
-        f"Ten folds of diminutive, encoding included: {ours:.3f} s, JRip {theirs.seconds:.1f} s "
-        f"(accuracy {100 * jrip_accuracy(theirs):.2f}), {ratio:.0f}x for each fit"
-    )
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ __version__ = "1.0.0"
 if TYPE_CHECKING:
     from gaopt.comparing import compare
     from gaopt.datasets.bundled import load_dataset
+    from gaopt.datasets.dataset import Dataset
+    from gaopt.datasets.reading import read_dataset
     from gaopt.errors import GaoptError
     from gaopt.estimators import GeneticSearchCV, GreedySearchCV
     from gaopt.runs.run import load_run
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Bit",
     "Choice",
+    "Dataset",
     "GaoptError",
     "GeneticSearchCV",
     "GreedySearchCV",
@@ -29,6 +32,7 @@ __all__ = [
     "compare",
     "load_dataset",
     "load_run",
+    "read_dataset",
 ]
 
 # Names load on first use, so that `gaopt --help` needs neither scikit-learn nor numba.
@@ -36,6 +40,8 @@ _HOMES = {
     "gaopt.datasets.bundled": ("load_dataset",),
     "gaopt.comparing": ("compare",),
     "gaopt.estimators": ("GeneticSearchCV", "GreedySearchCV"),
+    "gaopt.datasets.dataset": ("Dataset",),
+    "gaopt.datasets.reading": ("read_dataset",),
     "gaopt.errors": ("GaoptError",),
     "gaopt.runs.run": ("load_run",),
     "gaopt.space.genes": ("Bit", "Choice", "Integer", "LogReal", "Ordered", "Real"),

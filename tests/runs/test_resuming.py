@@ -1,5 +1,6 @@
 import json
 import random
+import resource
 import signal
 import subprocess
 import sys
@@ -95,3 +96,20 @@ def test_a_folder_is_not_reused_for_another_search(gaopt, table, change, named):
     before = {path: path.read_bytes() for path in Path("run").glob("[!.]*")}
     assert gaopt(f"{line} {change}").refused(f"these differ: {named}.")
     assert before == {path: path.read_bytes() for path in Path("run").glob("[!.]*")}
+
+
+@pytest.mark.parametrize("room", [0, 3000])
+def test_a_full_disk_gets_a_clear_error_and_damages_nothing(gaopt, table, room):
+    gaopt(f"{SMALL} --budget 8 --out run")
+    kept = {name: Path("run", name).read_bytes() for name in ("result.json", "model.json")}
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    size = room and Path("run/journal.jsonl").stat().st_size + room
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        stopped = gaopt(f"{SMALL} --budget 30 --out run")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert stopped.refused("Cannot write run/")
+    assert all(Path("run", name).read_bytes() == content for name, content in kept.items())
+    resumed = gaopt(f"{SMALL} --budget 30 --out run").json
+    assert path_taken(resumed) == path_taken(gaopt(f"{SMALL} --budget 30").json)

@@ -1,0 +1,1 @@
+"""gaopt beside its peers, in one run: python -m experiments.benchmark"""

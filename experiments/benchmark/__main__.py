@@ -1,0 +1,35 @@
+import tempfile
+from pathlib import Path
+
+import click
+
+from experiments.benchmark import large, overhead, small
+from experiments.results import ROOT, publish
+
+PARTS = ("originals", "jobs", "tuners", "driver", "scaling", "racing")
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option("--corpus", type=click.Path(exists=True, path_type=Path), help="MASC's tagged files.")
+def main(parts: tuple[str, ...], corpus: Path | None) -> None:
+    """Measure PARTS, by default all, and write their tables into docs/performance.md."""
+    parts = parts or PARTS
+    if corpus is None and {"scaling", "racing"} & set(parts):
+        raise click.UsageError("scaling and racing need --corpus; see docs/data-sources.md.")
+    with tempfile.TemporaryDirectory() as name:
+        folder, masc = Path(name), (corpus or Path()).resolve()
+        tables = {
+            "originals": lambda: small.beside_originals(folder),
+            "jobs": lambda: small.two_jobs(folder),
+            "tuners": overhead.beside_tuners,
+            "driver": overhead.driver_cost,
+            "scaling": lambda: large.scaling(folder, masc),
+            "racing": lambda: large.racing(folder, masc),
+        }
+        for part in parts:
+            publish(ROOT / "docs" / "performance.md", part, tables[part]())
+
+
+if __name__ == "__main__":
+    main()

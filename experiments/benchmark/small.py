@@ -1,0 +1,92 @@
+"""Diminutive: single candidates and the grid beside TiMBL, RIPPER beside JRip, and two jobs."""
+
+from itertools import product
+from pathlib import Path
+from random import Random
+from statistics import median
+
+from experiments.jrip import N_FOLDS, interleaved_accuracy, jrip_cross_validation
+from experiments.results import markdown
+from experiments.timing import gaopt, median_seconds, timbl_cross_validation, write_folds
+from gaopt import load_dataset
+from gaopt.plan import Plan
+from gaopt.settings import Limits, Settings
+from gaopt.space.candidate import Candidate
+
+SAMPLE = 100
+
+
+def beside_originals(folder: Path) -> str:
+    data, settings = load_dataset("diminutive"), Settings(split="interleaved", jobs=1)
+    plan, rng = Plan(data, settings), Random(0)
+    space = plan.space("ga")
+    plan.warm_up()
+    write_folds(folder, [data.take(test) for _, test in plan.folds])
+
+    def timbl_seconds(candidate: Candidate) -> float:
+        learner = plan.decoder.build(candidate).fit(data.X, data.y)[-1]
+        options = learner.timbl_options(candidate.features, plan.n_features)
+        return timbl_cross_validation(folder, options).seconds
+
+    def score_all() -> None:
+        fresh = Plan(data, settings)  # Encoding and fold statistics count too.
+        for candidate in candidates:
+            fresh.cross_validate(candidate)
+
+    candidates = [space.decode(*space.sample(rng)) for _ in range(SAMPLE)]
+    times = {
+        "100 random candidates": (median_seconds(score_all), sum(map(timbl_seconds, candidates)))
+    }
+    fits = list(space.grid([True] * plan.n_features))
+    grid = [fit.updated(variant) for fit, variant in product(fits, space.variants(fits[0]))]
+    times["the 400-setting grid"] = (
+        median_seconds(lambda: Plan(data, settings).search("grid", Limits())),
+        sum(map(timbl_seconds, rng.sample(grid, SAMPLE))) * len(grid) / SAMPLE,
+    )
+    interleaved_accuracy(data)  # Loads RIPPER's kernels.
+    jrip = median(jrip_cross_validation(data, folder).seconds for _ in range(3))
+    times["RIPPER, beside JRip"] = (
+        median_seconds(lambda: interleaved_accuracy(data)),
+        jrip * N_FOLDS / (N_FOLDS + 1),
+    )
+    rows = [
+        (name, f"{ours:.2f}", f"{peer:.1f}", f"{peer / ours:.0f}×")
+        for name, (ours, peer) in times.items()
+    ]
+    return markdown(("work", "gaopt (s)", "peer (s)", "ratio"), rows)
+
+
+def two_jobs(folder: Path) -> str:
+    searches = {
+        "the default `evolve`": (),
+        "the same with `--learner tree --budget 180`": ("--learner", "tree", "--budget", 180),
+    }
+    rows = []
+    for number, (name, options) in enumerate(searches.items()):
+        (one, alone), (two, shared) = (
+            gaopt(
+                folder,
+                "evolve",
+                "--dataset",
+                "diminutive",
+                *options,
+                "--jobs",
+                jobs,
+                "--out",
+                f"{number}-{jobs}",
+            )
+            for jobs in (1, 2)
+        )
+        seconds = alone["seconds"], shared["seconds"]
+        rows.append(
+            (
+                name,
+                *(f"{each:.1f}" for each in seconds),
+                f"{seconds[0] / seconds[1]:.2f}×",
+                f"{one.seconds:.1f} and {two.seconds:.1f}",
+                f"{two.megabytes:.0f}",
+            )
+        )
+    return markdown(
+        ("search", "1 job (s)", "2 jobs (s)", "ratio", "whole command (s)", "peak MB"), rows
+    )

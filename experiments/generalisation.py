@@ -1,0 +1,128 @@
+"""Does the GA generalise better than its rivals? python -m experiments.generalisation
+
+Every search gets as many fits as forward selection used in the same outer fold.
+"""
+
+from functools import partial
+from typing import Any
+
+import click
+import numpy as np
+from joblib import Parallel, delayed
+
+from experiments import peers
+from experiments.results import ROOT, SENSE_SETS, WORK, markdown, publish, remembered
+from gaopt import load_dataset
+from gaopt.evaluation.folds import make_folds
+from gaopt.plan import Plan
+from gaopt.settings import Limits, Settings
+from gaopt.space.candidate import best_fit
+from gaopt.space.committee import choose_members
+
+SETS = (*SENSE_SETS, "diminutive")
+SEEDS, OUTER_FOLDS, INNER_FOLDS, VOTERS, RESAMPLES = range(3), 5, 5, 15, 10_000
+PEERS = {"Optuna TPE": peers.optuna_tpe, "sklearn-genetic-opt": peers.genetic_opt}
+OURS = {"forward selection": "forward", "GA": "ga", "random search": "random"}
+PAGE = ROOT / "docs" / "genetic-search.md"
+
+
+def run_fold(name: str, seed: int, fold: int) -> dict[str, Any]:
+    data = load_dataset(name)
+    train, test = make_folds(data, OUTER_FOLDS, "stratified", seed)[fold]
+    plan = Plan(data.take(train), Settings(folds=INNER_FOLDS, seed=seed, jobs=1))
+    fits = {"forward selection": plan.search("forward", Limits()).fits}
+    budget = len(fits["forward selection"])
+    for title in ("GA", "random search"):
+        fits[title] = plan.search(OURS[title], Limits(budget=budget)).fits
+    for title, peer in PEERS.items():
+        fits[title] = peer(peers.Objective(plan, budget), seed)
+
+    def right_rows(title: str, voters: int) -> list[int]:
+        model = plan.decoder.build_vote(choose_members(fits[title], voters))
+        predicted = model.fit(plan.data.X, plan.data.y).predict(data.X[test])
+        return test[predicted == data.y[test]].tolist()
+
+    return {
+        title: {
+            "search": best_fit(own).score,
+            "fits": len(own),
+            "single": right_rows(title, 1),
+            "vote": right_rows(title, VOTERS),
+        }
+        for title, own in fits.items()
+    }
+
+
+class Scores:
+    """One set's scores. All methods share the resampled rows, so their differences are paired."""
+
+    def __init__(self, name: str, folds: list[dict[str, Any]]) -> None:
+        self._folds, self._rows = folds, len(load_dataset(name))
+        rng = np.random.default_rng(SETS.index(name))
+        self._weights = rng.multinomial(self._rows, [1 / self._rows] * self._rows, RESAMPLES)
+
+    def mean(self, title: str, key: str) -> float:
+        return float(np.mean([fold[title][key] for fold in self._folds]))
+
+    def test(self, title: str, model: str) -> np.ndarray:
+        """The test score, followed by its bootstrap replicates."""
+        rows = np.concatenate([fold[title][model] for fold in self._folds]).astype(int)
+        right = np.bincount(rows, minlength=self._rows) / len(SEEDS)
+        return np.append(right.mean(), self._weights @ right / self._rows)
+
+
+def with_interval(scores: np.ndarray, sign: str = "") -> str:
+    low, high = 100 * np.percentile(scores[1:], [2.5, 97.5])
+    return f"{100 * scores[0]:{sign}.1f} ({low:{sign}.1f} to {high:{sign}.1f})"
+
+
+def write_tables(scores: dict[str, Scores]) -> None:
+    titles = [*OURS, *PEERS]
+
+    def senses(title: str, model: str) -> np.ndarray:
+        return np.mean([scores[name].test(title, model) for name in SENSE_SETS], axis=0)
+
+    forward = senses("forward selection", "single")
+    rows = [
+        (
+            title,
+            f"{np.mean([scores[name].mean(title, 'fits') for name in SENSE_SETS]):.0f}",
+            f"{100 * np.mean([scores[name].mean(title, 'search') for name in SENSE_SETS]):.2f}",
+            with_interval(senses(title, "single")),
+            with_interval(senses(title, "single") - forward, "+"),
+            with_interval(senses(title, "vote") - forward, "+"),
+        )
+        for title in titles
+    ]
+    header = ("method", "fits", "search", "test", "against forward", "vote against forward")
+    publish(PAGE, "means", markdown(header, rows))
+    rows = [
+        (
+            name,
+            title,
+            f"{100 * scores[name].mean(title, 'search'):.1f}",
+            with_interval(scores[name].test(title, "single")),
+            with_interval(scores[name].test(title, "vote")),
+        )
+        for name in SETS
+        for title in titles
+    ]
+    publish(PAGE, "sets", markdown(("set", "method", "search", "test", "test, vote"), rows, 2))
+
+
+@click.command()
+@click.option("--jobs", default=-1)
+def main(jobs: int) -> None:
+    cells = [(name, seed, fold) for name in SETS for seed in SEEDS for fold in range(OUTER_FOLDS)]
+    folds = Parallel(jobs)(
+        delayed(remembered)(
+            WORK / "generalisation" / ("{}-{}-{}.json".format(*cell)), partial(run_fold, *cell)
+        )
+        for cell in cells
+    )
+    by_set = {name: [f for f, c in zip(folds, cells, strict=True) if c[0] == name] for name in SETS}
+    write_tables({name: Scores(name, own) for name, own in by_set.items()})
+
+
+if __name__ == "__main__":
+    main()

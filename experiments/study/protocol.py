@@ -1,0 +1,112 @@
+"""The study's commands. Each goes through gaopt's command line and is run only once."""
+
+import io
+import json
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from experiments.results import SENSE_SETS, remembered
+from gaopt.cli import main as gaopt
+
+LEARNERS = ("timbl", "ripper")
+TAGGING_SETS = ("tag-unknown", "tag-known")
+CONDITIONS = {"default": "(i)", "grid": "(ii)", "forward": "(iii)", "ga": "(iv)"}
+# RIPPER's full grid inside every step would take hours on 10,000 rows.
+REDUCED = ("--race", "--set", "class_order=increasing", "--set", "min_coverage=2")
+# Two settings for each learner, and small folds, so that the quick mode takes seconds.
+QUICK = {
+    "timbl": ("--set", "weighting=gain_ratio", "--set", "k=3", "--set", "voting=majority"),
+    "ripper": (*REDUCED[1:], "--set", "simplification=1.0"),
+}
+Result = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Study:
+    work: Path
+    corpus: Path | None = None
+    quick: bool = False
+
+    @property
+    def small_sets(self) -> tuple[str, ...]:
+        return ("wsd-line",) if self.quick else (*SENSE_SETS, "diminutive")
+
+    @property
+    def tagging_sets(self) -> tuple[str, ...]:
+        return TAGGING_SETS[:1] if self.quick else TAGGING_SETS
+
+    def is_reduced(self, name: str, learner: str, method: str) -> bool:
+        return name in TAGGING_SETS and learner == "ripper" and method in ("forward", "ga")
+
+    def cell(self, name: str, learner: str, method: str) -> Result:
+        """One cell of Table 1. On the tagging sets it is also one of Table 2."""
+        options = ["--dataset", name, "--learner", learner]
+        if name not in TAGGING_SETS:
+            options += ["--split", "interleaved", "--holdout", "0"]
+        if self.quick:
+            options += ["--folds", "2", *QUICK[learner]]
+        elif self.is_reduced(name, learner, method):
+            options += REDUCED
+        if method == "ga":
+            options += ["--budget", self.cell(name, learner, "forward")["fits"]]
+        elif self.quick:
+            options += ["--budget", "3"]
+        return self._run(f"{name}-{learner}-{method}", *_command(method), *options)
+
+    def cells(self, name: str, learner: str) -> dict[str, Result]:
+        return {method: self.cell(name, learner, method) for method in CONDITIONS}
+
+    def nested(self, name: str, learner: str) -> Result:
+        options = ["--dataset", name, "--learner", learner, "--methods", ",".join(CONDITIONS)]
+        if self.quick:
+            options += ["--outer-folds", "2", "--folds", "2", *QUICK[learner]]
+        else:
+            options += ["--folds", "3"]
+        return self._run(f"{name}-{learner}-nested", "compare", *options)
+
+    def climb(self, method: str, seed: int = 0) -> Result:
+        """A search of diminutive by the paper's protocol, to set beside the true optimum."""
+        options = ["--dataset", "diminutive", "--split", "interleaved", "--holdout", "0"]
+        if self.quick:
+            options += ["--ignore", "1-9", "--folds", "2", *QUICK["timbl"]]
+        return self._run(f"optimum-{method}-{seed}", *_command(method), *options, "--seed", seed)
+
+    def climbs(self) -> dict[str, list[Result]]:
+        seeds = range(1 if self.quick else 5)
+        results = {method: [self.climb(method)] for method in ("forward", "backward")}
+        return results | {m: [self.climb(m, seed) for seed in seeds] for m in ("random", "ga")}
+
+    def learning_curve(self) -> Result:
+        options: list[Any] = ["--dataset", "tag-known", "--sizes", "100,300", "--budget", "3"]
+        if not self.quick:
+            train, test = self.work / "known-train.txt", self.work / "known-test.txt"
+            if not test.exists():
+                build = ("datasets", "build", "tags", self.corpus, "--words", "known")
+                call(*build, "--train-rows", "all", "--out", train, "--test-out", test)
+            options = ["--data", train, "--test", test, "--symbolic", "all"]
+            options += ["--sizes", "1000,3000,10000,30000,100000"]
+        return self._run("learning-curve", "learning-curve", "--learner", "timbl,ripper", *options)
+
+    def _run(self, name: str, *arguments: Any) -> Result:
+        def run() -> Result:
+            return json.loads(call(*arguments, "--jobs", 1, "--out", self.work / name, "--json"))
+
+        return remembered(self.work / f"{name}.json", run) | {"run_dir": self.work / name}
+
+
+def _command(method: str) -> tuple[str, ...]:
+    return ("evolve",) if method == "ga" else ("baseline", "--method", method)
+
+
+def call(*arguments: Any) -> str:
+    """Run a gaopt command in this process, and return what it prints."""
+    out, err = io.StringIO(), io.StringIO()
+    try:
+        with redirect_stdout(out), redirect_stderr(err):
+            gaopt([str(argument) for argument in arguments])
+    except SystemExit as stop:
+        if stop.code:
+            raise RuntimeError(f"gaopt {arguments} failed: {err.getvalue()[-1000:]}") from None
+    return out.getvalue()

@@ -1,0 +1,170 @@
+"""The study's tables and figures, from the results of its commands."""
+
+import json
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+from statistics import mean, median
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from experiments.results import SENSE_SETS, markdown
+from experiments.study.paper import TABLE_1, TABLE_2
+from experiments.study.protocol import CONDITIONS, LEARNERS, TAGGING_SETS, Result, Study
+from gaopt import load_run
+
+PAPER_CONDITIONS = ("default", "grid", "forward")
+
+
+def _percent(score: float) -> str:
+    return f"{100 * score:.2f}"
+
+
+def _beside_paper(study: Study, names: tuple[str, ...], key: str, paper: dict) -> list[list[str]]:
+    rows = []
+    for name, learner in product(names, LEARNERS):
+        theirs = [f" ({score:.2f})" for score in paper[name][learner]]
+        cells = (
+            _percent(result[key]) + "†" * study.is_reduced(name, learner, method) + quoted
+            for (method, result), quoted in zip(
+                study.cells(name, learner).items(), [*theirs, ""], strict=True
+            )
+        )
+        rows.append([name, learner, *cells])
+    return rows
+
+
+def table_1(study: Study) -> str:
+    rows = _beside_paper(study, study.small_sets + study.tagging_sets, "search_score", TABLE_1)
+    senses = [name for name in study.small_sets if name in SENSE_SETS]
+    for learner in LEARNERS:
+        ours = (mean(study.cell(n, learner, m)["search_score"] for n in senses) for m in CONDITIONS)
+        theirs = [f" ({m:.2f})" for m in np.mean([TABLE_1[n][learner] for n in senses], axis=0)]
+        cells = (
+            _percent(score) + quoted for score, quoted in zip(ours, [*theirs, ""], strict=True)
+        )
+        rows.append(["mean of the sense sets", learner, *cells])
+    return markdown(("set", "learner", *CONDITIONS.values()), rows, labels=2)
+
+
+def table_2(study: Study) -> str:
+    rows = _beside_paper(study, study.tagging_sets, "test_score", TABLE_2)
+    return markdown(("set", "learner", *CONDITIONS.values()), rows, labels=2)
+
+
+def _scores(study: Study, name: str, learner: str, honest: bool) -> dict[str, float]:
+    """Table 1's scores; or if `honest`, the same cells' scores on unseen rows."""
+    if honest and name not in TAGGING_SETS:
+        return {m: each["test_score"] for m, each in study.nested(name, learner)["methods"].items()}
+    key = "test_score" if honest else "search_score"
+    return {method: result[key] for method, result in study.cells(name, learner).items()}
+
+
+def nested_table(study: Study) -> str:
+    rows = []
+    for name, learner in product(study.small_sets + study.tagging_sets, LEARNERS):
+        seen, unseen = (_scores(study, name, learner, honest) for honest in (False, True))
+        gains = (f"{100 * (each['forward'] - each['default']):+.1f}" for each in (seen, unseen))
+        cells = (_percent(unseen[m]) + "†" * study.is_reduced(name, learner, m) for m in CONDITIONS)
+        verdict = "not tested"
+        if name not in TAGGING_SETS:
+            pairs = {(p["a"], p["b"]): p for p in study.nested(name, learner)["pairs"]}
+            verdict = " / ".join(
+                f"{pairs[pair]['p_value']:.2f}"
+                for pair in (("forward", "default"), ("ga", "forward"))
+            )
+        rows.append([name, learner, *cells, *gains, verdict])
+    header = ("set", "learner", *CONDITIONS.values(), "gain in Table 1", "real gain", "p")
+    return markdown(header, rows, labels=2)
+
+
+def claim_table(study: Study) -> str:
+    rows, held = [], [0, 0]
+    for name in study.small_sets + study.tagging_sets:
+        row = [name]
+        for honest in (False, True):
+            by_learner = (_scores(study, name, learner, honest) for learner in LEARNERS)
+            scores = 100 * np.array([[own[m] for m in PAPER_CONDITIONS] for own in by_learner])
+            leads = scores[0] - scores[1]
+            within, between = np.ptp(scores, axis=1).mean(), np.abs(leads).mean()
+            held[honest] += within > between
+            row += [
+                f"{within:.1f}",
+                f"{between:.1f}",
+                "yes" if leads.min() < 0 < leads.max() else "no",
+            ]
+        rows.append(row)
+    total = ["range exceeds gap", *(cell for n in held for cell in (f"{n} of {len(rows)}", "", ""))]
+    header = (
+        f"{kind}: {what}" for kind in ("Table 1", "unseen") for what in ("range", "gap", "flips")
+    )
+    return markdown(("set", *header), [*rows, total])
+
+
+def _fit_scores(result: Result) -> Iterator[float]:
+    with (Path(result["run_dir"]) / "journal.jsonl").open() as journal:
+        for record in map(json.loads, journal):
+            if "fit" in record:
+                yield record["fit"]["score"]
+
+
+def optimum_table(study: Study) -> str:
+    everything = study.climb("exhaustive")
+    size, top = everything["search_rows"], everything["search_score"]
+    rows = []
+    for method, results in {"exhaustive": [everything], **study.climbs()}.items():
+        right = [round(size * result["search_score"]) for result in results]
+        found = [list(_fit_scores(r)).index(r["search_score"]) + 1 for r in results]
+        short = ", ".join(str(round(size * top) - count) for count in right)
+        rows.append(
+            (
+                method,
+                f"{median(right):.0f}",
+                short,
+                f"{median(found):,.0f}",
+                f"{median(r['fits'] for r in results):,.0f}",
+            )
+        )
+    optima = sum(score == top for score in _fit_scores(everything))
+    header = (
+        "method",
+        f"right of {size:,}",
+        "rows short of the optimum",
+        "fits to its best",
+        "fits in all",
+    )
+    return (
+        f"{markdown(header, rows)}\n\nOf {everything['evaluations']:,} settings the best scores "
+        f"{_percent(top)}%, which {optima} of the fits reach. The simplest is "
+        f"`{everything['timbl_options']}`."
+    )
+
+
+def curve_table(study: Study) -> str:
+    rows = []
+    for point in sorted(
+        study.learning_curve()["points"], key=lambda p: LEARNERS.index(p["learner"])
+    ):
+        bands = point["parameters"], point["joint"]
+        spreads = (band["upper_quartile"] - band["lower_quartile"] for band in bands)
+        gain = max(band["max"] for band in bands) - point["default"]
+        figures = map(_percent, (point["default"], *spreads, gain))
+        rows.append(
+            (
+                point["learner"],
+                f"{point['rows']:,}",
+                *figures,
+                f"{100 * gain / (1 - point['default']):.0f}%",
+            )
+        )
+    header = ("learner", "training rows", "default", "spread: parameters", "spread: with features")
+    return markdown((*header, "best minus default", "share of its errors"), rows)
+
+
+def save_figures(study: Study, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    figure = Figure(figsize=(11, 4.4), layout="constrained")
+    for ax, kind in zip(figure.subplots(1, 2), ("parameters", "joint"), strict=True):
+        load_run(study.learning_curve()["run_dir"]).plot(kind, ax)
+    figure.savefig(folder / "learning-curve.png", dpi=90)
