@@ -117,8 +117,12 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
         # As a list it bypasses the cache, in which 1.0 and True would pass for an earlier 1.
         self._variant = check_variants([(self.k, self.voting)]).tolist()
         X, y = validate_data(self, keep_cell_types(X), y, dtype=None, ensure_all_finite=False)
-        check_classification_targets(y)
+        is_text = isinstance(y[0], str)
+        if not is_text:
+            check_classification_targets(y)
         table = encode_table(X, y)
+        if is_text:  # The check sorts the labels, which for text takes longer than the whole fit.
+            check_classification_targets(table.labels)
         statistics = Statistics(table, np.arange(table.n_rows))
         model = build_model(statistics, range(table.n_features), self.get_params())
 

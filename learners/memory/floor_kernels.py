@@ -30,13 +30,6 @@ def floor_beyond(distance: float, scale: float) -> int:
 
 
 @inner_borrowing_kernel
-def between(floors: Shorts, start: int, done: int, limit: int) -> int:
-    """Return a bit for each of LANES floors that is above `done` and at most `limit`."""
-    bits = ~above(floors, start, limit)
-    return bits & above(floors, start, done) if done >= 0 else bits
-
-
-@inner_borrowing_kernel
 def guess_limit(floors: Shorts, n_wanted: int, minima: Shorts) -> int:
     """Return a floor that `n_wanted` patterns, or somewhat more, do not exceed.
 

@@ -28,17 +28,35 @@ def _block(context: Any, builder: Any, array_type: Any, array: Any, start: Any) 
     return builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
 
 
+def _repeat(builder: Any, like: Any, number: Any) -> Any:
+    """Return a vector of the type of `like`, with `number` in every lane."""
+    first = builder.insert_element(like, number, ir.IntType(32)(0))
+    zeros = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
+    return builder.shuffle_vector(first, first, zeros)
+
+
 def _above(typing_context: Any, array: Any, start: Any, limit: Any) -> Any:
     """Return a bit for each of the unsigned `array[start : start + LANES]` that exceeds `limit`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         block = builder.load(_block(context, builder, array, *arguments[:2]), align=1)
-        first = builder.insert_element(block, arguments[2], ir.IntType(32)(0))
-        zeros = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
-        limits = builder.shuffle_vector(first, first, zeros)
+        limits = _repeat(builder, block, arguments[2])
         return builder.bitcast(builder.icmp_unsigned(">", block, limits), ir.IntType(LANES))
 
     return types.uint64(array, types.int64, array.dtype), generate
+
+
+def _between(typing_context: Any, array: Any, start: Any, low: Any, high: Any) -> Any:
+    """Like `above`, for the entries from `low` up to and including `high`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        # One wrapping comparison: LLVM would combine two of them a lane at a time.
+        block = builder.load(_block(context, builder, array, *arguments[:2]), align=1)
+        offsets = builder.sub(block, _repeat(builder, block, arguments[2]))
+        spans = _repeat(builder, block, builder.sub(arguments[3], arguments[2]))
+        return builder.bitcast(builder.icmp_unsigned("<=", offsets, spans), ir.IntType(LANES))
+
+    return types.uint64(array, types.int64, array.dtype, array.dtype), generate
 
 
 def _keep_lower(typing_context: Any, minima: Any, place: Any, array: Any, start: Any) -> Any:
@@ -68,6 +86,7 @@ def _lowest_bit(typing_context: Any, bits: Any) -> Any:
 
 
 above: Any = intrinsic(_above)
+between: Any = intrinsic(_between)
 keep_lower: Any = intrinsic(_keep_lower)
 count_bits: Any = intrinsic(_count_bits)
 lowest_bit: Any = intrinsic(_lowest_bit)

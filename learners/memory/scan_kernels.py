@@ -11,7 +11,6 @@ from learners.memory.floor_kernels import (
     HIGHEST_FLOOR,
     PADDING,
     adjust_wanted,
-    between,
     find_scale,
     floor_beyond,
     guess_limit,
@@ -19,6 +18,7 @@ from learners.memory.floor_kernels import (
 from learners.memory.group_kernels import count_classes, form_groups
 from learners.memory.lane_kernels import (
     LANES,
+    between,
     lowest_bit,
     whole_blocks,
 )
@@ -152,7 +152,7 @@ def scan_neighbors(
         limit = min(limit, HIGHEST_FLOOR)
         end = as_index(n_candidates)
         for start in range(0, len(floors), LANES):
-            bits = between(floors, start, done, limit)
+            bits = between(floors, start, done + 1, limit)
             while bits:
                 candidates.patterns[end] = start + lowest_bit(bits)
                 end += ONE

@@ -11,12 +11,11 @@ from learners.memory.floor_kernels import (
     HIGHEST_FLOOR,
     PADDING,
     adjust_wanted,
-    between,
     find_scale,
     floor_beyond,
     guess_limit,
 )
-from learners.memory.lane_kernels import LANES, above, lowest_bit, whole_blocks
+from learners.memory.lane_kernels import LANES, above, between, lowest_bit, whole_blocks
 from learners.memory.layout import (
     EPSILON,
     LEVELS_PER_PASS,
@@ -204,7 +203,7 @@ def tally_neighbors(
             _tally_all(patterns, tally, groups.shift)
         else:
             for start in range(0, len(labels), LANES):
-                bits = between(floors, start, done, min(limit, HIGHEST_FLOOR))
+                bits = between(floors, start, done + 1, min(limit, HIGHEST_FLOOR))
                 while bits:
                     pattern = as_index(start + lowest_bit(bits))
                     bits &= bits - ONE
