@@ -13,12 +13,10 @@ from gaopt.cli import main as gaopt
 LEARNERS = ("timbl", "ripper")
 TAGGING_SETS = ("tag-unknown", "tag-known")
 CONDITIONS = {"default": "(i)", "grid": "(ii)", "forward": "(iii)", "ga": "(iv)"}
-# RIPPER's full grid inside every step would take hours on 10,000 rows.
-REDUCED = ("--race", "--set", "class_order=increasing", "--set", "min_coverage=2")
 # Two settings for each learner, and small folds, so that the quick mode takes seconds.
 QUICK = {
     "timbl": ("--set", "weighting=gain_ratio", "--set", "k=3", "--set", "voting=majority"),
-    "ripper": (*REDUCED[1:], "--set", "simplification=1.0"),
+    "ripper": ("--set=class_order=increasing", "--set=min_coverage=2", "--set=simplification=1.0"),
 }
 Result = dict[str, Any]
 
@@ -37,9 +35,6 @@ class Study:
     def tagging_sets(self) -> tuple[str, ...]:
         return TAGGING_SETS[:1] if self.quick else TAGGING_SETS
 
-    def is_reduced(self, name: str, learner: str, method: str) -> bool:
-        return name in TAGGING_SETS and learner == "ripper" and method in ("forward", "ga")
-
     def cell(self, name: str, learner: str, method: str) -> Result:
         """One cell of Table 1. On the tagging sets it is also one of Table 2."""
         options = ["--dataset", name, "--learner", learner]
@@ -47,8 +42,6 @@ class Study:
             options += ["--split", "interleaved", "--holdout", "0"]
         if self.quick:
             options += ["--folds", "2", *QUICK[learner]]
-        elif self.is_reduced(name, learner, method):
-            options += REDUCED
         if method == "ga":
             options += ["--budget", self.cell(name, learner, "forward")["fits"]]
         elif self.quick:
