@@ -35,7 +35,7 @@ class Scoring:
                     f"Say which {wanted} to score: {wanted}_macro, {wanted}_micro, or that of one "
                     f"class, such as {wanted}:{self.classes[0]}."
                 )
-            self.scorer = get_scorer(wanted)
+            self.scorer = _neg_log_loss if wanted == "neg_log_loss" else get_scorer(wanted)
 
     @staticmethod
     def name_of(wanted: Any) -> str:
@@ -44,11 +44,15 @@ class Scoring:
     @cached_property
     def needs_model(self) -> bool:
         """scikit-learn's scorers only ask for predictions; a user's function may ask anything."""
-        return self.metric is None and not isinstance(self.scorer, type(get_scorer("accuracy")))
+        is_theirs = isinstance(self.scorer, type(get_scorer("accuracy")))
+        return self.metric is None and not is_theirs and self.scorer is not _neg_log_loss
 
     def codes(self, labels: NDArray[Any]) -> Codes:
         code_of = {label: code for code, label in enumerate(self.classes.tolist())}
-        return np.array([code_of[label] for label in np.ravel(labels).tolist()], dtype=np.int32)
+        try:
+            return np.array([code_of[label] for label in np.ravel(labels).tolist()], np.int32)
+        except KeyError as error:
+            raise ValueError(f"The learner predicted {error}, which is no class.") from None
 
     def tally_model(self, model: Any, X: Any, y: NDArray[Any]) -> Floats:
         if self.metric is not None:
@@ -61,6 +65,14 @@ class Scoring:
     def overall(self, tallies: Floats) -> Floats:
         """The score over all folds, which run along the first axis."""
         return self.value(tallies.sum(axis=0)) if self.pooled else self.value(tallies).mean(axis=0)
+
+
+def _neg_log_loss(model: Any, X: Any, y: NDArray[Any]) -> float:
+    """scikit-learn's score, but a class may be absent from the training rows or from these."""
+    shares = model.predict_proba(X)
+    is_true = y[:, np.newaxis] == np.asarray(model.classes_)
+    least = np.finfo(shares.dtype).eps
+    return float(np.log(np.clip((shares * is_true).sum(axis=1), least, 1 - least)).mean())
 
 
 class Replay(ClassifierMixin, BaseEstimator):

@@ -23,6 +23,15 @@ def majority_model() -> Any:
     return DummyClassifier(strategy="prior")
 
 
+def _hint(train: Dataset, test: Dataset) -> str:
+    if not (lopsided := set(train.y.tolist()) ^ set(test.y.tolist())):
+        return ""
+    return (
+        f"\nThe class {min(lopsided)!r} is not among both the training and the test rows. "
+        "Counted scores, such as f1_macro, and neg_log_loss allow that."
+    )
+
+
 class Trial:
     """A model, fitted on `train` and tried on `test`."""
 
@@ -37,9 +46,13 @@ class Trial:
             else:
                 self.score = self._scorer_score(test)
         except Exception as error:  # Learner and scorer may be anybody's code.
-            raise GaoptError(f"Scoring the test rows failed: {error}") from error
+            raise GaoptError(
+                f"Scoring the test rows failed: {error}{_hint(train, test)}"
+            ) from error
         if not np.isfinite(self.score):
-            raise GaoptError(f"The {scoring.name} of the test rows is {self.score}.")
+            raise GaoptError(
+                f"The {scoring.name} of the test rows is {self.score}.{_hint(train, test)}"
+            )
 
     def interval(self, seed: int) -> Interval | None:
         if self._scoring.metric:

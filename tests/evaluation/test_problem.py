@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.metrics import get_scorer
+from sklearn.metrics import get_scorer, log_loss
 from sklearn.model_selection import cross_val_predict, cross_val_score
 
 from gaopt.plan import Plan
@@ -44,3 +44,14 @@ def test_only_a_users_own_function_leaves_the_fast_path():
     assert not Plan(DATA, Settings(scoring=lambda model, X, y: 1.0)).problem.is_compiled(
         Candidate((0,))
     )
+
+
+@pytest.mark.parametrize("learner", ["timbl", "logistic"])
+def test_log_loss_takes_a_class_that_some_folds_lack(learner):
+    data = as_dataset([*symbolic_rows(40, seed=3), [*"aaaaaa", "A"]])
+    plan = Plan(data, Settings(learner, scoring="neg_log_loss", folds=3))
+    assert plan.problem.is_compiled(plan.default) == (learner == "timbl")
+    model = plan.decoder.build(plan.default)
+    with pytest.warns(RuntimeWarning, match="Number of classes"):
+        shares = cross_val_predict(model, data.X, data.y, cv=plan.folds, method="predict_proba")
+    assert plan.cross_validate(plan.default).score == pytest.approx(-log_loss(data.y, shares))
