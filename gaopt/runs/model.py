@@ -74,8 +74,8 @@ class Model:
         path = folder / NAME
         if not path.exists():
             raise GaoptError(
-                f"{folder} holds no model. A comparison has none; an unfinished search gets one "
-                "when its command is repeated."
+                f"{folder} holds no model. Comparisons and learning curves have none; an "
+                "unfinished search gets one when its command is repeated."
             )
         record = read_json(path, "model")
         learner = str(record.get("learner"))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
+from gaopt.datasets.arrays import as_rows_of
 from gaopt.errors import GaoptError
 from gaopt.runs import journal
 from gaopt.runs.files import read_json
@@ -59,7 +60,8 @@ class Run:
         return self._stored_model.fitted
 
     def predict(self, X: Any) -> NDArray[Any]:
-        return self.model.predict(X)
+        """Label rows. A data frame's columns are matched by name, and others by position."""
+        return self.model.predict(as_rows_of(self._stored_model.data, X))
 
     def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw one of the folder's figures, on `ax` or on new axes, and return the axes.
@@ -75,7 +77,7 @@ class Run:
 
 
 def load_run(folder: str | PathLike[str], *, trust: bool = False, point: int | None = None) -> Run:
-    """Open the folder that a search wrote.
+    """Open the folder of a search, a comparison or a learning curve.
 
     A model whose learner is `package.module:Class` imports that class, and so needs `trust`.
     `point` takes the model from the Pareto front, counted from 1, in place of the winner.

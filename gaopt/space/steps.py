@@ -25,6 +25,7 @@ class SelectColumns(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.n_features_in_ = as_table(X).shape[1]
+        self.labels_ = X.columns if is_frame(X) else None
         return self
 
     def transform(self, X: Any) -> Any:
@@ -34,6 +35,8 @@ class SelectColumns(TransformerMixin, BaseEstimator):
                 f"X has shape {X.shape}, but the model expects rows of {self.n_features_in_} "
                 "features: pass all the original columns, selected or not."
             )
+        if is_frame(X) and self.labels_ is not None and not self.labels_.equals(X.columns):
+            raise ValueError("X must have the columns that it had in fit, in the same order.")
         return take_columns(X, self.columns)
 
 
