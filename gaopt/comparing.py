@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, fields
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
+
+from sklearn.utils.multiclass import check_classification_targets
 
 from gaopt.comparison.design import Design
 from gaopt.comparison.nested import Comparison
@@ -15,7 +18,7 @@ from gaopt.datasets.dataset import Dataset
 from gaopt.errors import GaoptError, unknown
 from gaopt.report.comparison_summary import comparison_text
 from gaopt.report.progress import ComparisonProgress, Meter
-from gaopt.settings import DEFAULT_METHODS, Evolution, Limits, Settings, numbered_from_one
+from gaopt.settings import DEFAULT_METHODS, Evolution, Limits, Settings, check_number
 
 _RENAMED = {"random_state": "seed", "n_jobs": "jobs"}
 
@@ -67,13 +70,14 @@ def compare(
     known = {option.name for kind in (Settings, Limits, Evolution) for option in fields(kind)}
     for name in options.keys() - (known - {"limits", "evolution"}):
         raise unknown("option", name, sorted(known - {"limits", "evolution"}))
-    settings = Settings.from_options(numbered_from_one(options))
-    if isinstance(seeds, int):
-        seeds = range(settings.seed, settings.seed + seeds)
-    datasets = (
-        [_dataset(one) for one in _listed(data)] if y is None else [as_dataset(data, y, groups)]
-    )
-    design = Design(tuple(_listed(methods)), tuple(seeds), outer_folds, significance)
+    settings = Settings.from_options(options)
+    if isinstance(seeds, int | Integral):
+        seeds = range(settings.seed, settings.seed + int(seeds))
+    for number in (outer_folds, *seeds):
+        check_number("each of outer_folds and seeds", number, 0, whole=True)
+    outer_folds, seeds = outer_folds and int(outer_folds), tuple(map(int, seeds))
+    design = Design(tuple(_listed(methods)), seeds, outer_folds, significance)
+    datasets = _datasets(data, y, groups)
     comparison = Comparison(datasets, _listed(learner), settings, design)
     with (
         comparison.claim(Path(out)) if out else nullcontext() as folder,
@@ -88,7 +92,13 @@ def _listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, list | tuple) else [given]
 
 
-def _dataset(given: Any) -> Dataset:
-    if not isinstance(given, str | Dataset):
+def _datasets(data: Any, y: Any, groups: Any) -> list[Dataset]:
+    if y is not None:
+        table = as_dataset(data, y, groups)
+        check_classification_targets(table.y)
+        return [table]
+    if not (given := _listed(data)) or not all(isinstance(one, str | Dataset) for one in given):
         raise GaoptError("Pass a bundled set's name, or a table together with its labels y.")
-    return load_dataset(given) if isinstance(given, str) else given
+    if groups is not None:
+        raise GaoptError("groups goes with a table and its labels y. A Dataset has its own groups.")
+    return [load_dataset(one) if isinstance(one, str) else one for one in given]

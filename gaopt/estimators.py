@@ -25,9 +25,9 @@ from gaopt.plan import Plan
 from gaopt.report.cv_results import cv_results
 from gaopt.report.progress import Meter, SearchProgress
 from gaopt.search import INTERRUPTED, Observer, Search
-from gaopt.settings import Evolution, Settings, numbered_from_one
+from gaopt.settings import Evolution, Settings
 from gaopt.space.candidate import pareto_front
-from gaopt.space.catalog import find_learner
+from gaopt.space.catalog import find_learner, name_learners
 from gaopt.space.committee import choose_members
 
 Callback = Callable[[dict[str, Any]], bool | None]
@@ -58,22 +58,22 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Search on `X` and `y`. Rows of one group stay in one fold."""
-        options, estimator = self.get_params(deep=False), self._first_estimator()
+        options, learners = self.get_params(deep=False), name_learners(self.estimator)
         data = as_dataset(X, y, groups, owner=self)
         self._checked(data.X, reset=True)
-        if is_classifier(estimator):
+        if is_classifier(learners[0].estimator):
             check_classification_targets(data.y)
             self.classes_ = np.unique(data.y)
         seed = options["random_state"]
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
         ours = {
-            "learner": options["estimator"],
+            "learner": learners,
             "scoring": self._scoring(),
             "jobs": options["n_jobs"],
             "seed": int(seed),
         }
-        settings = Settings.from_options(numbered_from_one(options) | ours)
+        settings = Settings.from_options(options | ours)
         plan = Plan(data, settings, self._folds(data, options["cv"], settings.seed))
         search = self._search(plan, options["callbacks"], options["verbose"])
         self._keep(search, plan, options["refit"])

@@ -10,19 +10,22 @@ from gaopt.datasets.dataset import Dataset, digest
 from gaopt.errors import GaoptError
 from gaopt.evaluation.evaluator import Evaluator
 from gaopt.evaluation.folds import Fold, make_folds
+from gaopt.evaluation.metrics import MEASURES
 from gaopt.evaluation.problem import Problem
 from gaopt.evaluation.scoring import Scoring
 from gaopt.evaluation.workers import Workers
+from gaopt.runs.fingerprint import fingerprint
 from gaopt.runs.folder import safe_name
 from gaopt.runs.journal import Journal
 from gaopt.search import INTERRUPTED, Observer, Recorder, Search, run_search
 from gaopt.settings import DEFAULT_BUDGET, DEFAULT_GENERATIONS, METHODS, Limits, Settings
 from gaopt.space.assembly import assemble
 from gaopt.space.candidate import Candidate, Fit
-from gaopt.space.catalog import find_learner, find_learners, share_out
+from gaopt.space.catalog import find_learner, find_learners, name_learners, share_out
 from gaopt.space.decoder import Decoder
 from gaopt.space.notation import read_genes
 from gaopt.space.space import Space
+from gaopt.space.wider import kind_of
 from gaopt.strategies.base import Strategy
 from gaopt.strategies.genetic import Genetic
 from gaopt.strategies.greedy import Greedy
@@ -42,9 +45,7 @@ class Plan:
         self.decoder = Decoder(self.learners, data, settings.seed)
         split = settings.split or data.split
         self.folds = folds or make_folds(data, settings.folds, split, settings.seed)
-        self.scoring = Scoring(settings.scoring, data.y, pooled=not folds)
-        if len(self.scoring.classes) < 2:
-            raise GaoptError("The rows to search on have only one class.")
+        self.scoring = _scoring(settings.scoring, data, pooled=not folds)
         self.problem = Problem(data, self.folds, self.decoder, self.scoring)
         self.default = Candidate(tuple(range(self.n_features)))
         self._workers = Workers(self.problem, settings.jobs, settings.fit_timeout)
@@ -57,7 +58,7 @@ class Plan:
         """Load or compile the learners' kernels, so that no clock counts that."""
         for learner in self.learners:
             if learner.fold_class:
-                _load_kernels(learner.name)
+                _load_kernels(kind_of(learner.name))
 
     def limits(self, method: str, limits: Limits) -> Limits:
         """`limits`, or without any, those that end a method which has no end of its own."""
@@ -76,6 +77,7 @@ class Plan:
     ) -> Search:
         space = self.space(method)
         self.warm_up()
+        recorded = [replace(fit, candidate=space.restore(fit.candidate)) for fit in recorded]
         evaluator = Evaluator(space, self._workers, recorded, self.settings.race)
         strategy = self._strategy(method, space)
         limits = self.limits(method, limits)
@@ -140,6 +142,18 @@ class Plan:
         return Grid(space)
 
 
+def _scoring(wanted: Any, data: Dataset, pooled: bool) -> Scoring:
+    try:
+        scoring = Scoring(wanted, data.y, pooled)
+    except GaoptError as error:
+        if not str(wanted).startswith(tuple(f"{measure}:" for measure in MEASURES)):
+            raise
+        raise GaoptError(f"{error} A class that only test rows have cannot be learned.") from error
+    if len(scoring.classes) < 2:
+        raise GaoptError("The rows to search on have only one class.")
+    return scoring
+
+
 @cache
 def _load_kernels(learner: str) -> None:
     find_learner(learner).estimator.fit([["a"], ["b"]], [0, 1]).predict([["a"]])
@@ -148,19 +162,28 @@ def _load_kernels(learner: str) -> None:
 def joint_identity(plans: Sequence[Plan], method: str) -> dict[str, Any]:
     """One identity for a folder that holds the searches of several plans."""
     identities = [plan.identity(method) for plan in plans]
+    for plan, identity in zip(plans, identities, strict=True):
+        # Two estimators, or two functions, can share a name and yet give other scores.
+        for learner in plan.learners:
+            if learner.is_object:
+                identity["learner"] += fingerprint(learner.estimator)
+        if callable(plan.settings.scoring):
+            identity["scoring"] += fingerprint(plan.settings.scoring)
     return {key: digest([each[key] for each in identities]) for key in identities[0]}
 
 
-def settings_by_learner(
-    learners: Sequence[Any], settings: Settings, data: Dataset
-) -> dict[str, Settings]:
+def settings_by_learner(learners: Sequence[Any], settings: Settings) -> dict[str, Settings]:
     """Separate settings for learners that are to be searched one by one."""
-    found = find_learners(learners, data)
+    found = name_learners(learners)
     fixed = share_out(settings.fixed, found)
     genes = share_out(read_genes(settings.space or {}), found)
+    without_genes = None if settings.space else settings.space  # An empty space tunes nothing.
     return {
         learner.name: replace(
-            settings, learner=given, fixed=fixed[learner.name], space=genes[learner.name] or None
+            settings,
+            learner=learner,
+            fixed=fixed[learner.name],
+            space=genes[learner.name] or without_genes,
         )
-        for learner, given in zip(found, learners, strict=True)
+        for learner in found
     }

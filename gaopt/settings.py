@@ -62,8 +62,8 @@ def check_number(
     if value is None:
         return
     is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
-    if not (is_number and low <= value <= high):
-        kind = "a whole number" if whole else "a number"
+    if not (is_number and low <= value <= high and value != math.inf):
+        kind = "a whole number" if whole else "a finite number"
         span = f"of at least {low}" if high == math.inf else f"from {low} to {high}"
         raise GaoptError(f"{name} must be {kind} {span}, got {value!r}.")
 
@@ -124,7 +124,7 @@ class Settings:
     def __post_init__(self) -> None:
         check_number("folds", self.folds, 2, whole=True)
         check_number("seed", self.seed, 0, 2**32 - 1, whole=True)
-        check_number("fit_timeout", self.fit_timeout, 0.001)
+        check_number("fit_timeout", self.fit_timeout, 0.001, 10**9)
         check_number("jobs", self.jobs, -1024, 1024, whole=True)
         check_number("vote", self.vote, 1, 300, whole=True)
         check_number("max_features", self.max_features, 1, whole=True)
@@ -133,6 +133,12 @@ class Settings:
         for kind in self.genes:
             if kind not in WIDER_GENES:
                 raise unknown("kind of genes", kind, WIDER_GENES)
+        if not isinstance(self.space, Mapping | None):
+            raise GaoptError(f"space must be one dict from names to values, got {self.space!r}.")
+        if self.search == "features" and self.genes:
+            raise GaoptError("A search of features alone takes no further genes.")
+        if self.search == "params" and self.max_features:
+            raise GaoptError("A search of params alone keeps every feature: drop max_features.")
         if self.race and self.evolution.pareto:
             raise GaoptError(
                 "A race drops the small, weak models that a Pareto front needs: use one of the two."
@@ -155,19 +161,12 @@ class Settings:
 
         def given(kind: type) -> dict[str, Any]:
             names = (option.name for option in fields(kind))
-            return {name: options[name] for name in names if options.get(name) is not None}
+            return {name: _native(options[name]) for name in names if options.get(name) is not None}
 
         limits, evolution = Limits(**given(Limits)), Evolution(**given(Evolution))
         return cls(**given(cls), limits=limits, evolution=evolution)
 
 
-def numbered_from_one(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Python counts columns from 0, and settings count them from 1."""
-
-    def shift(columns: Any) -> list[Any]:
-        listed = [columns] if isinstance(columns, str | Integral) else columns
-        return [int(column) + 1 if isinstance(column, Integral) else column for column in listed]
-
-    links = [shift(link) for link in options.get("link") or ()]
-    force = options.get("force")
-    return {**options, "force": shift(() if force is None else force), "link": links}
+def _native(value: Any) -> Any:
+    """NumPy's numbers as Python's, which JSON and `random` take."""
+    return value.item() if isinstance(value, Real) and hasattr(value, "item") else value

@@ -25,8 +25,10 @@ from gaopt.runs.run import RESULT
 from gaopt.search import INTERRUPTED, Observer, Recorder
 from gaopt.settings import Settings
 from gaopt.space.candidate import Candidate, Fit, pareto_front
+from gaopt.space.catalog import name_learners
 from gaopt.space.committee import choose_members
 from gaopt.space.features import parse_features
+from gaopt.space.wider import LEARNER
 
 
 class Tuning:
@@ -36,6 +38,9 @@ class Tuning:
         self.data, self.method = data, method
         train, self.test = set_aside(data, holdout, settings.split or data.split, settings.seed)
         self.plan = Plan(train, settings.for_majority() if method == "majority" else settings)
+        if self.test and not self.plan.scoring.metric:
+            # A scorer that cannot score these test rows should say so now, not after the search.
+            Trial(majority_model(), train, self.test, settings.scoring)
 
     @contextmanager
     def claim(self, out: Path | None) -> Iterator[Journal]:
@@ -119,12 +124,17 @@ def evaluate_candidate(
     data: Dataset, settings: Settings, features: str | None, test: Dataset | None
 ) -> tuple[dict[str, Any], NDArray[Any]]:
     """Score the features and `settings.fixed` on `test`, or else by cross-validation."""
+    fixed = dict(settings.fixed)
+    if fixed.get(LEARNER) in [learner.name for learner in name_learners(settings.learner)]:
+        settings = replace(settings, learner=fixed.pop(LEARNER), fixed=fixed)  # A winner's gene.
     plan = Plan(data, replace(settings, folds=2) if test else settings)
     columns = plan.default.features
     if features is not None:
         columns = parse_features(features, data.feature_names)
     if len(plan.learners) > 1:
-        raise GaoptError("evaluate takes one learner; compare takes several.")
+        raise GaoptError(
+            "evaluate takes one learner: name one, or pick it with --set learner=NAME."
+        )
     candidate = Candidate(columns, plan.space("default").start)
     plan.warm_up()
     started = time.perf_counter()

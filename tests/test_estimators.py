@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +12,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -145,3 +147,78 @@ def test_compare_takes_estimators_and_frames_and_resumes(frame, tmp_path):
     assert gaopt.load_run(tmp_path).result["verdict"] == first.result["verdict"]
     with pytest.raises(GaoptError, match="Did you mean 'budget'"):
         gaopt.compare("wsd-line", buget=3)
+
+
+NESTED = {"methods": "default,ga", "outer_folds": 2, "folds": 2, "budget": 2}
+
+
+def test_estimators_of_one_kind_are_told_apart():
+    trees = [DecisionTreeClassifier(max_depth=1), TREE]
+    methods = gaopt.compare(*IRIS, learner=trees, space={}, **NESTED).methods
+    assert methods["tree/ga"]["test_score"] < 0.7 < methods["tree-2/default"]["test_score"]
+    search = GeneticSearchCV(trees, {}, search="params", **QUICK).fit(*IRIS)
+    assert search.best_params_["learner"] == "tree-2"
+
+
+def test_a_comparison_with_values_that_json_lacks_resumes_without_a_fit(tmp_path):
+    pipeline = Pipeline([("scale", FunctionTransformer(lambda X: X)), ("tree", TREE)])
+    space = {"scale": [StandardScaler(), MinMaxScaler()], "tree__class_weight": [{0: 2}]}
+    options = NESTED | {"budget": np.int64(2), "seeds": np.int64(1), "outer_folds": np.int64(2)}
+    options |= {"learner": pipeline, "space": space, "search": "params", "out": tmp_path}
+    first = gaopt.compare(*IRIS, **options)
+    journals = {path: path.read_bytes() for path in tmp_path.glob("searches/*")}
+    assert gaopt.compare(*IRIS, **options).result == first.result
+    assert {path: path.read_bytes() for path in journals} == journals
+    search = gaopt.load_run(tmp_path).result["datasets"]["data"]["searches"][1]
+    assert search["params"]["tree__class_weight"] == "{0: 2}"
+
+
+def test_a_folder_is_refused_to_another_estimator_or_function_of_the_same_name(tmp_path):
+    options = {**NESTED, "methods": "default", "out": tmp_path}
+    for _ in range(2):
+        gaopt.compare(*IRIS, learner=clone(TREE), scoring=lambda *_: 1.0, **options)
+    with pytest.raises(GaoptError, match="differ: scoring"):
+        gaopt.compare(*IRIS, learner=TREE, scoring=lambda *_: 0.5, **options)
+    with pytest.raises(GaoptError, match="differ: learner"):
+        other = clone(TREE).set_params(min_samples_split=99)
+        gaopt.compare(*IRIS, learner=other, scoring=lambda *_: 1.0, **options)
+
+
+@pytest.mark.parametrize(("dtype", "kind"), [("Int64", "i"), ("boolean", "b")])
+def test_nullable_labels_keep_their_type(frame, dtype, kind):
+    search = GeneticSearchCV(TREE, cv=2, budget=1).fit(frame[0], frame[1].astype(dtype))
+    assert pickle.loads(pickle.dumps(search)).predict(frame[0]).dtype.kind == kind
+
+
+def test_the_best_estimator_refuses_columns_in_another_order(frame):
+    X, y = frame
+    model = GeneticSearchCV(TREE, cv=2, budget=1).fit(X, y).best_estimator_
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(X[["size", "colour", "noise", "shape"]])
+
+
+def test_a_column_named_by_digits_is_forced_by_its_name():
+    X = pd.DataFrame(IRIS[0], columns=[*"0123"])
+    search = GeneticSearchCV(TREE, force=["1"], max_features=1, cv=2, budget=1).fit(X, IRIS[1])
+    assert search.get_feature_names_out().tolist() == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"estimator": []}, "must be a learner"),
+        ({"estimator": None}, "got None"),
+        ({"estimator": "timbl"}, "no sparse matrix"),
+        ({"space": [{"max_depth": [1]}]}, "one dict"),
+        ({"link": [0, 1]}, "two features or more"),
+        ({"force": [4]}, "No column 4: positions run from 0 to 3"),
+    ],
+)
+def test_bad_arguments_are_named(options, words):
+    with pytest.raises(GaoptError, match=words):
+        GeneticSearchCV(**{"estimator": TREE, **options}).fit(sparse.csr_array(IRIS[0]), IRIS[1])
+
+
+def test_compare_does_not_ignore_groups():
+    with pytest.raises(GaoptError, match="its own groups"):
+        gaopt.compare("wsd-line", groups=[1, 2])

@@ -37,7 +37,7 @@ class LearningCurve:
         train, test = set_aside(data, holdout, settings.split or data.split, settings.seed)
         if test is None:
             raise GaoptError("A learning curve needs test rows: a --holdout above 0, or --test.")
-        self._settings, self._learners = settings, settings_by_learner(learners, settings, data)
+        self._settings, self._learners = settings, settings_by_learner(learners, settings)
         self._sizes = sorted(set(sizes or _default_sizes(len(train))))
         if not 2 <= self._sizes[0] <= self._sizes[-1] <= len(train):
             raise GaoptError(f"Sizes must lie between 2 and the {len(train):,} training rows.")

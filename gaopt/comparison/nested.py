@@ -51,7 +51,7 @@ class Comparison:
         design: Design,
     ) -> None:
         self.datasets, self.settings, self.design = datasets, settings, design.checked()
-        self.learners = settings_by_learner(learners, settings, datasets[0])
+        self.learners = settings_by_learner(learners, settings)
         if len({data.name for data in datasets}) < len(datasets):
             raise GaoptError("The data sets of a comparison need different names.")
         self.systems = []

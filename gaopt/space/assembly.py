@@ -15,7 +15,9 @@ from gaopt.space.notation import read_genes
 from gaopt.space.space import Space
 from gaopt.space.wider import (
     LEARNER,
+    check_values,
     is_wider,
+    kind_of,
     neutral_value,
     split_feature_gene,
     wider_genes,
@@ -60,6 +62,7 @@ def assemble(
                 defaults[prefix + name] = own_defaults[name]
             else:
                 _check_column(name, data)
+                check_values(name, gene)
                 genes[name] = gene.given({LEARNER: wider_takers(name, names)}) if several else gene
                 defaults[name] = neutral_value(name)
         free += [prefix + name for name in learner.free]
@@ -76,7 +79,12 @@ def _added_genes(
     for kind in settings.genes:
         genes = wider_genes(kind, data.numeric, not is_regressor(learners[0].estimator))
         first = next(iter(genes))
-        if not (wider_takers(first, names) if is_wider(first) else "timbl" in names):
+        if is_wider(first):
+            takers = wider_takers(first, names)
+        else:  # The memory-based learner's own parameters, whose names others use too.
+            takers = [name for name in names if kind_of(name) == "timbl"]
+            genes = {f"{taker}.{name}": gene for taker in takers for name, gene in genes.items()}
+        if not takers:
             raise GaoptError(f"The genes {kind!r} have no effect on {' or '.join(names)}.")
         # A gene for each feature would make any grid astronomical.
         if method.is_open_ended or split_feature_gene(first)[1] is None:
@@ -99,6 +107,10 @@ def _features(data: Dataset, settings: Settings, method: Method) -> FeatureSpace
     if settings.search == "params" or not method.selects:
         return FeatureSpace((), tuple(range(len(names))))
     links = [parse_features(link, names) for link in settings.link]
+    if any(len(link) < 2 for link in links):
+        raise GaoptError(
+            "Each link needs two features or more: --link 1,2, or in Python link=[[0, 1]]."
+        )
     return feature_space(
         len(names), parse_features(settings.force, names), links, settings.max_features
     )

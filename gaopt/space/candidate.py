@@ -19,6 +19,16 @@ def token(value: Any) -> str:
         return f"object {id(value)}"
 
 
+def as_stored(value: Any) -> Any:
+    """A parameter's value as JSON data. What JSON cannot hold, like an estimator, is its repr."""
+    if isinstance(value, list | tuple):
+        return [as_stored(item) for item in value]
+    if isinstance(value, dict) and all(isinstance(key, str) for key in value):
+        return {key: as_stored(item) for key, item in value.items()}
+    is_number = isinstance(value, float) and math.isfinite(value)
+    return value if is_number or isinstance(value, str | int | None) else repr(value)
+
+
 @dataclass(frozen=True, slots=True)
 class Candidate:
     """Columns (from 0, ascending) and the active genes' values. Equal models compare equal."""
@@ -40,7 +50,8 @@ class Candidate:
         return Candidate(self.features, {k: v for k, v in self.params.items() if k not in names})
 
     def to_json(self) -> dict[str, Any]:
-        return {"features": [column + 1 for column in self.features], "params": dict(self.params)}
+        params = {name: as_stored(value) for name, value in self.params.items()}
+        return {"features": [column + 1 for column in self.features], "params": params}
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> "Candidate":

@@ -8,7 +8,7 @@ from typing import Any
 from gaopt.datasets.dataset import Dataset
 from gaopt.errors import GaoptError, unknown
 from gaopt.space.genes import Bit, Choice, Gene, LogReal, Ordered
-from gaopt.space.wider import is_wider, wider_takers
+from gaopt.space.wider import is_wider, kind_of, wider_takers
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Learner:
     encoding: str | None = None  # A style of `Encode`; None if it takes the table as it is.
     fold_class: str | None = None  # Its fast path, as `module:Class`.
     free: tuple[str, ...] = ()  # Parameters that the fast path varies at no cost.
+    is_object: bool = False  # The user passed the estimator itself, so its name says little.
 
 
 # Until a learner is asked for, its estimator is a class's path and that class's arguments.
@@ -137,23 +138,42 @@ def import_class(path: str) -> Any:
     return getattr(import_module(module), name)
 
 
-def find_learners(wanted: Any, data: Dataset) -> list[Learner]:
-    """The learners for a name, an estimator, several of either, or `a,b`."""
+def name_learners(wanted: Any) -> list[Learner]:
+    """The learners for a name, an estimator, several of either, or `a,b`.
+
+    Further estimators of one kind are numbered: `tree`, `tree-2`.
+    """
     if isinstance(wanted, str):
         wanted = [name.strip() for name in wanted.split(",")]
-    learners = [
-        find_learner(one) if isinstance(one, str) else _adapt(recognise(one), data)
-        for one in (wanted if isinstance(wanted, list | tuple) else [wanted])
-    ]
-    if len({learner.name for learner in learners}) < max(1, len(learners)):
-        raise GaoptError("There must be a learner, and several learners must differ in kind.")
+    learners: list[Learner] = []
+    for one in wanted if isinstance(wanted, list | tuple) else [wanted]:
+        if isinstance(one, str):
+            learner = find_learner(one)
+        else:
+            learner = one if isinstance(one, Learner) else replace(recognise(one), is_object=True)
+        alike = [other for other in learners if kind_of(other.name) == learner.name]
+        if not learner.is_object and not all(other.is_object for other in alike):
+            raise GaoptError(f"{learner.name} is named twice, but several learners must differ.")
+        name = f"{learner.name}-{len(alike) + 1}" if alike else learner.name
+        learners.append(replace(learner, name=name))
+    if not learners:
+        raise GaoptError("There must be a learner, but the list is empty.")
     return learners
+
+
+def find_learners(wanted: Any, data: Dataset) -> list[Learner]:
+    """`name_learners`, each ready for this table."""
+    return [_adapt(learner, data) for learner in name_learners(wanted)]
 
 
 def _adapt(learner: Learner, data: Dataset) -> Learner:
     """A user's own estimator gets the table untouched, unless it cannot read symbols."""
+    if learner.fold_class and hasattr(data.X, "tocsr"):
+        raise GaoptError(f"{learner.name} takes no sparse matrix. Pass X.toarray().")
+    if not (learner.is_object and learner.encoding):
+        return learner
     takes_table = all(data.numeric) or hasattr(learner.estimator, "steps")
-    return replace(learner, encoding="plain") if learner.encoding and takes_table else learner
+    return replace(learner, encoding="plain") if takes_table else learner
 
 
 def find_learner(name: str) -> Learner:
@@ -208,7 +228,11 @@ def share_out(named: Mapping[str, Any], learners: Sequence[Learner]) -> dict[str
     """Give `tree.max_depth` to the tree, and a bare `max_depth` to each learner that has one."""
     params = {learner.name: learner.estimator.get_params() for learner in learners}
     shares: dict[str, dict[str, Any]] = {name: {} for name in params}
-    for key, value in named.items():
+    flat: dict[str, Any] = {}
+    for key, value in named.items():  # TOML reads `tree.max_depth = 3` as a table `tree`.
+        is_table = key in params and isinstance(value, Mapping)
+        flat |= {f"{key}.{name}": value[name] for name in value} if is_table else {key: value}
+    for key, value in flat.items():
         owner, _, name = key.rpartition(".")
         takers = [taker for taker in params if owner in ("", taker) and name in params[taker]]
         if not takers and is_wider(key):

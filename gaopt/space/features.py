@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from random import Random
+from typing import Any
 
 from gaopt.errors import GaoptError, unknown
 
@@ -64,24 +65,33 @@ def feature_space(
     return FeatureSpace(units, forced, cap)
 
 
-def parse_features(wanted: str | Iterable[str | int], names: Sequence[str]) -> Columns:
-    """Turn `1,3,5-7` or feature names into columns counted from 0.
+def parse_features(wanted: str | int | Iterable[str | int], names: Sequence[str]) -> Columns:
+    """Columns counted from 0, for a text or for Python's list of names and positions from 0.
 
-    A whole number is always a position, counted from 1, even if a feature has it for a name.
+    A text is like `1,3,5-7,size`. In it, a whole number is always a position, counted from 1, even
+    if a feature has it for a name.
     """
-    if isinstance(wanted, str):
-        wanted = [wanted] if wanted in names else wanted.split(",")
+    if not isinstance(wanted, str):
+        items = wanted if isinstance(wanted, Iterable) else [wanted]
+        return tuple(sorted({_column(item, names) for item in items}))
     columns: set[int] = set()
-    for item in wanted:
-        text = str(item)
+    for text in [wanted] if wanted in names else wanted.split(","):
         span = re.fullmatch(r"\s*([0-9]{1,9})(?:-([0-9]{1,9}))?\s*", text)
-        if span and (isinstance(item, Integral) or not span[2] or text not in names):
+        if span and (not span[2] or text not in names):
             first, last = int(span[1]), int(span[2] or span[1])
             if not 1 <= first <= last <= len(names):
                 raise GaoptError(f"No feature {text}: features are numbered 1 to {len(names)}.")
             columns.update(range(first - 1, last))
-        elif text in names or text.strip() in names:
-            columns.add(names.index(text if text in names else text.strip()))
         else:
-            raise unknown("feature", text, names)
+            columns.add(_column(text if text in names else text.strip(), names))
     return tuple(sorted(columns))
+
+
+def _column(item: Any, names: Sequence[str]) -> int:
+    if isinstance(item, Integral) and not isinstance(item, bool):
+        if not 0 <= int(item) < len(names):
+            raise GaoptError(f"No column {item}: positions run from 0 to {len(names) - 1}.")
+        return int(item)
+    if item not in names:
+        raise unknown("feature", item, names)
+    return names.index(item)

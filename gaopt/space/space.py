@@ -1,15 +1,15 @@
 """A search space: feature bits plus named genes, and the way from a chromosome to a candidate."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import product
 from random import Random
 from typing import Any
 
 from gaopt.errors import GaoptError
-from gaopt.space.candidate import Candidate
+from gaopt.space.candidate import Candidate, as_stored
 from gaopt.space.features import Columns, FeatureSpace
-from gaopt.space.genes import Gene
+from gaopt.space.genes import Choice, Gene
 from gaopt.space.wider import split_feature_gene
 
 Params = dict[str, Any]
@@ -49,6 +49,22 @@ class Space:
                 params[name] = values[name]
         return Candidate(columns, params)
 
+    def restore(self, stored: Candidate) -> Candidate:
+        """A journal's candidate, with the genes' own values for those that JSON cannot hold."""
+        found = ((name, repr(value)) for name, value in stored.params.items())
+        originals = {key[0]: self._originals[key] for key in found if key in self._originals}
+        return stored.updated(originals) if originals else stored
+
+    @cached_property
+    def _originals(self) -> dict[tuple[str, str], Any]:
+        return {
+            (name, repr(as_stored(value))): value
+            for name, gene in self.genes.items()
+            if isinstance(gene, Choice)
+            for value in gene.values
+            if as_stored(value) is not value
+        }
+
     def fit_key(self, candidate: Candidate) -> Candidate:
         """What all candidates have in common that one fit scores together."""
         return candidate.without(self.free)
@@ -72,7 +88,7 @@ class Space:
         settings: list[Params] = [{}]
         for name, gene in self.genes.items():
             values = (self.start[name],) if name in self.free else gene.grid()
-            if math.prod((len(settings), len(values))) > MAX_GRID:
+            if len(settings) * len(values) > MAX_GRID:
                 raise GaoptError(
                     f"The parameter grid has over {MAX_GRID:,} settings. Use fewer genes, or a "
                     "method that samples: the GA or random search."

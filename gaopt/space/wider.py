@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from gaopt.settings import check_number
 from gaopt.space.genes import Choice, Gene, Ordered, Real
 
 LEARNER = "learner"
@@ -27,10 +28,23 @@ def neutral_value(name: str) -> Any:
     return (WHOLE_MODEL | PER_FEATURE)[split_feature_gene(name)[0]]
 
 
+def check_values(name: str, gene: Gene) -> None:
+    """Refuse a wider gene's values that would otherwise pass for the neutral one, or the like."""
+    kind = split_feature_gene(name)[0]
+    if kind in ("weight", "bins", "pool", "bagging"):
+        for value in gene.grid():
+            check_number(name, value, 0, whole=kind != "weight")
+
+
+def kind_of(learner: str) -> str:
+    """`tree-2`, the second of two trees, is a `tree`."""
+    return re.sub(r"-[0-9]+$", "", learner)
+
+
 def wider_takers(name: str, learners: Sequence[str]) -> list[str]:
     """Those of `learners` on which a wider gene has any effect."""
-    able = {"metric": ("timbl",), "weight": WEIGHED}.get(split_feature_gene(name)[0], learners)
-    return [learner for learner in learners if learner in able]
+    able = {"metric": ("timbl",), "weight": WEIGHED}.get(split_feature_gene(name)[0])
+    return [learner for learner in learners if able is None or kind_of(learner) in able]
 
 
 def wider_genes(kind: str, numeric: Sequence[bool], is_classifier: bool) -> dict[str, Gene]:
@@ -55,7 +69,7 @@ def wider_genes(kind: str, numeric: Sequence[bool], is_classifier: bool) -> dict
         return {"bagging": Choice([0, 10])}
     when = {"algorithm": ["ib1", "tribl", "tribl2"]}  # IGTree has no neighbours.
     return {
-        "timbl.algorithm": Choice(["ib1", "igtree", "tribl", "tribl2"]),
-        "timbl.metric": Choice(["overlap", "mvdm", "jeffrey", "jensen_shannon"], when=when),
-        "timbl.tribl_depth": Ordered([1, 2, 3], when={"algorithm": "tribl"}),
+        "algorithm": Choice(["ib1", "igtree", "tribl", "tribl2"]),
+        "metric": Choice(["overlap", "mvdm", "jeffrey", "jensen_shannon"], when=when),
+        "tribl_depth": Ordered([1, 2, 3], when={"algorithm": "tribl"}),
     }
