@@ -7,6 +7,7 @@ import click
 
 from gaopt import __version__
 from gaopt.cli import compare, datasets, evaluate, learning_curve, runs, searches, significance
+from gaopt.cli.options import say
 from gaopt.errors import GaoptError
 
 
@@ -57,7 +58,6 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _fail(message: str) -> None:
-    from gaopt.report.text import printable
-
-    click.echo("Error: " + "\n".join(map(printable, message.split("\n"))), err=True)
+    for line in f"Error: {message}".split("\n"):
+        say(line)
     sys.exit(2)

@@ -17,10 +17,10 @@ from gaopt.settings import (
 
 
 def _seeds(text: str, first: int) -> tuple[int, ...]:
-    items = shared.split_list(text)
-    if not all(item.isdecimal() for item in items) or (len(items) == 1 and int(items[0]) > 1000):
+    items, is_count = shared.split_list(text.removesuffix(",")), "," not in text
+    if not all(item.isdecimal() for item in items) or (is_count and int(items[0]) > 1000):
         raise click.UsageError(f"--seeds takes a count up to 1000 or a list like 0,1,2: {text!r}.")
-    return tuple(range(first, first + int(items[0])) if len(items) == 1 else map(int, items))
+    return tuple(range(first, first + int(items[0])) if is_count else map(int, items))
 
 
 @click.command()
@@ -34,13 +34,19 @@ def _seeds(text: str, first: int) -> tuple[int, ...]:
 @click.option(
     "--outer-folds",
     type=int,
-    help=f"[default: the test rows if there are any, else {DEFAULT_OUTER_FOLDS}]",
+    help="Folds that give the test scores; each has its own searches.  "
+    f"[default: the test rows if there are any, else {DEFAULT_OUTER_FOLDS}]",
 )
-@click.option("--seeds", default="1", metavar="N|LIST", help="Repeat for N seeds, or for these.")
+@click.option(
+    "--seeds",
+    default="1",
+    metavar="N|LIST",
+    help="Repeat for N seeds from --seed on, or for a list such as 0,5.  [default: 1]",
+)
 @click.option(
     "--significance",
     type=click.Choice(SIGNIFICANCE_TESTS),
-    help="[default: the first of these that suits the score and the seeds]",
+    help="The test for differences.  [default: the first that suits the score and the seeds]",
 )
 @shared.model
 @shared.folds

@@ -1,17 +1,26 @@
 """The TOML file that stands in for options, and that each run folder keeps to repeat itself."""
 
+import json
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from gaopt.errors import GaoptError, unknown
 
 NAME = "config.toml"
 VERSION = 1
 NOT_SAVED = ("out", "jobs", "scheduler", "json")  # None of these changes what a run finds.
+_RIVALS = (
+    ("dataset", "data"),
+    ("header", "no_header"),
+    ("test", "holdout"),
+    ("test", "outer_folds"),
+)
 
 
 def _key(option: click.Parameter) -> str:
@@ -38,6 +47,8 @@ def _read(context: click.Context, _option: Any, path: Path | None) -> dict[str, 
                 _set_default(context, key, value, path.parent)
             elif not isinstance(value, dict):
                 raise GaoptError(f"it must be a table, written [{key}].")
+            else:
+                check_storable(value)
         except (GaoptError, click.BadParameter) as error:
             raise GaoptError(f"{path}: {key}: {error}") from error
     if "space" not in written:
@@ -49,6 +60,17 @@ def _read(context: click.Context, _option: Any, path: Path | None) -> dict[str, 
     except GaoptError as error:
         raise GaoptError(f"{path}: space.{error}") from error
     return dict(tables["space"])
+
+
+def check_storable(parameters: Mapping[str, Any]) -> None:
+    """A model is stored as JSON, so a value that JSON lacks must not get as far as a search."""
+    for name, value in parameters.items():
+        try:
+            json.dumps(value, allow_nan=False)
+        except (TypeError, ValueError) as error:
+            raise GaoptError(
+                f"{name}: a run cannot store infinity, NaN or a date. For infinity, use 1e300."
+            ) from error
 
 
 def _set_default(context: click.Context, key: str, value: Any, folder: Path) -> None:
@@ -63,8 +85,15 @@ def _set_default(context: click.Context, key: str, value: Any, folder: Path) -> 
     if isinstance(value, dict):
         raise GaoptError("it must be a value, not a table.")
     # As text, 2.5 is refused for a whole number, where click would round the number down.
-    items = [str(item) for item in (value if isinstance(value, list) else [value])]
+    items = [
+        ",".join(map(str, item)) if isinstance(item, list) else str(item)
+        for item in (value if isinstance(value, list) else [value])
+    ]
+    if key == "seeds" and isinstance(value, list):
+        items.append("")  # [3] is the seed 3, where a bare 3 is a count.
     if isinstance(option.type, click.Path):
+        if len(items) > 1 and not option.multiple:
+            raise GaoptError(f"{context.command.name} takes one, not {len(items)}.")
         items = [str(folder / item) for item in items]
     default = items if option.multiple else ",".join(items)
     option.type_cast_value(context, default)
@@ -105,11 +134,32 @@ def save(folder: Path) -> None:
     write_file(folder / NAME, (heading + tomli_w.dumps(config)).encode(errors="replace"))
 
 
-option = click.option(
-    "--config",
-    "space",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    callback=_read,
-    is_eager=True,
-    help="A TOML file with any of these options, and a custom space.",
-)
+def _yield_to_command_line(context: click.Context) -> None:
+    """`--data` overrules the file's `dataset`, as it does the file's `data`."""
+    source = context.get_parameter_source
+    for pair in _RIVALS:
+        for typed, filed in (pair, pair[::-1]):
+            if (source(typed), source(filed)) == (
+                ParameterSource.COMMANDLINE,
+                ParameterSource.DEFAULT_MAP,
+            ):
+                context.params[filed] = () if isinstance(context.params[filed], tuple) else None
+
+
+def option(command: Callable[..., Any]) -> Any:
+    """Give a command `--config`."""
+
+    @wraps(command)
+    def run(**_: Any) -> Any:
+        context = click.get_current_context()
+        _yield_to_command_line(context)
+        return command(**context.params)
+
+    return click.option(
+        "--config",
+        "space",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        callback=_read,
+        is_eager=True,
+        help="A TOML file with any of these options, and a custom space.",
+    )(run)

@@ -73,8 +73,8 @@ def export(name: str, out: Path, test_out: Path | None) -> None:
     if test_out and test:
         _write(test_out, test)
     elif test:
-        _tell(f"{name} also has test rows, which --test-out writes.")
-    _tell(f"If you pass the rows on, include {notice_path(name)}.")
+        shared.say(f"{name} also has test rows, which --test-out writes.")
+    shared.say(f"If you pass the rows on, include {notice_path(name)}.")
 
 
 @datasets.group()
@@ -107,7 +107,7 @@ def senses(semcor: Path, lemma: str, word_class: str, window: int, out: Path) ->
     rows = sense_rows(read_semcor(semcor), lemma, word_class, window)
     _write(out, row_text(rows))
     if len({row[-1] for row in rows}) == 1:
-        _tell(f"Warning: {lemma!r} has only one sense here, so there is nothing to learn.")
+        shared.say(f"Warning: {lemma!r} has only one sense here, so there is nothing to learn.")
 
 
 def _row_limit(_context: click.Context, _option: click.Parameter, text: str) -> int | None:
@@ -171,7 +171,7 @@ def tags(
     _check_new(out, test_out)
     parts = divide([each for path in corpus for each in _read(path, file_format, separator, xpos)])
     lexicon = ambiguity_classes(parts.lexicon)
-    _tell(
+    shared.say(
         f"Documents: {len(parts.lexicon):,} for the lexicon ({len(lexicon):,} words), "
         f"{len(parts.train):,} for training, {len(parts.test):,} for testing."
     )
@@ -184,7 +184,7 @@ def tags(
         if not rows:
             raise GaoptError(f"The {part} part has no {words} words. Use a larger corpus.")
         if limit and len(rows) < limit:
-            _tell(f"The {part} part has only {len(rows):,} {words} words, not {limit:,}.")
+            shared.say(f"The {part} part has only {len(rows):,} {words} words, not {limit:,}.")
     for path, rows in files.items():
         _write(path, row_text(rows))
 
@@ -200,7 +200,7 @@ def _read(path: Path, file_format: str | None, separator: str | None, xpos: bool
         raise GaoptError("--separator cannot be empty or hold spaces, which separate the tokens.")
     documents = read_tagged(path, file_format, separator or "/", xpos)
     n_tokens = sum(document.n_tokens for document in documents)
-    _tell(f"Read {path} as {file_format}: {n_tokens:,} tokens.")
+    shared.say(f"Read {path} as {file_format}: {n_tokens:,} tokens.")
     return documents
 
 
@@ -221,12 +221,6 @@ def _write(path: Path, text: bytes) -> None:
     write_file(path, gzipped(text) if path.suffix.lower() == ".gz" else text)
     lines = text.splitlines()
     n_classes = len({line.rpartition(b" ")[2] for line in lines})
-    _tell(
+    shared.say(
         f"Wrote {path}: {len(lines):,} rows, {lines[0].count(b' ')} features, {n_classes} classes."
     )
-
-
-def _tell(message: str) -> None:
-    from gaopt.report.text import printable
-
-    click.echo(printable(message), err=True)

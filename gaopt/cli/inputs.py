@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gaopt.cli.options import INPUT_FILE, together
+from gaopt.cli.options import INPUT_FILE, say, together
 from gaopt.datasets.formats.choices import DECIMAL_MARKS, FORMATS
 
 if TYPE_CHECKING:
@@ -65,13 +65,13 @@ def load_data(options: Mapping[str, Any]) -> "Dataset":
 
     if options["data"]:
         columns = {name: options.get(name) for name in _COLUMN_OPTIONS}
-        data = read_dataset(options["data"], report=_say, **choices, **columns)
+        data = read_dataset(options["data"], report=say, **choices, **columns)
         choices = _test_choices(choices, options["data"], options["test"])
     else:
         data = load_dataset(options["dataset"])
         data = without_columns(data, options.get("groups"), options.get("ignore"))
     if options["test"]:
-        test = read_like(options["test"], data, labelled=True, report=_say, **choices)
+        test = read_like(options["test"], data, labelled=True, report=say, **choices)
         return replace(data, test=test)
     return data
 
@@ -81,7 +81,7 @@ def load_unlabelled(path: Path, known: "Dataset", options: Mapping[str, Any]) ->
     choices = _file_choices(options)
     from gaopt.datasets.reading import read_like
 
-    return read_like(path, known, labelled=False, report=_say, **choices)
+    return read_like(path, known, labelled=False, report=say, **choices)
 
 
 def _file_choices(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -109,9 +109,3 @@ def _refuse_file_options(options: Mapping[str, Any]) -> None:
         if options.get(name) is not None and options[name] is not False:
             option = "--" + name.replace("_", "-")
             raise click.UsageError(f"{option} is for a file given with --data, not for --dataset.")
-
-
-def _say(line: str) -> None:
-    from gaopt.report.text import printable
-
-    click.echo(printable(line), err=True)

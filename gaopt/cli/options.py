@@ -36,6 +36,13 @@ def split_list(text: str) -> tuple[str, ...]:
     return tuple(item.strip() for item in text.split(","))
 
 
+def say(line: str) -> None:
+    """Write a line to standard error; it may quote a user's file."""
+    from gaopt.report.text import printable
+
+    click.echo(printable(line), err=True)
+
+
 def parse_value(text: str) -> Any:
     """`3` is a number, `true` a truth value and `None` nothing; `none` and `mvdm` are words."""
     if text in ("None", "True", "False"):
@@ -51,7 +58,9 @@ def _assignments(context: click.Context, _option: Any, items: tuple[str, ...]) -
         if "=" not in item:
             raise click.BadParameter(f"{item!r} is not of the form NAME=VALUE.")
     pairs = (item.split("=", 1) for item in items)
-    return context.meta.get("set", {}) | {name.strip(): parse_value(text) for name, text in pairs}
+    assigned = {name.strip(): parse_value(text) for name, text in pairs}
+    config.check_storable(assigned)
+    return context.meta.get("set", {}) | assigned
 
 
 model = together(
@@ -62,7 +71,7 @@ model = together(
         show_default=True,
         metavar="NAME",
         help="timbl, ripper, tree, forest, boosting, naive-bayes, knn, logistic, svm, perceptron "
-        "or package.module:Class. In a search, a,b makes the learner a gene.",
+        "or package.module:Class. In evolve and baseline, a,b makes the learner a gene.",
     ),
     click.option(
         "--set",
@@ -93,7 +102,11 @@ folds = click.option("--folds", default=10, show_default=True, help="Cross-valid
 
 place = together(
     click.option("--scheduler", metavar="ADDRESS", help="Run the fits on this Dask cluster."),
-    click.option("--out", type=FOLDER, help="The run folder.  [default: a new one under runs/]"),
+    click.option(
+        "--out",
+        type=FOLDER,
+        help="The run folder.  [default: under runs/, named after the settings]",
+    ),
 )
 
 search = together(
@@ -102,10 +115,12 @@ search = together(
         type=click.Choice(SEARCHES),
         default="both",
         show_default=True,
-        help="What to choose.",
+        help="Choose features, parameters or both.",
     ),
     click.option("--genes", metavar="LIST", help=f"Further genes: {', '.join(WIDER_GENES)}."),
-    click.option("--force", metavar="FEATURES", help="Features that are always on."),
+    click.option(
+        "--force", metavar="FEATURES", help="Features that are always on, such as 1,3 or names."
+    ),
     click.option(
         "--link",
         multiple=True,
@@ -134,22 +149,35 @@ holdout = click.option(
 )
 
 evolution = together(
-    click.option("--population", default=Evolution.population, show_default=True),
+    click.option(
+        "--population",
+        default=Evolution.population,
+        show_default=True,
+        help="Candidates in each generation.",
+    ),
     click.option(
         "--tournament",
         default=Evolution.tournament,
         show_default=True,
         help="Rivals for each parent's place.",
     ),
-    click.option("--crossover-rate", default=Evolution.crossover_rate, show_default=True),
-    click.option("--mutation-rate", type=float, help="For each gene.  [default: 1 / genes]"),
+    click.option(
+        "--crossover-rate",
+        default=Evolution.crossover_rate,
+        show_default=True,
+        help="The chance that a child mixes two parents.",
+    ),
+    click.option(
+        "--mutation-rate", type=float, help="The chance that a gene changes.  [default: 1 / genes]"
+    ),
 )
 
 generations = together(
     click.option(
         "--generations",
         type=int,
-        help=f"Stop after this many.  [default: {DEFAULT_GENERATIONS}, if no other limit is set]",
+        help="Stop after this many generations.  "
+        f"[default: {DEFAULT_GENERATIONS}, if no other limit is set]",
     ),
     click.option("--stagnation", type=int, help="Stop after this many generations without gain."),
 )

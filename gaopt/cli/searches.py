@@ -63,7 +63,7 @@ def _tune(method: str, options: dict[str, Any]) -> int:
         folder = journal.path.parent
         config.save(folder)
         if journal.fits:
-            click.echo(printable(f"Resuming {folder}: {len(journal.fits):,} fits done."), err=True)
+            shared.say(f"Resuming {folder}: {len(journal.fits):,} fits done.")
         with Meter() as meter:
             limits = tuning.plan.limits(method, settings.limits)
             progress = SearchProgress(meter, limits, method, settings.scoring)

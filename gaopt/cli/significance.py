@@ -49,15 +49,11 @@ def significance(gold: Path, a: Path, b: Path, **options: Any) -> None:
 
     from gaopt.comparison.two_systems import compare_outputs
     from gaopt.datasets.outputs.reading import read_groups, read_outputs
-    from gaopt.report.text import printable
     from gaopt.report.two_systems import two_systems_text, verdict
 
-    def say(line: str) -> None:
-        click.echo(printable(line), err=True)
-
     encoding = options["encoding"]
-    outputs = read_outputs((gold, a, b), (formats * 3)[:3], encoding, say)
-    groups = options["groups"] and read_groups(options["groups"], outputs[0], encoding, say)
+    outputs = read_outputs((gold, a, b), (formats * 3)[:3], encoding, shared.say)
+    groups = options["groups"] and read_groups(options["groups"], outputs[0], encoding, shared.say)
     punctuation = not options["no_punctuation"]
     result = compare_outputs(outputs, options["scoring"], groups, punctuation, options["seed"])
     if options["as_json"]:

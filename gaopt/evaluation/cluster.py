@@ -26,9 +26,8 @@ def use_scheduler(address: str | None) -> Iterator[None]:
         from distributed import Client
     except ImportError as error:
         raise GaoptError("--scheduler needs Dask. In a clone: pip install '.[dask]'") from error
-    logging.getLogger("distributed").setLevel(
-        logging.CRITICAL
-    )  # It logs its retries as tracebacks.
+    # It logs its retries as tracebacks.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from gaopt.datasets.formats.table import counted
 from gaopt.evaluation.metrics import MEASURES
 from gaopt.report.text import Table, printable, score_label, show_interval, show_params, show_score
 
@@ -28,7 +29,8 @@ def run_facts(result: Mapping[str, Any]) -> dict[str, str]:
         "Model": result["voters"] > 1
         and f"a vote of this candidate and {result['voters'] - 1} others",
         "timbl options": result["timbl_options"],
-        "Search": f"{result['fits']:,} fits{unscored}, {result['evaluations']:,} evaluations, "
+        "Search": f"{counted(result['fits'], 'fit')}{unscored}, "
+        f"{counted(result['evaluations'], 'evaluation')}, "
         f"{result['seconds']:.1f} s; {ENDINGS[result['stopped']]}",
         "Search score": f"{show_score(result['search_score'], scoring)} (optimistic: the best "
         f"seen in {result['folds']} folds of {result['search_rows']:,} rows, where the defaults "

@@ -41,6 +41,10 @@ def test_a_config_sets_options_and_space_and_a_run_folder_repeats_itself(gaopt, 
         ("[space]\nk = []", ["space.k"]),
         ("[space]\nk = { type = 'integer', low = 1 }", ["space.k", "high"]),
         ("[space]\nk = { type = 'whole', low = 1, high = 3 }", ["space.k", "'whole'"]),
+        ("[space]\nk = [1, inf]", ["space: k", "infinity"]),
+        ("[set]\nk = 2020-01-01", ["set: k", "date"]),
+        ("link = [1, 2]", ["two features or more"]),
+        ("data = ['rows.txt', 'rows.txt']", ["data", "takes one, not 2"]),
         ("[space]\nneighbours = [1, 2]", ["neighbours"]),
     ],
 )
@@ -48,3 +52,23 @@ def test_mistakes_are_reported_by_key(gaopt, table, text, words):
     Path("bad.toml").write_text(text + "\n")
     done = gaopt("evolve --data rows.txt --config bad.toml")
     assert done.refused(*words), done.err
+
+
+def test_the_command_line_overrules_an_option_that_excludes_its_own(gaopt, table):
+    Path("c.toml").write_text("dataset = 'wsd-line'\nholdout = 0.5\nheader = true\nfolds = 2\n")
+    line = "baseline --method default --config c.toml --data rows.txt --test rows.txt --no-header"
+    result = gaopt(f"{line} --out a --json").json
+    assert (result["dataset"], result["search_rows"], result["test_rows"]) == ("rows", 120, 120)
+    again = gaopt("baseline --config a/config.toml --out a --json").json
+    assert again["test_score"] == result["test_score"]
+
+
+def test_lists_and_dotted_keys_mean_what_they_say(gaopt, table):
+    Path("c.toml").write_text("seeds = [3]\nlink = [[1, 6], [2, 5]]\n[set]\ntimbl.k = 7\n")
+    line = "compare --config c.toml --data rows.txt --methods random --budget 3 --folds 2"
+    result = gaopt(f"{line} --outer-folds 2 --jobs 1 --json").json
+    assert result["seeds"] == [3]
+    for search in result["datasets"]["rows"]["searches"]:
+        features = search["features"]
+        assert search["params"]["k"] == 7
+        assert (1 in features, 2 in features) == (6 in features, 5 in features)
