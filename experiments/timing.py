@@ -2,10 +2,8 @@
 
 import gc
 import json
-import os
 import subprocess
 import sys
-import tempfile
 import time
 import timeit
 from collections.abc import Callable
@@ -25,17 +23,15 @@ class Cost:
 
 
 def measure(command: list[str], folder: Path | None = None) -> Cost:
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        started = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        errors.seek(0)
-        if process.returncode:
-            raise RuntimeError(f"{' '.join(command)} failed:\n{errors.read()[-2000:]}")
-        return Cost(seconds, usage.ru_maxrss / 1024, output.read())
+    # GNU time starts it, because a child of this process would inherit our own peak memory.
+    started = time.perf_counter()
+    done = subprocess.run(
+        ["time", "-f", "%M", *command], cwd=folder, capture_output=True, text=True
+    )
+    seconds = time.perf_counter() - started
+    if done.returncode:
+        raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr[-2000:]}")
+    return Cost(seconds, int(done.stderr.split()[-1]) / 1024, done.stdout)
 
 
 def median_seconds(work: Callable[[], object], repeats: int = 3) -> float:

@@ -63,8 +63,8 @@ def compare(
 
     `data` is a bundled set's name, a `Dataset`, a list of either, or a table with its labels `y`.
     `learner` is a name, an estimator or a list of either. With `out`, the comparison resumes, and
-    `load_run(out)` draws its figures. `options` are `folds`, `split`, and those of
-    `GeneticSearchCV` that describe the space, the score, the limits and the GA.
+    `load_run(out)` draws its figures. `options` are `folds`, `split`, `fixed` (`--set`) and those
+    of `GeneticSearchCV` that describe the space, the score, the limits and the GA.
     """
     options = {_RENAMED.get(name, name): value for name, value in options.items()}
     known = {option.name for kind in (Settings, Limits, Evolution) for option in fields(kind)}

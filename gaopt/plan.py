@@ -155,8 +155,11 @@ def _scoring(wanted: Any, data: Dataset, pooled: bool) -> Scoring:
 
 
 @cache
-def _load_kernels(learner: str) -> None:
-    find_learner(learner).estimator.fit([["a"], ["b"]], [0, 1]).predict([["a"]])
+def _load_kernels(name: str) -> None:
+    learner = find_learner(name)
+    # The last values, such as MVDM, need every kernel.
+    params = {name: gene.grid()[-1] for name, gene in learner.genes.items()}
+    learner.estimator.set_params(**params).fit([["a"], ["b"]], [0, 1]).predict([["a"]])
 
 
 def joint_identity(plans: Sequence[Plan], method: str) -> dict[str, Any]:

@@ -41,7 +41,7 @@ def generated_rows(real: Dataset, count: int) -> Dataset:
 def scaling(folder: Path, corpus: Path) -> str:
     build_rows(folder, corpus)
     write_rows(folder / "10000", load_dataset("tag-known"))
-    real = read_dataset(folder / "100000", symbolic="all")
+    real = read_dataset(folder / "100000", symbolic="all", report=lambda *_: None)
     write_rows(folder / "1000000", generated_rows(real, 1_000_000))
     rows = []
     for size, repeats in ((10_000, 3), (100_000, 3), (1_000_000, 1)):

@@ -58,35 +58,20 @@ def beside_originals(folder: Path) -> str:
 
 def two_jobs(folder: Path) -> str:
     searches = {
-        "the default `evolve`": (),
-        "the same with `--learner tree --budget 180`": ("--learner", "tree", "--budget", 180),
+        "the default `evolve`": ("", 3),
+        "`--learner tree --budget 180`, timed once": ("--learner tree --budget 180", 1),
     }
     rows = []
-    for number, (name, options) in enumerate(searches.items()):
-        (one, alone), (two, shared) = (
-            gaopt(
-                folder,
-                "evolve",
-                "--dataset",
-                "diminutive",
-                *options,
-                "--jobs",
-                jobs,
-                "--out",
-                f"{number}-{jobs}",
+    for number, (name, (options, repeats)) in enumerate(searches.items()):
+        runs: dict[int, list] = {1: [], 2: []}
+        for repeat, jobs in product(range(repeats), runs):
+            line = (
+                f"evolve --dataset diminutive {options} --jobs {jobs} --out {number}{repeat}{jobs}"
             )
-            for jobs in (1, 2)
-        )
-        seconds = alone["seconds"], shared["seconds"]
-        rows.append(
-            (
-                name,
-                *(f"{each:.1f}" for each in seconds),
-                f"{seconds[0] / seconds[1]:.2f}×",
-                f"{one.seconds:.1f} and {two.seconds:.1f}",
-                f"{two.megabytes:.0f}",
-            )
-        )
-    return markdown(
-        ("search", "1 job (s)", "2 jobs (s)", "ratio", "whole command (s)", "peak MB"), rows
-    )
+            runs[jobs].append(gaopt(folder, *line.split()))
+        one, two = (median(result["seconds"] for _, result in own) for own in runs.values())
+        whole = " and ".join(f"{median(c.seconds for c, _ in own):.1f}" for own in runs.values())
+        peak = max(cost.megabytes for cost, _ in runs[2])
+        rows.append((name, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}×", whole, f"{peak:.0f}"))
+    header = ("search", "1 job (s)", "2 jobs (s)", "ratio", "whole command (s)", "peak MB")
+    return markdown(header, rows)

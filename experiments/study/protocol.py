@@ -18,6 +18,7 @@ QUICK = {
     "timbl": ("--set", "weighting=gain_ratio", "--set", "k=3", "--set", "voting=majority"),
     "ripper": ("--set=class_order=increasing", "--set=min_coverage=2", "--set=simplification=1.0"),
 }
+REDUCED_BUDGET = 900  # Forward selection's thousands of fits would take the GA too long.
 Result = dict[str, Any]
 
 
@@ -35,6 +36,9 @@ class Study:
     def tagging_sets(self) -> tuple[str, ...]:
         return TAGGING_SETS[:1] if self.quick else TAGGING_SETS
 
+    def is_reduced(self, name: str, learner: str, method: str) -> bool:
+        return not self.quick and name in TAGGING_SETS and (learner, method) == ("ripper", "ga")
+
     def cell(self, name: str, learner: str, method: str) -> Result:
         """One cell of Table 1. On the tagging sets it is also one of Table 2."""
         options = ["--dataset", name, "--learner", learner]
@@ -42,7 +46,9 @@ class Study:
             options += ["--split", "interleaved", "--holdout", "0"]
         if self.quick:
             options += ["--folds", "2", *QUICK[learner]]
-        if method == "ga":
+        if self.is_reduced(name, learner, method):
+            options += ["--budget", REDUCED_BUDGET]
+        elif method == "ga":
             options += ["--budget", self.cell(name, learner, "forward")["fits"]]
         elif self.quick:
             options += ["--budget", "3"]

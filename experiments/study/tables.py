@@ -26,9 +26,9 @@ def _beside_paper(study: Study, names: tuple[str, ...], key: str, paper: dict) -
     for name, learner in product(names, LEARNERS):
         theirs = [f" ({score:.2f})" for score in paper[name][learner]]
         cells = (
-            _percent(result[key]) + quoted
-            for result, quoted in zip(
-                study.cells(name, learner).values(), [*theirs, ""], strict=True
+            _percent(result[key]) + "†" * study.is_reduced(name, learner, method) + quoted
+            for (method, result), quoted in zip(
+                study.cells(name, learner).items(), [*theirs, ""], strict=True
             )
         )
         rows.append([name, learner, *cells])
@@ -66,7 +66,7 @@ def nested_table(study: Study) -> str:
     for name, learner in product(study.small_sets + study.tagging_sets, LEARNERS):
         seen, unseen = (_scores(study, name, learner, honest) for honest in (False, True))
         gains = (f"{100 * (each['forward'] - each['default']):+.1f}" for each in (seen, unseen))
-        cells = (_percent(unseen[m]) for m in CONDITIONS)
+        cells = (_percent(unseen[m]) + "†" * study.is_reduced(name, learner, m) for m in CONDITIONS)
         verdict = "not tested"
         if name not in TAGGING_SETS:
             pairs = {(p["a"], p["b"]): p for p in study.nested(name, learner)["pairs"]}

@@ -16,7 +16,7 @@ from gaopt.evaluation.resampling import Units, score_interval, t_interval
 from gaopt.evaluation.scoring import Scoring
 
 Record = dict[str, Any]
-AVERAGED = ("search_score", "test_score", "optimism", "features", "fits", "seconds")
+AVERAGED = ("search_score", "test_score", "optimism", "n_features", "fits", "seconds")
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Evidence:
             "test_score": score,
             "interval": interval,
             "optimism": _mean(records, "search_score") - score,
-            "features": float(np.mean([len(record["features"]) for record in records])),
+            "n_features": float(np.mean([len(record["features"]) for record in records])),
             "fits": sum(record["fits"] for record in records),
             "seconds": sum(record["seconds"] for record in records),
         }
@@ -109,7 +109,7 @@ def analyse(
         "test_rows": len(design.tested_rows(data)),
         "outer_folds": design.folds_of(data),
         "feature_names": list(data.feature_names),
-        "test": test,
+        "significance_test": test,
         "methods": methods,
         "pairs": _pairs(methods, p_values),
         "diagnosis": diagnose(methods),
@@ -121,7 +121,7 @@ def across_datasets(datasets: Mapping[str, Record]) -> Record:
     """The figures of the one data set; or means over several, tested with a set as the unit."""
     first, *others = datasets.values()
     if not others:
-        shared = ("test", "methods", "pairs", "diagnosis")
+        shared = ("significance_test", "methods", "pairs", "diagnosis")
         return {**{key: first[key] for key in shared}, "friedman_p_value": None}
     methods, scores = {}, {}
     for name, summary in first["methods"].items():
@@ -133,7 +133,7 @@ def across_datasets(datasets: Mapping[str, Record]) -> Record:
     p_values = {(a, b): significance.wilcoxon(scores[a] - scores[b]) for a, b in _rivals(methods)}
     table = np.column_stack(list(scores.values()))
     return {
-        "test": "wilcoxon",
+        "significance_test": "wilcoxon",
         "methods": methods,
         "pairs": _pairs(methods, p_values),
         "diagnosis": diagnose(methods),

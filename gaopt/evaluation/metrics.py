@@ -27,7 +27,7 @@ class Metric(ABC):
 class Accuracy(Metric):
     def tally(self, gold: Codes, predicted: Codes) -> Floats:
         tallies = np.full((len(predicted), 2), float(len(gold)))
-        tallies[:, 0] = np.count_nonzero(predicted == gold, axis=1)
+        tallies[:, 0] = (predicted == gold).sum(axis=1)
         return tallies
 
     def value(self, tallies: Floats) -> Floats:

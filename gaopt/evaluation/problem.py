@@ -126,8 +126,11 @@ class Problem:
     def _fold(self, index: int, candidate: Candidate, recipe: Recipe) -> tuple[Any, Columns]:
         """The learner's fast path for one fold, and the candidate's columns in it."""
         (train, test), key = self.folds[index], (recipe.learner.name, index)
+        is_shared = not recipe.sample and not recipe.represents
+        if is_shared and key in self._compiled:
+            return self._compiled[key], candidate.features
         fold_class = import_class(str(recipe.learner.fold_class))
-        if not recipe.sample and not recipe.represents:
+        if is_shared:
             with _building:  # Two threads would each build the first folds.
                 if key not in self._compiled:
                     self._compiled[key] = fold_class(self._table, train, test)

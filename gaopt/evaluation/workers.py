@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import nullcontext
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import cloudpickle
@@ -14,11 +14,11 @@ import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.externals.loky import ProcessPoolExecutor
 from joblib.parallel import get_active_backend
-from threadpoolctl import ThreadpoolController
 
 from gaopt.evaluation.cluster import watched
 from gaopt.evaluation.problem import Problem
 from gaopt.space.candidate import Candidate, Fit
+from gaopt.space.decoder import one_thread
 from gaopt.space.space import Params
 
 Task = tuple[Candidate, Sequence[Params], Sequence[float]]  # The arguments of `Problem.fit`.
@@ -28,14 +28,14 @@ _unpacked: dict[str, "Parcel"] = {}  # In a worker process: the problem that it 
 class Parcel:
     """A problem on its way to workers. Each unpacks it once, and so keeps its fold statistics."""
 
-    def __init__(self, problem: Problem, one_thread: bool) -> None:
-        self.problem, self.one_thread = problem, one_thread
+    def __init__(self, problem: Problem, caps_threads: bool) -> None:
+        self.problem, self.caps_threads = problem, caps_threads
         self._name = uuid.uuid4().hex
 
     @cached_property
     def _packed(self) -> Any:
         # cloudpickle carries lambdas; as an array, joblib shares a large one through a memory map.
-        return np.frombuffer(cloudpickle.dumps((self.problem, self.one_thread)), dtype=np.uint8)
+        return np.frombuffer(cloudpickle.dumps((self.problem, self.caps_threads)), dtype=np.uint8)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpack, (self._name, self._packed)
@@ -49,19 +49,14 @@ def _unpack(name: str, packed: Any) -> Parcel:
     return _unpacked[name]
 
 
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
 def _fit(parcel: Any, task: Task | None) -> Fit | None:
     if task is None:
         return None
     if not isinstance(parcel, Parcel):  # A cluster shrank to one core, and joblib runs us at home.
         parcel = parcel.result()
     # joblib's own cap on BLAS and OpenMP threads yields to an inherited OMP_NUM_THREADS.
-    capped = parcel.one_thread and not parcel.problem.is_compiled(task[0])
-    with _thread_pools().limit(limits=1) if capped else nullcontext():
+    capped = parcel.caps_threads and not parcel.problem.is_compiled(task[0])
+    with one_thread() if capped else nullcontext():
         return parcel.problem.fit(*task)
 
 
@@ -71,7 +66,7 @@ class Workers:
     def __init__(self, problem: Problem, jobs: int | None, timeout: float | None = None) -> None:
         self.problem, self._jobs, self._timeout = problem, jobs, timeout
         self._on_cluster: Any = None
-        self._parcel = Parcel(problem, one_thread=effective_n_jobs(jobs) > 1 or jobs == 1)
+        self._parcel = Parcel(problem, caps_threads=effective_n_jobs(jobs) > 1 or jobs == 1)
 
     def fits(self, tasks: Sequence[Task]) -> Generator[Fit, None, None]:
         """Yield one fit for each task, in the order of the tasks."""

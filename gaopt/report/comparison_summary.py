@@ -19,7 +19,7 @@ TESTS = {
 
 
 def sections(result: Record) -> dict[str, Record]:
-    """A heading and its `methods`, `pairs`, `test` and `diagnosis`, for each set and for all."""
+    """A heading and its `methods`, `pairs`, test and `diagnosis`, for each set and for all."""
     notes = f", {len(result['seeds'])} seeds" if len(result["seeds"]) > 1 else ""
     notes += f", votes of {result['vote']}" if result["vote"] > 1 else ""
     parts = {}
@@ -43,7 +43,7 @@ def methods_table(section: Record, scoring: str) -> Table:
             show_score(summary["test_score"], scoring),
             show_interval(summary["interval"], scoring),
             show_score(summary["optimism"], scoring, "+"),
-            "-" if summary["method"] == "majority" else f"{summary['features']:.1f}",
+            "-" if summary["method"] == "majority" else f"{summary['n_features']:.1f}",
             str(summary["fits"]),
             f"{summary['seconds']:.1f}",
         )
@@ -69,7 +69,8 @@ def pairs_table(section: Record, scoring: str) -> Table:
 
 
 def pairs_caption(section: Record) -> str:
-    return f"By {TESTS[section['test']]}, with Holm's correction for {len(section['pairs'])} pairs"
+    test, count = TESTS[section["significance_test"]], len(section["pairs"])
+    return f"By {test}" + (f", with Holm's correction for {count} pairs" if count > 1 else "")
 
 
 def comparison_text(result: Record) -> str:

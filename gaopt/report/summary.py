@@ -23,7 +23,7 @@ def run_facts(result: Mapping[str, Any]) -> dict[str, str]:
     unscored = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
     scoring = result["scoring"]
     facts = {
-        "Features": f"{len(result['features'])} of {result['n_features']}: "
+        "Features": f"{result['n_features']} of {result['n_features_in']}: "
         + ", ".join(f"{name} ({number})" for number, name in chosen),
         "Parameters": show_params(result["params"]),
         "Model": result["voters"] > 1

@@ -2,13 +2,16 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from sklearn.base import clone, is_regressor
 from sklearn.ensemble import BaggingClassifier, BaggingRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
+from threadpoolctl import ThreadpoolController
 
 from gaopt.datasets.dataset import Dataset
 from gaopt.errors import GaoptError
@@ -121,10 +124,20 @@ def _bins_are_symbols(recipe: Recipe) -> bool:
     return recipe.learner.encoding != "plain"
 
 
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    """Hold BLAS and OpenMP to one thread, so that only `jobs` decides how many cores are busy."""
+    return _thread_pools().limit(limits=1)
+
+
 def fit_quietly(model: Any, data: Dataset) -> Any:
     """Fit a final model. Its failure is bad input, such as a parameter out of range."""
     try:
-        with warnings.catch_warnings():
+        with one_thread(), warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
             return model.fit(data.X, data.y)
     except Exception as error:  # The learner may be anybody's code.

@@ -71,7 +71,10 @@ def test_several_learners_seeds_and_data_sets(gaopt, table):
         "--outer-folds 2 --set tree.max_depth=3 --json"
     ).json
     assert list(result["methods"]) == ["timbl/default", "timbl/ga", "tree/default", "tree/ga"]
-    assert (result["test"], result["datasets"]["more"]["test"]) == ("wilcoxon", "randomisation")
+    assert (result["significance_test"], result["datasets"]["more"]["significance_test"]) == (
+        "wilcoxon",
+        "randomisation",
+    )
     assert len(result["datasets"]["more"]["searches"]) == 4 * 2 * 2
     assert any("than the choice of learner" in sentence for sentence in result["verdict"])
 
@@ -89,7 +92,7 @@ def test_several_learners_seeds_and_data_sets(gaopt, table):
 def test_each_test_tells_a_learner_from_the_majority_class(gaopt, table, options, test):
     write_rows(Path("test.txt"), symbolic_rows(120, seed=1))
     result = gaopt(f"{SMALL} --methods majority,default {options} --json").json
-    assert result["test"] == test and result["pairs"][0]["significant"]
+    assert result["significance_test"] == test and result["pairs"][0]["significant"]
     low, high = result["methods"]["default"]["interval"]
     assert low < result["methods"]["default"]["test_score"] < high
 

@@ -11,6 +11,7 @@ from gaopt.plan import Plan
 from gaopt.settings import WIDER_GENES, Limits, Settings
 from gaopt.space.candidate import Candidate
 from gaopt.space.catalog import NAMED
+from gaopt.space.decoder import fit_quietly
 from gaopt.space.steps import Sample
 from tests.tables import as_dataset, symbolic_rows
 
@@ -29,12 +30,11 @@ EVERYTHING = [kind for kind in WIDER_GENES if kind != "bagging"]
 
 
 def behaviour(plan, candidate):
-    model = plan.decoder.build(candidate).fit(DATA.X[:120], DATA.y[:120])
+    model = fit_quietly(plan.decoder.build(candidate), DATA.take(np.arange(120)))
     answer = getattr(model, "predict_proba", None) or model.decision_function
     return answer(DATA.X[120:]).round(9).tobytes()
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize(
     ("learner", "genes"),
     [*((name, ()) for name in NAMED), ("timbl", WIDER_GENES), ("knn", ["feature-weights"])],
