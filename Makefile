@@ -7,7 +7,7 @@ run: .venv/.installed
 	$(BIN)/python -m gaopt evolve --dataset diminutive
 
 test: .venv/.installed-test
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile
 
 lint: .venv/.installed-lint
 	$(BIN)/ruff check .

@@ -6,6 +6,7 @@ They get what gaopt's strategies get: every k and voting for free, and repeats a
 import random
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -81,12 +82,18 @@ class _Carrier(ClassifierMixin, BaseEstimator):
         return self
 
 
+class _Spent(Exception):
+    """Ends the search at once: the peer's own summary would take longer than all its fits."""
+
+
 class _StopWhenSpent(BaseCallback):
     def __init__(self, objective: Objective) -> None:
         self._objective = objective
 
     def on_step(self, record: Any = None, logbook: Any = None, estimator: Any = None) -> bool:
-        return self._objective.is_spent
+        if self._objective.is_spent:
+            raise _Spent
+        return False
 
 
 def genetic_opt(objective: Objective, seed: int) -> list[Fit]:
@@ -102,7 +109,7 @@ def genetic_opt(objective: Objective, seed: int) -> list[Fit]:
         refit=False,
         verbose=False,
     )
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), suppress(_Spent):
         warnings.simplefilter("ignore")
         search.fit(np.zeros((2, 1)), [0, 1], callbacks=_StopWhenSpent(objective))
     return objective.fits

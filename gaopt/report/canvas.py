@@ -26,7 +26,7 @@ _METHOD_STYLES = {
     "backward": (PINK, (0, (8, 2)), "v"),
     "forward-untuned": (SKY, (0, (2, 2)), ">"),
     "backward-untuned": (BLACK, (0, (8, 2, 2, 2)), "<"),
-    "exhaustive": (BLACK, "-", "*"),
+    "exhaustive": ("#7A4F01", (0, (12, 1)), "*"),
     "random": (GREEN, ":", "P"),
     "ga": (BLUE, "-", "o"),
 }

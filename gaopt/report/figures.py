@@ -73,4 +73,8 @@ def _groups(runs: Sequence[Run]) -> dict[str, list[Trace]]:
 
 
 def _nothing_to_show(run: Run) -> GaoptError:
-    return GaoptError(f"{run.folder} has nothing to show yet. Repeat its command to resume it.")
+    is_curve = run.kind == "learning-curve"
+    cause = "it is unfinished" if is_curve else "no search in it has a usable fit"
+    return GaoptError(
+        f"{run.folder} has nothing to show yet: {cause}. Repeat its command to resume it."
+    )
