@@ -20,7 +20,8 @@ from gaopt.space.candidate import best_fit
 from gaopt.space.committee import choose_members
 
 SETS = (*SENSE_SETS, "diminutive")
-SEEDS, OUTER_FOLDS, INNER_FOLDS, VOTERS, RESAMPLES = range(3), 5, 5, 15, 10_000
+OUTER_FOLDS = dict.fromkeys(SENSE_SETS, 5) | {"diminutive": 3}
+SEEDS, INNER_FOLDS, VOTERS, RESAMPLES = range(3), 5, 15, 10_000
 PEERS = {"Optuna TPE": peers.optuna_tpe, "sklearn-genetic-opt": peers.genetic_opt}
 OURS = {"forward selection": "forward", "GA": "ga", "random search": "random"}
 PAGE = ROOT / "docs" / "genetic-search.md"
@@ -28,7 +29,7 @@ PAGE = ROOT / "docs" / "genetic-search.md"
 
 def run_fold(name: str, seed: int, fold: int) -> dict[str, Any]:
     data = load_dataset(name)
-    train, test = make_folds(data, OUTER_FOLDS, "stratified", seed)[fold]
+    train, test = make_folds(data, OUTER_FOLDS[name], "stratified", seed)[fold]
     plan = Plan(data.take(train), Settings(folds=INNER_FOLDS, seed=seed, jobs=1))
     fits = {"forward selection": plan.search("forward", Limits()).fits}
     budget = len(fits["forward selection"])
@@ -113,7 +114,7 @@ def write_tables(scores: dict[str, Scores]) -> None:
 @click.command()
 @click.option("--jobs", default=-1)
 def main(jobs: int) -> None:
-    cells = [(name, seed, fold) for name in SETS for seed in SEEDS for fold in range(OUTER_FOLDS)]
+    cells = [(name, seed, i) for name in SETS for seed in SEEDS for i in range(OUTER_FOLDS[name])]
     folds = Parallel(jobs)(
         delayed(remembered)(
             WORK / "generalisation" / ("{}-{}-{}.json".format(*cell)), partial(run_fold, *cell)

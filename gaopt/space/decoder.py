@@ -139,6 +139,7 @@ def fit_quietly(model: Any, data: Dataset) -> Any:
     try:
         with one_thread(), warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
+            warnings.simplefilter("ignore", FutureWarning)  # About our genes, not the user's code.
             return model.fit(data.X, data.y)
     except Exception as error:  # The learner may be anybody's code.
         raise GaoptError(f"The learner failed: {type(error).__name__}: {error}") from error
