@@ -1,7 +1,7 @@
 """Pointing joblib at a dask.distributed cluster."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager
 from queue import Empty, SimpleQueue
@@ -41,11 +41,41 @@ def use_scheduler(address: str | None) -> Iterator[None]:
             with parallel_config("dask", client=client):
                 yield
         except Exception as error:
-            if client.status == "running" and not isinstance(error, CancelledError):
+            if not isinstance(error, CancelledError) and _answers(client):
                 raise
             raise GaoptError(
                 f"Lost the Dask scheduler at {address}. The same command resumes the run."
             ) from error
+
+
+def _answers(client: Any) -> bool:
+    """Ask the scheduler: the client's own status lags behind a broken connection."""
+    try:
+        return client.status == "running" and client.nthreads() is not None
+    except (OSError, RuntimeError, CancelledError):
+        return False
+
+
+class OnEveryWorker:
+    """A value that travels to each worker once, and stays there as long as this object lives."""
+
+    def __init__(self, client: Any, build: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+        self._client = client
+        # As a task rather than scattered data, it outlives the workers that hold it.
+        self._value = client.submit(build, *arguments, pure=False)
+        self._holders: list[Any] = []
+
+    def future(self) -> Any:
+        newcomers = len(self._client.nthreads()) - len(self._holders)
+        if newcomers > 0:
+            # Dask keeps only one copy for each task that waits for it. These wait for ever.
+            self._holders += [
+                self._client.submit(id, self._value, workers=["gaopt-nobody"], pure=False)
+                for _ in range(newcomers)
+            ]
+            self._value.exception()  # Waits for it.
+            self._client.replicate([self._value])
+        return self._value
 
 
 def watched(results: Iterator[Item], client: Any) -> Iterator[Item]:

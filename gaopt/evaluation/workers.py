@@ -15,7 +15,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 from joblib.externals.loky import ProcessPoolExecutor
 from joblib.parallel import get_active_backend
 
-from gaopt.evaluation.cluster import watched
+from gaopt.evaluation.cluster import OnEveryWorker, watched
 from gaopt.evaluation.problem import Problem
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.decoder import one_thread
@@ -65,7 +65,7 @@ class Workers:
 
     def __init__(self, problem: Problem, jobs: int | None, timeout: float | None = None) -> None:
         self.problem, self._jobs, self._timeout = problem, jobs, timeout
-        self._on_cluster: Any = None
+        self._on_cluster: OnEveryWorker | None = None
         self._parcel = Parcel(problem, caps_threads=effective_n_jobs(jobs) > 1 or jobs == 1)
 
     def fits(self, tasks: Sequence[Task]) -> Generator[Fit, None, None]:
@@ -111,11 +111,8 @@ class Workers:
         if client is None or effective_n_jobs(self._jobs) == 1:
             return self._parcel
         if self._on_cluster is None:
-            # As a task rather than scattered data, it outlives the workers that hold it.
-            self._on_cluster = client.submit(_unpack, *self._parcel.__reduce__()[1], pure=False)
-            self._on_cluster.exception()  # Waits for it.
-            client.replicate([self._on_cluster])
-        return self._on_cluster
+            self._on_cluster = OnEveryWorker(client, *self._parcel.__reduce__())
+        return self._on_cluster.future()
 
     def _alone(self, tasks: Sequence[Task]) -> Iterator[Fit]:
         """Run tasks one by one in a process of their own, up to the first that wrecks it."""

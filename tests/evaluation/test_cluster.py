@@ -68,6 +68,12 @@ def test_python_runs_on_both_workers_and_sends_the_data_to_each_once(cluster):
     data = as_dataset(symbolic_rows(2000, seed=0))
     search = GeneticSearchCV("timbl", cv=2, generations=4, random_state=0, n_jobs=-1)
     local = search.fit(data.X, data.y).history_
+
+    def drop_spare_copies(_):  # As the scheduler does by itself every two seconds.
+        client.amm.run_once()
+        time.sleep(0.1)
+
+    search.set_params(callbacks=[drop_spare_copies])
     with parallel_config("dask", client=client):
         assert search.fit(data.X, data.y).history_ == local
     assert min(fits_done(client)) > 2
