@@ -66,6 +66,23 @@ def test_the_results_describe_one_and_the_same_winner(frame):
     assert search.plot().lines[0].get_ydata()[-1] == pytest.approx(100 * search.best_score_)
 
 
+@pytest.mark.parametrize(
+    ("learner", "ones"),
+    [
+        ("logistic", {"colour=red", "size missing"}),
+        ("naive-bayes", {"colour=red", "size missing"}),
+        ("boosting", {"colour"}),
+    ],
+)
+def test_the_learners_input_columns_have_names(learner, ones):
+    X = pd.DataFrame({"id": range(12), "colour": ["blue", "red"] * 6, "size": [*range(11), None]})
+    search = GreedySearchCV(learner, {}, force=["colour", "size"], max_features=2, cv=2)
+    steps = search.fit(X, X["colour"]).best_estimator_[:-1]
+    last_row = pd.Series(steps.transform(X)[-1], index=steps.get_feature_names_out())
+    assert set(last_row.index[last_row == 1]) == ones
+    assert not any(name.startswith("id") for name in last_row.index)
+
+
 def test_python_and_the_command_line_find_the_same(gaopt, table):
     data = as_dataset(symbolic_rows(120, seed=0))
     line = "evolve --data rows.txt --holdout 0 --split blocks --folds 3 --budget 50 --seed 4"

@@ -76,6 +76,24 @@ class Encode(TransformerMixin, BaseEstimator):
                 reals += [missing * weights[index]] * flagged
         return self._assemble(reals, indicators, X.shape[0])
 
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        """In the order of `transform`: real columns, then indicators such as `colour=red`."""
+        names = names_in(input_features, len(self.numeric))
+        if self.style in ("plain", "ordinal"):
+            return names
+        reals: list[str] = []
+        indicators: list[str] = []
+        for name, is_numeric, learned in zip(names, self.numeric, self.columns_, strict=True):
+            if not is_numeric:
+                indicators += [f"{name}={value}" for value in learned]
+            elif self.style == "binned":
+                indicators += [f"{name} in bin {code}" for code in range(len(learned) + 1)]
+                indicators.append(f"{name} missing")
+            else:
+                *_, flagged = learned
+                reals += [name] + [f"{name} missing"] * flagged
+        return np.array(reals + indicators, dtype=object)
+
     def _learn_symbols(self, X: Any, index: int) -> dict[Any, int]:
         limit = MAX_DENSE_VALUES if self.style in ("dense", "ordinal") else None
         commonest = Counter(symbols(X, index)).most_common(limit)
@@ -103,6 +121,12 @@ class Encode(TransformerMixin, BaseEstimator):
         if self.style == "dense" or starts[-1] <= MAX_DENSE_WIDTH:
             return np.hstack([dense, hot.toarray()])
         return sparse.hstack([dense, hot], format="csr") if reals else hot
+
+
+def names_in(given: Any, count: int) -> NDArray[Any]:
+    """A step's input columns by name; without names, as scikit-learn numbers them."""
+    names = (f"x{index}" for index in range(count)) if given is None else map(str, given)
+    return np.array(list(names), dtype=object)
 
 
 def numbers(X: Any, index: int) -> NDArray[np.float64]:

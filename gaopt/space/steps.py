@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 
 from gaopt.datasets.arrays import as_table
 from gaopt.datasets.dataset import Rows, is_frame, take_columns, take_rows
-from gaopt.space.encoding import bin_codes, bin_edges, numbers, symbols
+from gaopt.space.encoding import bin_codes, bin_edges, names_in, numbers, symbols
 
 RARE = "<rare>"
 
@@ -38,6 +38,10 @@ class SelectColumns(TransformerMixin, BaseEstimator):
         if is_frame(X) and self.labels_ is not None and not self.labels_.equals(X.columns):
             raise ValueError("X must have the columns that it had in fit, in the same order.")
         return take_columns(X, self.columns)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        given = self.labels_ if input_features is None else input_features
+        return names_in(given, self.n_features_in_)[list(self.columns)]
 
 
 class Represent(TransformerMixin, BaseEstimator):
@@ -71,6 +75,9 @@ class Represent(TransformerMixin, BaseEstimator):
             else:
                 result[:, index] = values
         return result
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        return names_in(input_features, len(self.bins or self.pool))
 
 
 @dataclass(frozen=True)
