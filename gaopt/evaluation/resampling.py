@@ -88,7 +88,8 @@ def standard_error(scores: Floats, overlap: float = 0.0) -> float:
 
 
 def t_interval(centre: float, scores: Floats, overlap: float = 0.0) -> Interval | None:
-    if scores.size < 2 or not np.isfinite(scores).all():
+    """None unless the scores vary: an interval of no width would claim certainty."""
+    if scores.size < 2 or not np.isfinite(scores).all() or np.ptp(scores) == 0:
         return None
     reach = float(stats.t.ppf(0.975, scores.size - 1)) * standard_error(scores, overlap)
     return centre - reach, centre + reach

@@ -102,6 +102,6 @@ def test_t_interval_is_statsmodels_and_the_correction_widens_it():
     assert np.ptp(corrected) == pytest.approx((high - low) * np.sqrt(1 + 10 / 9))
 
 
-@pytest.mark.parametrize("scores", [[0.5], [0.5, np.nan]])
-def test_too_few_scores_have_no_interval(scores):
+@pytest.mark.parametrize("scores", [[0.5], [0.5, np.nan], [0.5, 0.5, 0.5]])
+def test_scores_without_a_spread_have_no_interval(scores):
     assert resampling.t_interval(0.5, np.array(scores)) is None
