@@ -24,7 +24,7 @@ def _seeds(text: str, first: int) -> tuple[int, ...]:
 
 
 @click.command()
-@inputs.data
+@inputs.data(several_files=True)
 @click.option(
     "--methods",
     default=",".join(DEFAULT_METHODS),
@@ -91,6 +91,3 @@ def compare(**options: Any) -> None:
         click.echo(json.dumps({**result, "run_dir": str(folder)}))
     else:
         click.echo(f"Run folder: {printable(folder)}\n\n{comparison_text(result)}")
-
-
-next(option for option in compare.params if option.name == "data").multiple = True

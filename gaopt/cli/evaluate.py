@@ -12,7 +12,7 @@ from gaopt.settings import Settings
 
 
 @click.command()
-@inputs.data
+@inputs.data()
 @click.option("--features", metavar="LIST", help="Such as 1,3,5-7, or names.  [default: all]")
 @shared.model
 @shared.folds

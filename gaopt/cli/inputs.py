@@ -1,6 +1,6 @@
 """From options to rows."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -37,19 +37,23 @@ reading = together(
     ),
 )
 
-data = together(
-    click.option("--dataset", metavar="NAME", help="A bundled set; see `gaopt datasets`."),
-    click.option("--data", type=INPUT_FILE, help="Your own table."),
-    click.option("--test", type=INPUT_FILE, help="Test rows, with the same columns."),
-    click.option(
-        "--target", metavar="COLUMN", help="The class, by name or number.  [default: the last]"
-    ),
-    click.option("--groups", metavar="COLUMN", help="Keep rows that share its value in one fold."),
-    click.option("--ignore", metavar="COLUMNS", help="Leave these out, such as id,3,5-7."),
-    click.option("--numeric", metavar="COLUMNS", help="Read these, or all, as numbers."),
-    click.option("--symbolic", metavar="COLUMNS", help="Read these, or all, as symbols."),
-    reading,
-)
+
+def data(several_files: bool = False) -> Callable[..., Any]:
+    return together(
+        click.option("--dataset", metavar="NAME", help="A bundled set; see `gaopt datasets`."),
+        click.option("--data", type=INPUT_FILE, multiple=several_files, help="Your own table."),
+        click.option("--test", type=INPUT_FILE, help="Test rows, with the same columns."),
+        click.option(
+            "--target", metavar="COLUMN", help="The class, by name or number.  [default: the last]"
+        ),
+        click.option(
+            "--groups", metavar="COLUMN", help="Keep rows that share its value in one fold."
+        ),
+        click.option("--ignore", metavar="COLUMNS", help="Leave these out, such as id,3,5-7."),
+        click.option("--numeric", metavar="COLUMNS", help="Read these, or all, as numbers."),
+        click.option("--symbolic", metavar="COLUMNS", help="Read these, or all, as symbols."),
+        reading,
+    )
 
 
 def load_data(options: Mapping[str, Any]) -> "Dataset":

@@ -11,7 +11,7 @@ from gaopt.settings import Settings
 
 
 @click.command("learning-curve")
-@inputs.data
+@inputs.data()
 @shared.holdout
 @click.option("--sizes", metavar="LIST", help="Training rows.  [default: all, 1/3, ... 1/81]")
 @shared.model

@@ -11,7 +11,7 @@ from gaopt.settings import METHODS, Settings
 
 
 @click.command()
-@inputs.data
+@inputs.data()
 @shared.holdout
 @shared.model
 @shared.folds
@@ -35,7 +35,7 @@ def evolve(**options: Any) -> int:
     type=click.Choice([name for name in METHODS if name != "ga"]),
     help="Forward and backward retune the whole grid inside every step, unless untuned.",
 )
-@inputs.data
+@inputs.data()
 @shared.holdout
 @shared.model
 @shared.folds
