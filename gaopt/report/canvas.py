@@ -10,6 +10,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from gaopt.report.fonts import add_fallback_fonts
 from gaopt.report.text import is_fraction, printable, score_label
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
@@ -119,8 +120,9 @@ def add_heading(ax: Axes, title: str, legend_columns: int = 4) -> None:
 def render(figure: Figure, formats: Sequence[str] = ("png", "svg")) -> dict[str, bytes]:
     """The bytes of each file format. The layout, the costly part, is worked out once."""
     images = {}
+    add_fallback_fonts(figure)
     with warnings.catch_warnings(), matplotlib.rc_context({"svg.hashsalt": "gaopt"}):
-        warnings.filterwarnings("ignore", "Glyph")  # A script that the font lacks.
+        warnings.filterwarnings("ignore", "Glyph")  # A script that no installed font has.
         if engine := figure.get_layout_engine():
             engine.execute(figure)
             figure.set_layout_engine(None)
