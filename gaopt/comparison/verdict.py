@@ -67,7 +67,7 @@ def _optimism(result: Record) -> Iterator[str]:
         if (optimism := result["methods"][name]["optimism"]) > 0:
             yield (
                 f"Search scores promise too much, by up to {_points(optimism, result)} "
-                f"({_title(result, name)}): quote the test scores."
+                f"for {_title(result, name)}: quote the test scores."
             )
 
 
@@ -82,7 +82,10 @@ def _diagnosis(result: Record) -> Iterator[str]:
         f"tuning matters {'more' if within > between else 'no more'} than the choice of learner."
     )
     if diagnosis["ranking_flips"]:
-        leaders = ", ".join(f"{who} under {how}" for how, who in diagnosis["leaders"].items())
+        led: dict[str, list[str]] = {}
+        for method, learner in diagnosis["leaders"].items():
+            led.setdefault(learner, []).append(method)
+        leaders = "; ".join(f"{who} under {', '.join(methods)}" for who, methods in led.items())
         yield f"The learners' ranking flips with the method. In the lead: {leaders}."
     else:
         yield "The learners' ranking is the same under every method."

@@ -71,6 +71,16 @@ def front_table(result: Mapping[str, Any]) -> Table:
     return Table(("point", "features", "parameters", "count", "search score"), rows, labels=3)
 
 
+def _front_text(result: Mapping[str, Any]) -> str:
+    """The long lists of features go last, so that a terminal shows the figures beside the point."""
+    table = front_table(result)
+    header, *rows = (
+        (point, count, score, params, features)
+        for point, features, params, count, score in (table.header, *table.rows)
+    )
+    return Table(header, rows, labels=len(header)).text()
+
+
 def facts_text(facts: Mapping[str, str]) -> str:
     width = max(map(len, facts)) + 2
     return "\n".join(f"{name + ':':<{width}}{printable(fact)}" for name, fact in facts.items())
@@ -79,9 +89,7 @@ def facts_text(facts: Mapping[str, str]) -> str:
 def run_text(result: Mapping[str, Any]) -> str:
     parts = [facts_text(run_facts(result))]
     if result["front"]:
-        parts.append(
-            f"Pareto front; predict --point N uses any point:\n{front_table(result).text()}"
-        )
+        parts.append(f"Pareto front; predict --point N uses any point:\n{_front_text(result)}")
     if result["rules"]:
         parts.append("\n".join(["Rules, learned from all rows:", *map(printable, result["rules"])]))
     if result["test_rows"]:
