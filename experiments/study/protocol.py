@@ -7,7 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import clone
+
 from experiments.results import SENSE_SETS, remembered
+from gaopt import load_dataset, load_run
 from gaopt.cli import main as gaopt
 
 LEARNERS = ("timbl", "ripper")
@@ -56,6 +61,16 @@ class Study:
 
     def cells(self, name: str, learner: str) -> dict[str, Result]:
         return {method: self.cell(name, learner, method) for method in CONDITIONS}
+
+    def right_on_test_rows(self, name: str, learner: str, method: str) -> NDArray[np.bool_]:
+        """Which held-out rows a tagging winner gets right."""
+        data, result = load_dataset(name), self.cell(name, learner, method)
+        assert data.test is not None
+        # The stored model has seen the test rows too.
+        model = clone(load_run(result["run_dir"]).model).fit(data.X, data.y)
+        right = model.predict(data.test.X) == data.test.y
+        assert np.isclose(right.mean(), result["test_score"])
+        return right
 
     def nested(self, name: str, learner: str) -> Result:
         options = ["--dataset", name, "--learner", learner, "--methods", ",".join(CONDITIONS)]

@@ -1,8 +1,8 @@
 """The study's tables and figures, from the results of its commands."""
 
 import json
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
 from pathlib import Path
 from statistics import mean, median
 
@@ -13,8 +13,11 @@ from experiments.results import SENSE_SETS, markdown
 from experiments.study.paper import TABLE_1, TABLE_2
 from experiments.study.protocol import CONDITIONS, LEARNERS, TAGGING_SETS, Result, Study
 from gaopt import load_run
+from gaopt.comparison.significance import holm, mcnemar
+from gaopt.report.text import show_p
 
 PAPER_CONDITIONS = ("default", "grid", "forward")
+SENSE_MEAN = "mean of the sense sets"
 
 
 def _percent(score: float) -> str:
@@ -44,7 +47,7 @@ def table_1(study: Study) -> str:
         cells = (
             _percent(score) + quoted for score, quoted in zip(ours, [*theirs, ""], strict=True)
         )
-        rows.append(["mean of the sense sets", learner, *cells])
+        rows.append([SENSE_MEAN, learner, *cells])
     return markdown(("set", "learner", *CONDITIONS.values()), rows, labels=2)
 
 
@@ -61,22 +64,36 @@ def _scores(study: Study, name: str, learner: str, honest: bool) -> dict[str, fl
     return {method: result[key] for method, result in study.cells(name, learner).items()}
 
 
+def _p_values(study: Study, name: str, learner: str) -> dict[tuple[str, str], float]:
+    """McNemar's test with Holm's correction, for each condition against each earlier one."""
+    if name not in TAGGING_SETS:
+        return {(p["a"], p["b"]): p["p_value"] for p in study.nested(name, learner)["pairs"]}
+    right = {method: study.right_on_test_rows(name, learner, method) for method in CONDITIONS}
+    pairs = [(a, b) for b, a in combinations(CONDITIONS, 2)]
+    return dict(zip(pairs, holm([mcnemar(right[a], right[b]) for a, b in pairs]), strict=True))
+
+
+def _unseen_cells(study: Study, names: Sequence[str], learner: str) -> list[str]:
+    """The mean over `names` of each condition's score on unseen rows, and of the two gains."""
+    seen, unseen = (
+        {m: mean(_scores(study, name, learner, honest)[m] for name in names) for m in CONDITIONS}
+        for honest in (False, True)
+    )
+    scores = (_percent(unseen[m]) + "†" * study.is_reduced(names[0], learner, m) for m in unseen)
+    return [*scores, *(f"{100 * (s['forward'] - s['default']):+.1f}" for s in (seen, unseen))]
+
+
 def nested_table(study: Study) -> str:
     rows = []
     for name, learner in product(study.small_sets + study.tagging_sets, LEARNERS):
-        seen, unseen = (_scores(study, name, learner, honest) for honest in (False, True))
-        gains = (f"{100 * (each['forward'] - each['default']):+.1f}" for each in (seen, unseen))
-        cells = (_percent(unseen[m]) + "†" * study.is_reduced(name, learner, m) for m in CONDITIONS)
-        verdict = "not tested"
-        if name not in TAGGING_SETS:
-            pairs = {(p["a"], p["b"]): p for p in study.nested(name, learner)["pairs"]}
-            verdict = " / ".join(
-                f"{pairs[pair]['p_value']:.2f}"
-                for pair in (("forward", "default"), ("ga", "forward"))
-            )
-        rows.append([name, learner, *cells, *gains, verdict])
-    header = ("set", "learner", *CONDITIONS.values(), "gain in Table 1", "real gain", "p")
-    return markdown(header, rows, labels=2)
+        p_values = _p_values(study, name, learner)
+        tested = (show_p(p_values[pair]) for pair in (("forward", "default"), ("ga", "forward")))
+        rows.append([name, learner, *_unseen_cells(study, [name], learner), *tested])
+    senses = [name for name in study.small_sets if name in SENSE_SETS]
+    for learner in LEARNERS:
+        rows.append([SENSE_MEAN, learner, *_unseen_cells(study, senses, learner), "", ""])
+    figures = ("gain in Table 1", "real gain", "p: (iii) to (i)", "p: (iv) to (iii)")
+    return markdown(("set", "learner", *CONDITIONS.values(), *figures), rows, labels=2)
 
 
 def claim_table(study: Study) -> str:
