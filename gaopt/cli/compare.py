@@ -23,7 +23,7 @@ def _seeds(text: str, first: int) -> tuple[int, ...]:
     return tuple(range(first, first + int(items[0])) if is_count else map(int, items))
 
 
-@click.command()
+@click.command(short_help="Compare methods and learners on unseen rows.")
 @inputs.data(several_files=True)
 @click.option(
     "--methods",

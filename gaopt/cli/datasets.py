@@ -20,7 +20,11 @@ out = click.option(
 test_out = click.option("--test-out", type=NEW_FILE, help="A new file for the test rows.")
 
 
-@click.group(invoke_without_command=True, subcommand_metavar="[COMMAND [ARGS]...]")
+@click.group(
+    invoke_without_command=True,
+    subcommand_metavar="[COMMAND [ARGS]...]",
+    short_help="List, export and build data sets.",
+)
 @shared.as_json
 @click.pass_context
 def datasets(context: click.Context, as_json: bool) -> None:

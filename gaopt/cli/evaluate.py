@@ -11,7 +11,7 @@ from gaopt.cli import options as shared
 from gaopt.settings import Settings
 
 
-@click.command()
+@click.command(short_help="Score one choice of features and parameters.")
 @inputs.data()
 @click.option("--features", metavar="LIST", help="Such as 1,3,5-7, or names.  [default: all]")
 @shared.model

@@ -10,7 +10,7 @@ from gaopt.cli import options as shared
 from gaopt.settings import Settings
 
 
-@click.command("learning-curve")
+@click.command("learning-curve", short_help="Show how much tuning matters as the data grows.")
 @inputs.data()
 @shared.holdout
 @click.option("--sizes", metavar="LIST", help="Training rows.  [default: all, 1/3, ... 1/81]")

@@ -9,7 +9,7 @@ from gaopt.cli import inputs
 from gaopt.cli import options as shared
 
 
-@click.command()
+@click.command(short_help="Label new rows with a run's model.")
 @click.argument("run", type=shared.RUN)
 @click.argument("file", type=shared.INPUT_FILE)
 @click.option("--trust", is_flag=True, help="Let the run import the class that it names.")
@@ -28,7 +28,7 @@ def predict(run: Path, file: Path, **options: Any) -> None:
     click.echo("\n".join(model.fitted.predict(rows.X)))
 
 
-@click.command()
+@click.command(short_help="Draw the figures of runs.")
 @click.argument("runs", nargs=-1, required=True, type=shared.RUN)
 @click.option(
     "--out",
@@ -49,7 +49,7 @@ def plot(runs: tuple[Path, ...], out: Path | None) -> None:
     click.echo("\n".join(map(printable, paths)))
 
 
-@click.command()
+@click.command(short_help="Write a run's report.html.")
 @click.argument("run", type=shared.RUN)
 def report(run: Path) -> None:
     """Write a run's or comparison's report.html, with its tables and figures."""

@@ -10,7 +10,7 @@ from gaopt.cli import options as shared
 from gaopt.settings import METHODS, Settings
 
 
-@click.command()
+@click.command(short_help="Search features and parameters with the GA.")
 @inputs.data()
 @shared.holdout
 @shared.model
@@ -28,7 +28,7 @@ def evolve(**options: Any) -> int:
     return _tune("ga", options)
 
 
-@click.command()
+@click.command(short_help="Search without the GA: grid, greedy or random.")
 @click.option(
     "--method",
     required=True,

@@ -10,7 +10,7 @@ from gaopt.cli import options as shared
 from gaopt.settings import check_number
 
 
-@click.command()
+@click.command(short_help="Test the difference between two systems' outputs.")
 @click.argument("gold", type=shared.INPUT_FILE)
 @click.argument("a", type=shared.INPUT_FILE)
 @click.argument("b", type=shared.INPUT_FILE)

@@ -13,6 +13,12 @@ def test_every_option_says_what_it_is_for():
                 assert option.help and not option.help.startswith("["), option.opts
 
 
+@pytest.mark.parametrize("group", ["", "datasets", "datasets build"])
+def test_no_command_has_its_summary_cut_short(gaopt, group):
+    commands = gaopt(f"{group} --help").out.split("Commands:")[1]
+    assert "..." not in commands
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [
