@@ -34,8 +34,12 @@ class Study:
     quick: bool = False
 
     @property
+    def sense_sets(self) -> tuple[str, ...]:
+        return SENSE_SETS[:1] if self.quick else SENSE_SETS
+
+    @property
     def small_sets(self) -> tuple[str, ...]:
-        return ("wsd-line",) if self.quick else (*SENSE_SETS, "diminutive")
+        return self.sense_sets if self.quick else (*self.sense_sets, "diminutive")
 
     @property
     def tagging_sets(self) -> tuple[str, ...]:

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations, product, zip_longest
 from pathlib import Path
 from statistics import mean, median
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from experiments.results import SENSE_SETS, markdown
+from experiments.results import markdown
 from experiments.study.paper import TABLE_1, TABLE_2
 from experiments.study.protocol import CONDITIONS, LEARNERS, TAGGING_SETS, Result, Study
 from gaopt import load_run
@@ -17,43 +17,45 @@ from gaopt.comparison.significance import holm, mcnemar
 from gaopt.report.text import show_p
 
 PAPER_CONDITIONS = ("default", "grid", "forward")
-SENSE_MEAN = "mean of the sense sets"
 
 
 def _percent(score: float) -> str:
     return f"{100 * score:.2f}"
 
 
-def _beside_paper(study: Study, names: tuple[str, ...], key: str, paper: dict) -> list[list[str]]:
-    rows = []
-    for name, learner in product(names, LEARNERS):
-        theirs = [f" ({score:.2f})" for score in paper[name][learner]]
-        cells = (
-            _percent(result[key]) + "†" * study.is_reduced(name, learner, method) + quoted
-            for (method, result), quoted in zip(
-                study.cells(name, learner).items(), [*theirs, ""], strict=True
-            )
-        )
-        rows.append([name, learner, *cells])
-    return rows
+def _groups(study: Study) -> dict[str, Sequence[str]]:
+    """The label of each row, and the sets that it averages."""
+    sets = study.small_sets + study.tagging_sets
+    return {name: [name] for name in sets} | {"mean of the sense sets": study.sense_sets}
+
+
+def _means(study: Study, names: Sequence[str], learner: str, honest: bool) -> dict[str, float]:
+    scores = [_scores(study, name, learner, honest) for name in names]
+    return {method: mean(own[method] for own in scores) for method in CONDITIONS}
+
+
+def _cells(study: Study, names: Sequence[str], learner: str, honest: bool) -> list[str]:
+    return [
+        _percent(score) + "†" * any(study.is_reduced(name, learner, method) for name in names)
+        for method, score in _means(study, names, learner, honest).items()
+    ]
+
+
+def _beside_paper(study: Study, groups: dict[str, Sequence[str]], honest: bool) -> str:
+    paper, rows = TABLE_2 if honest else TABLE_1, []
+    for (label, names), learner in product(groups.items(), LEARNERS):
+        theirs = [f" ({m:.2f})" for m in np.mean([paper[name][learner] for name in names], axis=0)]
+        cells = zip_longest(_cells(study, names, learner, honest), theirs, fillvalue="")
+        rows.append([label, learner, *map("".join, cells)])
+    return markdown(("set", "learner", *CONDITIONS.values()), rows, labels=2)
 
 
 def table_1(study: Study) -> str:
-    rows = _beside_paper(study, study.small_sets + study.tagging_sets, "search_score", TABLE_1)
-    senses = [name for name in study.small_sets if name in SENSE_SETS]
-    for learner in LEARNERS:
-        ours = (mean(study.cell(n, learner, m)["search_score"] for n in senses) for m in CONDITIONS)
-        theirs = [f" ({m:.2f})" for m in np.mean([TABLE_1[n][learner] for n in senses], axis=0)]
-        cells = (
-            _percent(score) + quoted for score, quoted in zip(ours, [*theirs, ""], strict=True)
-        )
-        rows.append([SENSE_MEAN, learner, *cells])
-    return markdown(("set", "learner", *CONDITIONS.values()), rows, labels=2)
+    return _beside_paper(study, _groups(study), honest=False)
 
 
 def table_2(study: Study) -> str:
-    rows = _beside_paper(study, study.tagging_sets, "test_score", TABLE_2)
-    return markdown(("set", "learner", *CONDITIONS.values()), rows, labels=2)
+    return _beside_paper(study, {name: [name] for name in study.tagging_sets}, honest=True)
 
 
 def _scores(study: Study, name: str, learner: str, honest: bool) -> dict[str, float]:
@@ -73,25 +75,16 @@ def _p_values(study: Study, name: str, learner: str) -> dict[tuple[str, str], fl
     return dict(zip(pairs, holm([mcnemar(right[a], right[b]) for a, b in pairs]), strict=True))
 
 
-def _unseen_cells(study: Study, names: Sequence[str], learner: str) -> list[str]:
-    """The mean over `names` of each condition's score on unseen rows, and of the two gains."""
-    seen, unseen = (
-        {m: mean(_scores(study, name, learner, honest)[m] for name in names) for m in CONDITIONS}
-        for honest in (False, True)
-    )
-    scores = (_percent(unseen[m]) + "†" * study.is_reduced(names[0], learner, m) for m in unseen)
-    return [*scores, *(f"{100 * (s['forward'] - s['default']):+.1f}" for s in (seen, unseen))]
-
-
 def nested_table(study: Study) -> str:
     rows = []
-    for name, learner in product(study.small_sets + study.tagging_sets, LEARNERS):
-        p_values = _p_values(study, name, learner)
-        tested = (show_p(p_values[pair]) for pair in (("forward", "default"), ("ga", "forward")))
-        rows.append([name, learner, *_unseen_cells(study, [name], learner), *tested])
-    senses = [name for name in study.small_sets if name in SENSE_SETS]
-    for learner in LEARNERS:
-        rows.append([SENSE_MEAN, learner, *_unseen_cells(study, senses, learner), "", ""])
+    for (label, names), learner in product(_groups(study).items(), LEARNERS):
+        seen, unseen = (_means(study, names, learner, honest) for honest in (False, True))
+        gains = (f"{100 * (each['forward'] - each['default']):+.1f}" for each in (seen, unseen))
+        tested = ["", ""]
+        if label in names:  # One set, not a mean.
+            p_values = _p_values(study, label, learner)
+            tested = [show_p(p_values["forward", "default"]), show_p(p_values["ga", "forward"])]
+        rows.append([label, learner, *_cells(study, names, learner, honest=True), *gains, *tested])
     figures = ("gain in Table 1", "real gain", "p: (iii) to (i)", "p: (iv) to (iii)")
     return markdown(("set", "learner", *CONDITIONS.values(), *figures), rows, labels=2)
 
