@@ -158,7 +158,7 @@ def _scoring(wanted: Any, data: Dataset, pooled: bool) -> Scoring:
 def _load_kernels(name: str) -> None:
     learner = find_learner(name)
     # The last values, such as MVDM, need every kernel.
-    params = {name: gene.grid()[-1] for name, gene in learner.genes.items()}
+    params = {param: gene.grid()[-1] for param, gene in learner.genes.items()}
     learner.estimator.set_params(**params).fit([["a"], ["b"]], [0, 1]).predict([["a"]])
 
 

@@ -127,7 +127,7 @@ class Problem:
         """The learner's fast path for one fold, and the candidate's columns in it."""
         (train, test), key = self.folds[index], (recipe.learner.name, index)
         is_shared = not recipe.sample and not recipe.represents
-        if is_shared and key in self._compiled:
+        if is_shared and key in self._compiled:  # The usual case, which needs no lock.
             return self._compiled[key], candidate.features
         fold_class = import_class(str(recipe.learner.fold_class))
         if is_shared:
