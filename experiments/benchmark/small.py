@@ -14,6 +14,7 @@ from gaopt.settings import Limits, Settings
 from gaopt.space.candidate import Candidate
 
 SAMPLE = 100
+JOB_PAIRS = 7  # On shared cores, single ratios differ by a quarter.
 
 
 def beside_originals(folder: Path) -> str:
@@ -58,20 +59,23 @@ def beside_originals(folder: Path) -> str:
 
 def two_jobs(folder: Path) -> str:
     searches = {
-        "the default `evolve`": ("", 3),
-        "`--learner tree --budget 180`, timed once": ("--learner tree --budget 180", 1),
+        "the default `evolve`": "",
+        "`--learner tree --budget 180`": "--learner tree --budget 180",
     }
     rows = []
-    for number, (name, (options, repeats)) in enumerate(searches.items()):
+    for number, (name, options) in enumerate(searches.items()):
         runs: dict[int, list] = {1: [], 2: []}
-        for repeat, jobs in product(range(repeats), runs):
+        for repeat, jobs in product(range(JOB_PAIRS), runs):
             line = (
                 f"evolve --dataset diminutive {options} --jobs {jobs} --out {number}{repeat}{jobs}"
             )
             runs[jobs].append(gaopt(folder, *line.split()))
-        one, two = (median(result["seconds"] for _, result in own) for own in runs.values())
+        alone, shared = ([result["seconds"] for _, result in own] for own in runs.values())
+        ratios = [one / two for one, two in zip(alone, shared, strict=True)]
+        ratio = f"{median(ratios):.2f}× ({min(ratios):.2f} to {max(ratios):.2f})"
         whole = " and ".join(f"{median(c.seconds for c, _ in own):.1f}" for own in runs.values())
         peak = max(cost.megabytes for cost, _ in runs[2])
-        rows.append((name, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}×", whole, f"{peak:.0f}"))
+        seconds = (f"{median(own):.1f}" for own in (alone, shared))
+        rows.append((name, *seconds, ratio, whole, f"{peak:.0f}"))
     header = ("search", "1 job (s)", "2 jobs (s)", "ratio", "whole command (s)", "peak MB")
     return markdown(header, rows)
