@@ -13,11 +13,11 @@ from joblib import Parallel, delayed
 from experiments import peers
 from experiments.results import ROOT, SENSE_SETS, WORK, markdown, publish, remembered
 from gaopt import load_dataset
-from gaopt.evaluation.folds import make_folds
-from gaopt.plan import Plan
-from gaopt.settings import Limits, Settings
+from gaopt.datasets.folds import make_folds
 from gaopt.space.candidate import best_fit
-from gaopt.space.committee import choose_members
+from gaopt.studies.searcher import Plan
+from gaopt.studies.settings import Limits, Settings
+from gaopt.tasks.table.committee import choose_members
 
 SETS = (*SENSE_SETS, "diminutive")
 OUTER_FOLDS = dict.fromkeys(SENSE_SETS, 5) | {"diminutive": 3}

@@ -16,8 +16,8 @@ from sklearn_genetic import GASearchCV
 from sklearn_genetic.callbacks.base import BaseCallback
 from sklearn_genetic.space import Categorical
 
-from gaopt.plan import Plan
 from gaopt.space.candidate import Candidate, Fit
+from gaopt.studies.searcher import Plan
 
 MAX_PROPOSALS = 3  # Times the budget. A peer that only repeats itself would otherwise never end.
 

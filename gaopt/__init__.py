@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 __version__ = "1.0.0"
 
 if TYPE_CHECKING:
-    from gaopt.comparing import compare
+    from gaopt.api.comparison import compare
+    from gaopt.api.estimators import GeneticSearchCV, GreedySearchCV
+    from gaopt.api.run import load_run
     from gaopt.datasets.bundled import load_dataset
     from gaopt.datasets.dataset import Dataset
     from gaopt.datasets.reading import read_dataset
     from gaopt.errors import GaoptError
-    from gaopt.estimators import GeneticSearchCV, GreedySearchCV
-    from gaopt.runs.run import load_run
     from gaopt.space.genes import Bit, Choice, Integer, LogReal, Ordered, Real
     from learners import MemoryBasedClassifier, RipperClassifier
 
@@ -38,12 +38,12 @@ __all__ = [
 # Names load on first use, so that `gaopt --help` needs neither scikit-learn nor numba.
 _HOMES = {
     "gaopt.datasets.bundled": ("load_dataset",),
-    "gaopt.comparing": ("compare",),
-    "gaopt.estimators": ("GeneticSearchCV", "GreedySearchCV"),
+    "gaopt.api.comparison": ("compare",),
+    "gaopt.api.estimators": ("GeneticSearchCV", "GreedySearchCV"),
     "gaopt.datasets.dataset": ("Dataset",),
     "gaopt.datasets.reading": ("read_dataset",),
     "gaopt.errors": ("GaoptError",),
-    "gaopt.runs.run": ("load_run",),
+    "gaopt.api.run": ("load_run",),
     "gaopt.space.genes": ("Bit", "Choice", "Integer", "LogReal", "Ordered", "Real"),
     "learners": ("MemoryBasedClassifier", "RipperClassifier"),
 }

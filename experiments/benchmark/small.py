@@ -9,9 +9,9 @@ from experiments.jrip import N_FOLDS, interleaved_accuracy, jrip_cross_validatio
 from experiments.results import markdown
 from experiments.timing import gaopt, median_seconds, timbl_cross_validation, write_folds
 from gaopt import load_dataset
-from gaopt.plan import Plan
-from gaopt.settings import Limits, Settings
 from gaopt.space.candidate import Candidate
+from gaopt.studies.searcher import Plan
+from gaopt.studies.settings import Limits, Settings
 
 SAMPLE = 100
 JOB_PAIRS = 7  # On shared cores, single ratios differ by a quarter.

@@ -13,8 +13,8 @@ from experiments.results import markdown
 from experiments.study.paper import TABLE_1, TABLE_2
 from experiments.study.protocol import CONDITIONS, LEARNERS, TAGGING_SETS, Result, Study
 from gaopt import load_run
-from gaopt.comparison.significance import holm, mcnemar
 from gaopt.report.text import show_p
+from gaopt.stats.significance import holm, mcnemar
 
 PAPER_CONDITIONS = ("default", "grid", "forward")
 

@@ -7,7 +7,7 @@ import click
 
 from gaopt.cli import config, inputs
 from gaopt.cli import options as shared
-from gaopt.settings import (
+from gaopt.studies.settings import (
     DEFAULT_METHODS,
     DEFAULT_OUTER_FOLDS,
     METHODS,
@@ -71,13 +71,13 @@ def compare(**options: Any) -> None:
         raise click.UsageError("Give --dataset NAME or --data FILE, and only one with --test.")
     datasets = [inputs.load_data(options | source) for source in sources]
 
-    from gaopt.comparison.design import Design
-    from gaopt.comparison.nested import Comparison
-    from gaopt.evaluation.cluster import use_scheduler
     from gaopt.report.comparison_summary import comparison_text
     from gaopt.report.progress import ComparisonProgress, Meter
     from gaopt.report.publish import write_report
     from gaopt.report.text import printable
+    from gaopt.search.cluster import use_scheduler
+    from gaopt.studies.comparison.design import Design
+    from gaopt.studies.comparison.nested import Comparison
 
     methods = shared.split_list(options["methods"])
     design = Design(methods, seeds, options["outer_folds"], options["significance"])

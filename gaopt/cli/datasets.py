@@ -37,7 +37,7 @@ def datasets(context: click.Context, as_json: bool) -> None:
 
 def _list_sets(as_json: bool) -> None:
     from gaopt.datasets.bundled import catalogue, load_dataset
-    from gaopt.report.text import Table
+    from gaopt.report.text import TextTable
 
     listed = {}
     for name, about in catalogue().items():
@@ -55,7 +55,7 @@ def _list_sets(as_json: bool) -> None:
         return
     header = ("name", "task", "licence", "rows", "test rows", "features", "classes")
     rows = [(name, *map(str, facts.values())) for name, facts in listed.items()]
-    click.echo(Table(header, rows, labels=3).text())
+    click.echo(TextTable(header, rows, labels=3).text())
 
 
 @datasets.command()

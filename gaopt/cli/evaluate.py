@@ -8,7 +8,7 @@ import click
 
 from gaopt.cli import inputs
 from gaopt.cli import options as shared
-from gaopt.settings import Settings
+from gaopt.studies.settings import Settings
 
 
 @click.command(short_help="Score one choice of features and parameters.")
@@ -34,7 +34,7 @@ def evaluate(**options: Any) -> None:
 
     from gaopt.report.summary import evaluation_text
     from gaopt.runs.files import write_file
-    from gaopt.tuning import evaluate_candidate
+    from gaopt.studies.tuning import evaluate_candidate
 
     # A bundled set's own test rows are for searches; here they would hide the cross-validation.
     test = data.test if options["test"] else None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gaopt.cli.options import INPUT_FILE, say, together
-from gaopt.datasets.formats.choices import DECIMAL_MARKS, FORMATS
+from gaopt.datasets.formats.options import DECIMAL_MARKS, FORMATS
 
 if TYPE_CHECKING:
     from gaopt.datasets.dataset import Dataset

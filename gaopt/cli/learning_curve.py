@@ -7,7 +7,7 @@ import click
 
 from gaopt.cli import config, inputs
 from gaopt.cli import options as shared
-from gaopt.settings import Settings
+from gaopt.studies.settings import Settings
 
 
 @click.command("learning-curve", short_help="Show how much tuning matters as the data grows.")
@@ -30,12 +30,12 @@ def learning_curve(**options: Any) -> None:
         raise click.UsageError(f"--sizes takes a list like 100,1000; got {options['sizes']!r}.")
     data = inputs.load_data(options)
 
-    from gaopt.comparison.learning_curve import LearningCurve
-    from gaopt.evaluation.cluster import use_scheduler
     from gaopt.report.learning_curve import CAPTION, curve_findings, curve_table
     from gaopt.report.progress import Meter
     from gaopt.report.publish import write_report
     from gaopt.report.text import printable
+    from gaopt.search.cluster import use_scheduler
+    from gaopt.studies.learning_curve import LearningCurve
 
     holdout = None if options["test"] else options["holdout"]
     learners = shared.split_list(options["learner"])

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from gaopt.cli import config
-from gaopt.settings import (
+from gaopt.studies.settings import (
     DEFAULT_GENERATIONS,
     DEFAULT_HOLDOUT,
     SEARCHES,

@@ -20,8 +20,8 @@ def predict(run: Path, file: Path, **options: Any) -> None:
 
     FILE may lack the class column.
     """
-    from gaopt.runs.model import Model
-    from gaopt.runs.run import Run
+    from gaopt.api.run import Run
+    from gaopt.tasks.predictor import Model
 
     model = Model.load(Run(run).folder, options["trust"]).at(options["point"])
     rows = inputs.load_unlabelled(file, model.data, options)

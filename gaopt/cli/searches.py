@@ -7,7 +7,7 @@ import click
 
 from gaopt.cli import config, inputs
 from gaopt.cli import options as shared
-from gaopt.settings import METHODS, Settings
+from gaopt.studies.settings import METHODS, Settings
 
 
 @click.command(short_help="Search features and parameters with the GA.")
@@ -50,13 +50,13 @@ def _tune(method: str, options: dict[str, Any]) -> int:
     settings = Settings.from_options(options)
     data = inputs.load_data(options)
 
-    from gaopt.evaluation.cluster import use_scheduler
     from gaopt.report.progress import Meter, SearchProgress
     from gaopt.report.publish import write_report
     from gaopt.report.summary import run_text
     from gaopt.report.text import printable
-    from gaopt.search import INTERRUPTED
-    from gaopt.tuning import Tuning
+    from gaopt.search.cluster import use_scheduler
+    from gaopt.search.loop import INTERRUPTED
+    from gaopt.studies.tuning import Tuning
 
     tuning = Tuning(data, settings, method, None if options["test"] else options["holdout"])
     with use_scheduler(options["scheduler"]), tuning.claim(options["out"]) as journal:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from gaopt.cli import options as shared
-from gaopt.settings import check_number
+from gaopt.studies.settings import check_number
 
 
 @click.command(short_help="Test the difference between two systems' outputs.")
@@ -47,9 +47,9 @@ def significance(gold: Path, a: Path, b: Path, **options: Any) -> None:
     if len(formats) not in (0, 1, 3):
         raise click.UsageError("--format takes one name, or three: for GOLD, A and B.")
 
-    from gaopt.comparison.two_systems import compare_outputs
     from gaopt.datasets.outputs.reading import read_groups, read_outputs
     from gaopt.report.two_systems import two_systems_text, verdict
+    from gaopt.studies.two_systems import compare_outputs
 
     encoding = options["encoding"]
     outputs = read_outputs((gold, a, b), (formats * 3)[:3], encoding, shared.say)

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.formats.checks import mismatch_warnings, training_warnings
-from gaopt.datasets.formats.choices import FORMATS, Choices, Wanted
 from gaopt.datasets.formats.columns import Numbers, read_labels, read_numbers, read_symbols
 from gaopt.datasets.formats.detection import Expected, plain_name, read_table
 from gaopt.datasets.formats.grid import Grid, find_column, find_columns, items_of
 from gaopt.datasets.formats.header import settle_header
 from gaopt.datasets.formats.layout import Layout, match_by_name, match_by_position
+from gaopt.datasets.formats.options import FORMATS, ReadingOptions, Wanted
 from gaopt.datasets.formats.table import counted, listed, shown
 from gaopt.errors import GaoptError
 
@@ -25,11 +25,11 @@ _MOST_WARNINGS = 12
 
 
 def read_dataset(path: str | Path, *, report: Report | None = None, **options: Any) -> Dataset:
-    """Read a table with a class column. The `options` are the fields of `Choices`.
+    """Read a table with a class column. The `options` are the fields of `ReadingOptions`.
 
     `report` is told how the file was read, and any warnings. Without it, the warnings are Python's.
     """
-    path, choices = Path(path), Choices(**options)
+    path, choices = Path(path), ReadingOptions(**options)
     table = read_table(path, choices)
     settle_header(table, choices, _mentioned_names(choices))
     grid = Grid(table)
@@ -88,7 +88,7 @@ def read_like(
     **options: Any,
 ) -> Dataset:
     """Read rows with the columns of `known`. Unless `labelled`, the class is not needed or read."""
-    path, choices, layout = Path(path), Choices(**options), Layout.of(known)
+    path, choices, layout = Path(path), ReadingOptions(**options), Layout.of(known)
     widths = layout.arrangements(labelled)
     classes = None if labelled else set(known.y)
     expected = Expected(layout.format, layout.columns, widths, layout.width, layout.sheet, classes)
@@ -141,7 +141,7 @@ def without_columns(data: Dataset, groups: Wanted, ignore: Wanted) -> Dataset:
     )
 
 
-def _mentioned_names(choices: Choices) -> list[str]:
+def _mentioned_names(choices: ReadingOptions) -> list[str]:
     """A column that is asked for by name implies a header."""
     options = (choices.target, choices.groups, choices.numeric, choices.symbolic, choices.ignore)
     items = [item for wanted in options for item in items_of(wanted)]
@@ -176,7 +176,7 @@ def _set_aside(
 
 
 def _maybe_numeric(
-    grid: Grid, choices: Choices, names: list[str], features: list[int]
+    grid: Grid, choices: ReadingOptions, names: list[str], features: list[int]
 ) -> dict[int, bool]:
     """The features that may be numeric, each with whether it has to be."""
     path, declared = grid.table.path, grid.table.declared_numeric

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from gaopt.api.run import Run
 from gaopt.report.comparison_summary import methods_table, pairs_caption, pairs_table, sections
 from gaopt.report.export import file_suffixes
 from gaopt.report.page import Exhibit, Page, Section
-from gaopt.report.text import Table, score_label, show_score
-from gaopt.runs.run import Run
+from gaopt.report.text import TextTable, score_label, show_score
 
 Record = Mapping[str, Any]
 UNFINISHED = (
@@ -39,10 +39,10 @@ def _exhibits(section: Record, scoring: str, suffix: str) -> Iterator[Exhibit]:
         yield Exhibit(f"diagnosis{suffix}", caption, _diagnosis_table(section, scoring))
 
 
-def _diagnosis_table(section: Record, scoring: str) -> Table:
+def _diagnosis_table(section: Record, scoring: str) -> TextTable:
     ranges, gaps = section["diagnosis"]["ranges"], section["diagnosis"]["gaps"]
     scores = {(s["learner"], s["method"]): s["test_score"] for s in section["methods"].values()}
     figures = {m: [*(scores[learner, m] for learner in ranges), gap] for m, gap in gaps.items()}
     figures["range"] = [*ranges.values(), None]
     rows = [(name, *(show_score(each, scoring) for each in row)) for name, row in figures.items()]
-    return Table(("method", *ranges, "gap"), rows)
+    return TextTable(("method", *ranges, "gap"), rows)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from gaopt.api.run import Run
 from gaopt.report import canvas, parameter_plots
 from gaopt.report.canvas import BLACK, GREY, Chart, add_heading, method_style, name_rows, scale_of
 from gaopt.report.cost_plots import COSTS, draw_cost
@@ -15,8 +16,7 @@ from gaopt.report.export import file_suffixes
 from gaopt.report.feature_plots import draw_selection
 from gaopt.report.sources import Trace, traces_of
 from gaopt.report.text import score_label
-from gaopt.runs.run import Run
-from gaopt.settings import METHODS
+from gaopt.studies.settings import METHODS
 
 Record = Mapping[str, Any]
 CONDITIONS = ("default", "grid", "forward")  # Daelemans and Hoste's (i), (ii) and (iii).

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
-from gaopt.report.text import Table, printable, score_label, show_interval, show_p, show_score
+from gaopt.report.text import TextTable, printable, score_label, show_interval, show_p, show_score
 
 Record = Mapping[str, Any]
 TESTS = {
@@ -34,7 +34,7 @@ def sections(result: Record) -> dict[str, Record]:
     return parts
 
 
-def methods_table(section: Record, scoring: str) -> Table:
+def methods_table(section: Record, scoring: str) -> TextTable:
     header = ("method", "search", "test", "95% interval", "optimism", "features", "fits", "seconds")
     rows = [
         (
@@ -49,10 +49,10 @@ def methods_table(section: Record, scoring: str) -> Table:
         )
         for name, summary in section["methods"].items()
     ]
-    return Table(header, rows)
+    return TextTable(header, rows)
 
 
-def pairs_table(section: Record, scoring: str) -> Table:
+def pairs_table(section: Record, scoring: str) -> TextTable:
     """Differences from the majority class are listed only where they are not significant."""
     rows = [
         (
@@ -65,7 +65,7 @@ def pairs_table(section: Record, scoring: str) -> Table:
         for pair in section["pairs"]
         if not (pair["b"] == "majority" and pair["significant"] and pair["difference"] > 0)
     ]
-    return Table(("method", "against", "difference", "p", "detectable"), rows, labels=2)
+    return TextTable(("method", "against", "difference", "p", "detectable"), rows, labels=2)
 
 
 def pairs_caption(section: Record) -> str:

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from gaopt.evaluation.metrics import Floats
 from gaopt.report.canvas import add_heading, label, method_style, scale_of, search_axis
 from gaopt.report.sources import Trace
+from gaopt.stats.metrics import Floats
 
 COSTS = ("fits", "seconds")
 POINTS = 150

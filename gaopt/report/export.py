@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Collection
 
-from gaopt.report.text import Table, printable
+from gaopt.report.text import TextTable, printable
 from gaopt.runs.folder import safe_name
 
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?|-")  # A lone dash stands for a missing number.
@@ -28,7 +28,7 @@ _MARKDOWN = {
 }
 
 
-def to_csv(table: Table) -> str:
+def to_csv(table: TextTable) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
@@ -40,13 +40,13 @@ def to_csv(table: Table) -> str:
     return buffer.getvalue()
 
 
-def to_markdown(table: Table) -> str:
+def to_markdown(table: TextTable) -> str:
     header, *rows = _escaped(table, _markdown)
     rule = [":--" if column < table.labels else "--:" for column in range(len(header))]
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
 
 
-def to_latex(table: Table) -> str:
+def to_latex(table: TextTable) -> str:
     """A `tabular` that needs no package."""
     header, *rows = (" & ".join(row) + r" \\" for row in _escaped(table, _latex))
     columns = ("l" * table.labels).ljust(len(table.header), "r")
@@ -67,7 +67,7 @@ def file_suffixes(names: Collection[str]) -> dict[str, str]:
     return {name: f"-{ending}" for name, ending in zip(names, safe, strict=True)}
 
 
-def _escaped(table: Table, escape: Callable[[str], str]) -> list[list[str]]:
+def _escaped(table: TextTable, escape: Callable[[str], str]) -> list[list[str]]:
     return [[escape(printable(cell)) for cell in row] for row in (table.header, *table.rows)]
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from gaopt.evaluation.metrics import Floats
 from gaopt.report.canvas import add_heading, label, name_rows
+from gaopt.stats.metrics import Floats
 
 MAX_FEATURES = 30
 

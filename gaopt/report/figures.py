@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from gaopt.api.run import Run
 from gaopt.errors import GaoptError
 from gaopt.report.canvas import Chart, new_axes, new_figure
 from gaopt.report.comparison_plots import comparison_charts
@@ -13,7 +14,6 @@ from gaopt.report.cost_plots import COSTS, draw_cost
 from gaopt.report.learning_curve import curve_charts
 from gaopt.report.run_plots import run_charts
 from gaopt.report.sources import Trace, traces_of
-from gaopt.runs.run import Run
 
 _SET_BY_SEED = ("seed", "data", "labels", "folds")  # The seed picks the hold-out and the folds.
 

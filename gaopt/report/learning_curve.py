@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from gaopt.api.run import Run
 from gaopt.report import canvas
 from gaopt.report.page import Exhibit, Page, Section
-from gaopt.report.text import Table, score_label, show_score
-from gaopt.runs.run import Run
+from gaopt.report.text import TextTable, score_label, show_score
 
 Record = Mapping[str, Any]
 VARIED = {"parameters": "parameters", "joint": "features and parameters"}
@@ -32,7 +32,7 @@ def _points(result: Record, learner: str) -> list[Record]:
     return [point for point in result["points"] if point["learner"] == learner]
 
 
-def curve_table(result: Record) -> Table:
+def curve_table(result: Record) -> TextTable:
     header = (
         "learner",
         "rows",
@@ -48,7 +48,7 @@ def curve_table(result: Record) -> Table:
             bands = [figure for b in VARIED for figure in (point[b]["max"], _width(point[b]))]
             scores = (show_score(each, result["scoring"]) for each in (point["default"], *bands))
             rows.append((learner, str(point["rows"]), *scores))
-    return Table(header, rows)
+    return TextTable(header, rows)
 
 
 def curve_findings(result: Record) -> Iterator[str]:

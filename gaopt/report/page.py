@@ -8,7 +8,7 @@ from importlib import resources
 from jinja2 import Environment, StrictUndefined
 
 from gaopt import __version__
-from gaopt.report.text import Table, printable
+from gaopt.report.text import TextTable, printable
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Exhibit:
 
     name: str
     caption: str
-    table: Table
+    table: TextTable
 
 
 @dataclass(frozen=True)

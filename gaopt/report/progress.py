@@ -11,13 +11,13 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
-from gaopt.comparison.design import Split
-from gaopt.comparison.nested import Comparison, System, Watcher
 from gaopt.datasets.dataset import Dataset
-from gaopt.evaluation.scoring import Scoring
 from gaopt.report.text import printable, show_score
-from gaopt.search import Observer, Search
-from gaopt.settings import METHODS, Limits
+from gaopt.search.loop import Observer, Search
+from gaopt.studies.comparison.design import Split
+from gaopt.studies.comparison.nested import Comparison, System, Watcher
+from gaopt.studies.settings import METHODS, Limits
+from gaopt.tasks.table.scoring import Scoring
 
 
 class Meter:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from gaopt.api.run import Run
 from gaopt.report.canvas import Chart, new_figure, render
 from gaopt.report.comparison_page import comparison_page
 from gaopt.report.export import FORMATS
@@ -10,7 +11,6 @@ from gaopt.report.figures import charts_of, overlay
 from gaopt.report.learning_curve import curve_page
 from gaopt.report.run_page import run_page
 from gaopt.runs.files import write_file
-from gaopt.runs.run import Run
 
 _PAGES = {"search": run_page, "comparison": comparison_page, "learning-curve": curve_page}
 

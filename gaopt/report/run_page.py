@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from gaopt.api.run import Run
 from gaopt.report.page import Exhibit, Page, Section
 from gaopt.report.sources import traces_of
 from gaopt.report.summary import (
@@ -12,10 +13,9 @@ from gaopt.report.summary import (
     held_out_table,
     run_facts,
 )
-from gaopt.report.text import Table, is_fraction, show_interval, show_params, show_score
-from gaopt.runs.run import Run
-from gaopt.settings import METHODS
+from gaopt.report.text import TextTable, is_fraction, show_interval, show_params, show_score
 from gaopt.space.candidate import best_fit
+from gaopt.studies.settings import METHODS
 
 Record = Mapping[str, Any]
 MAX_MATRIX_CLASSES, MAX_CONFUSIONS = 40, 50
@@ -73,7 +73,7 @@ def _sections(result: Record) -> Iterator[Section]:
         caption = "gaopt predict --point N uses any of these"
         yield Section("Pareto front", [Exhibit("front", caption, front_table(result))])
     if result["rules"]:
-        rules = Table(("rule",), [(rule,) for rule in result["rules"]])
+        rules = TextTable(("rule",), [(rule,) for rule in result["rules"]])
         yield Section("Rules", [Exhibit("rules", "Learned from all rows", rules)])
 
 
@@ -82,7 +82,7 @@ def _confusions(by_class: Record) -> Exhibit:
         return Exhibit("confusion", "Confusion matrix", confusion_table(by_class))
     errors = sorted((c for c in by_class["confusion"] if c[0] != c[1]), key=lambda c: -c[2])
     rows = [(gold, predicted, str(count)) for gold, predicted, count in errors[:MAX_CONFUSIONS]]
-    table = Table(("true", "predicted", "rows"), rows, labels=2)
+    table = TextTable(("true", "predicted", "rows"), rows, labels=2)
     return Exhibit("confusion", "The most frequent confusions", table)
 
 

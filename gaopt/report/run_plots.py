@@ -8,13 +8,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from gaopt.api.run import Run
 from gaopt.report import canvas, parameter_plots
 from gaopt.report.canvas import BLACK, Chart, add_heading, method_style, scale_of, search_axis
 from gaopt.report.cost_plots import draw_cost
 from gaopt.report.feature_plots import draw_population
 from gaopt.report.sources import traces_of
-from gaopt.runs.run import Run
-from gaopt.settings import METHODS
+from gaopt.studies.settings import METHODS
 
 
 def run_charts(run: Run) -> Iterator[Chart]:

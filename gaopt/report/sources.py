@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from gaopt.evaluation.metrics import Floats
+from gaopt.api.run import Run
 from gaopt.runs import journal
-from gaopt.runs.run import Run
+from gaopt.stats.metrics import Floats
 
 
 class Trace:

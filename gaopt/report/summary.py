@@ -4,8 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from gaopt.datasets.formats.table import counted
-from gaopt.evaluation.metrics import MEASURES
-from gaopt.report.text import Table, printable, score_label, show_interval, show_params, show_score
+from gaopt.report.text import (
+    TextTable,
+    printable,
+    score_label,
+    show_interval,
+    show_params,
+    show_score,
+)
+from gaopt.stats.metrics import MEASURES
 
 ENDINGS = {
     "finished": "it had nothing more to try",
@@ -41,10 +48,10 @@ def run_facts(result: Mapping[str, Any]) -> dict[str, str]:
     return {name: fact for name, fact in facts.items() if fact}
 
 
-def held_out_table(result: Mapping[str, Any]) -> Table:
+def held_out_table(result: Mapping[str, Any]) -> TextTable:
     scoring = result["scoring"]
     names = {"test": "chosen model", "default": "default learner", "majority": "majority class"}
-    return Table(
+    return TextTable(
         (f"Test score, {result['test_rows']:,} unseen rows", score_label(scoring), "95% interval"),
         [
             (
@@ -57,7 +64,7 @@ def held_out_table(result: Mapping[str, Any]) -> Table:
     )
 
 
-def front_table(result: Mapping[str, Any]) -> Table:
+def front_table(result: Mapping[str, Any]) -> TextTable:
     rows = [
         (
             str(number),
@@ -68,7 +75,7 @@ def front_table(result: Mapping[str, Any]) -> Table:
         )
         for number, point in enumerate(result["front"], 1)
     ]
-    return Table(("point", "features", "parameters", "count", "search score"), rows, labels=3)
+    return TextTable(("point", "features", "parameters", "count", "search score"), rows, labels=3)
 
 
 def _front_text(result: Mapping[str, Any]) -> str:
@@ -78,7 +85,7 @@ def _front_text(result: Mapping[str, Any]) -> str:
         (point, count, score, params, features)
         for point, features, params, count, score in (table.header, *table.rows)
     )
-    return Table(header, rows, labels=len(header)).text()
+    return TextTable(header, rows, labels=len(header)).text()
 
 
 def facts_text(facts: Mapping[str, str]) -> str:
@@ -97,20 +104,20 @@ def run_text(result: Mapping[str, Any]) -> str:
     return "\n\n".join(parts)
 
 
-def class_table(report: Mapping[str, Any]) -> Table:
+def class_table(report: Mapping[str, Any]) -> TextTable:
     averages = [(f"{kind} average", report[kind]) for kind in ("micro", "macro")]
     rows = [
         (name, *(show_score(scores[m]) for m in MEASURES), str(scores.get("support", "")))
         for name, scores in (*report["classes"].items(), *averages)
     ]
-    return Table(("class", "precision", "recall", "F", "rows"), rows)
+    return TextTable(("class", "precision", "recall", "F", "rows"), rows)
 
 
-def confusion_table(report: Mapping[str, Any]) -> Table:
+def confusion_table(report: Mapping[str, Any]) -> TextTable:
     counts = {(gold, predicted): count for gold, predicted, count in report["confusion"]}
     names = list(report["classes"])
     rows = [(gold, *(str(counts.get((gold, name), 0)) for name in names)) for gold in names]
-    return Table(("true / predicted", *names), rows)
+    return TextTable(("true / predicted", *names), rows)
 
 
 def evaluation_text(result: Mapping[str, Any], per_class: bool) -> str:

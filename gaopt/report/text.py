@@ -40,7 +40,7 @@ def show_params(params: Mapping[str, Any]) -> str:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Cells of text. The first `labels` columns hold words and the rest figures."""
 
     header: Sequence[str]

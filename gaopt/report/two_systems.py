@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from gaopt.comparison.significance import ALPHA
-from gaopt.evaluation.metrics import MEASURES
 from gaopt.report.summary import facts_text
-from gaopt.report.text import Table, printable, show_interval, show_p, show_score
+from gaopt.report.text import TextTable, printable, show_interval, show_p, show_score
+from gaopt.stats.metrics import MEASURES
+from gaopt.stats.significance import ALPHA
 
 Record = Mapping[str, Any]
 TITLES = {"las": "LAS", "uas": "UAS", "label_accuracy": "label accuracy"}
@@ -51,12 +51,12 @@ def _score_text(name: str, scores: Record) -> str:
     ]
     difference = show_score(scores["difference"], sign="+")
     rows.append(("A - B", difference, show_interval(scores["difference_interval"])))
-    table = Table(("", f"{TITLES.get(name, name)} (%)", "95% interval"), rows)
+    table = TextTable(("", f"{TITLES.get(name, name)} (%)", "95% interval"), rows)
     tests = (f"p {show_p(p, '= ')} by {TESTS[test]}" for test, p in scores["p_values"].items())
     return f"{table.text()}\n{'; '.join(tests)}"
 
 
-def _class_table(result: Record, counted: str) -> Table:
+def _class_table(result: Record, counted: str) -> TextTable:
     header = (
         "relation" if result["kind"] == "parses" else "class",
         counted,
@@ -66,4 +66,4 @@ def _class_table(result: Record, counted: str) -> Table:
         (name, str(own["support"]), *(show_score(own[key][m]) for key in "ab" for m in MEASURES))
         for name, own in result["classes"].items()
     ]
-    return Table(header, rows)
+    return TextTable(header, rows)

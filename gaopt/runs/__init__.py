@@ -1,1 +1,1 @@
-"""The run folder: journal, result and model."""
+"""The stored formats, and the folder that holds them."""

@@ -1,1 +1,1 @@
-"""Genes, candidates, and the models that they stand for."""
+"""Genes and candidates. Nothing here knows a learner, a table or a file."""

@@ -10,7 +10,7 @@ from gaopt.errors import GaoptError
 from gaopt.space.candidate import Candidate, as_stored
 from gaopt.space.features import Columns, FeatureSpace
 from gaopt.space.genes import Choice, Gene
-from gaopt.space.wider import split_feature_gene
+from gaopt.tasks.table.pipeline_genes import split_feature_gene
 
 Params = dict[str, Any]
 MAX_GRID = 1_000_000

@@ -19,7 +19,7 @@ from learners.memory.layout import (
 from learners.memory.metric_kernels import update_costs
 from learners.memory.pattern_kernels import count_up, descend, merge_rows, sort_rows
 from learners.memory.scan_kernels import make_scan, scan_neighbors, sum_floors
-from learners.memory.settings import IB1, IGTREE, INVERSE_LINEAR, TRIBL, TRIBL2, Settings
+from learners.memory.settings import IB1, IGTREE, INVERSE_LINEAR, TRIBL, TRIBL2, MemorySettings
 from learners.memory.tally_kernels import compare_codes, make_tally, tally_neighbors
 from learners.memory.trie_kernels import make_trie, walk_neighbors
 from learners.memory.vote_kernels import (
@@ -40,7 +40,7 @@ RANKS_PER_GROUP = 3
 
 
 @inner_borrowing_kernel
-def _search_depth(settings: Settings, n_matched: int, n_levels: int) -> int:
+def _search_depth(settings: MemorySettings, n_matched: int, n_levels: int) -> int:
     """Return the level of the tree below which neighbours are sought, or -1 if the tree decides."""
     if settings.algorithm == IB1:
         return 0
@@ -84,7 +84,7 @@ def classify(
     training: Training,
     queries: Queries,
     levels: Levels,
-    settings: Settings,
+    settings: MemorySettings,
     variants: Indices,
     search: int,
     winners: Codes,

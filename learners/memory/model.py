@@ -14,7 +14,7 @@ from learners.memory.settings import (
     JENSEN_SHANNON,
     MVDM,
     NUMERIC,
-    Settings,
+    MemorySettings,
     check_feature_metrics,
     check_feature_weights,
     check_settings,
@@ -31,7 +31,7 @@ _NO_VOTERS = np.empty((0, 0))
 class Model(NamedTuple):
     """Checked settings, and each level's feature, metric and weight."""
 
-    settings: Settings
+    settings: MemorySettings
     features: tuple[int, ...]
     metrics: tuple[int, ...]
     weights: tuple[float, ...]

@@ -36,7 +36,7 @@ MAJORITY, INVERSE_DISTANCE, INVERSE_LINEAR, EXPONENTIAL_DECAY = range(4)
 Variants = Sequence[tuple[int, str]]
 
 
-class Settings(NamedTuple):
+class MemorySettings(NamedTuple):
     """The checked parameters that hold for all features and all variants, with names as codes."""
 
     algorithm: int
@@ -50,10 +50,10 @@ class Settings(NamedTuple):
     decay_power: float
 
 
-_settings_of = itemgetter(*Settings._fields)
+_settings_of = itemgetter(*MemorySettings._fields)
 
 
-def check_settings(params: Mapping[str, Any]) -> Settings:
+def check_settings(params: Mapping[str, Any]) -> MemorySettings:
     """Check a classifier's parameters. Repeated checks of equal values are nearly free."""
     values = _settings_of(params)
     try:
@@ -63,9 +63,9 @@ def check_settings(params: Mapping[str, Any]) -> Settings:
 
 
 @lru_cache(maxsize=1024, typed=True)
-def _check_settings(*values: Any) -> Settings:
-    given = Settings(*values)
-    return Settings(
+def _check_settings(*values: Any) -> MemorySettings:
+    given = MemorySettings(*values)
+    return MemorySettings(
         check_choice("algorithm", given.algorithm, ALGORITHMS),
         check_choice("metric", given.metric, METRICS),
         check_choice("weighting", given.weighting, WEIGHTINGS),
@@ -118,7 +118,7 @@ def check_feature_weights(weights: Any, n_features: int) -> list[float]:
 
 
 def format_timbl_options(
-    settings: Settings, k: int, voting: str, metrics: Sequence[int | None]
+    settings: MemorySettings, k: int, voting: str, metrics: Sequence[int | None]
 ) -> str:
     """Spell a setting as TiMBL options. `metrics` has None for each column to ignore."""
     is_igtree = settings.algorithm == IGTREE
@@ -150,7 +150,7 @@ def format_timbl_options(
     return " ".join(options)
 
 
-def _spell_voting(settings: Settings, voting: str) -> str:
+def _spell_voting(settings: MemorySettings, voting: str) -> str:
     if voting != "exponential_decay":
         return VOTINGS[voting]
     decay = [settings.decay_rate] + [settings.decay_power] * (settings.decay_power != 1)

@@ -17,7 +17,7 @@ from learners.memory.settings import (
     INVERSE_LINEAR,
     MAJORITY,
     VOTINGS,
-    Settings,
+    MemorySettings,
 )
 from learners.table import Codes, Floats, Indices
 
@@ -95,7 +95,7 @@ def _follow_leader(ballots: Ballots, voting: int, n_groups: int) -> None:
 
 @inner_borrowing_kernel
 def count_votes(
-    distances: Floats, n_groups: int, votings: int, settings: Settings, ballots: Ballots
+    distances: Floats, n_groups: int, votings: int, settings: MemorySettings, ballots: Ballots
 ) -> None:
     """Find the weights and leaders for every k. `votings` has a bit for each voting needed.
 

@@ -13,7 +13,7 @@ from learners.ripper.bit_kernels import (
     remove,
 )
 from learners.ripper.grow_kernels import grow, prune
-from learners.ripper.layout import Bits, Coding, Index, RowSets, Rules, Search, as_bool, as_int
+from learners.ripper.layout import Bits, Coding, Index, RowSets, Rules, RuleSearch, as_bool, as_int
 from learners.ripper.length_kernels import exception_bits, rule_bits
 from learners.table import Floats, Indices
 
@@ -44,7 +44,7 @@ def _copy_rule(rules: Rules, target: int, source: int) -> None:
 
 @borrowing_kernel
 def _build_rule(
-    index: Index, search: Search, sets: RowSets, rules: Rules, slot: int, for_accuracy: bool
+    index: Index, search: RuleSearch, sets: RowSets, rules: Rules, slot: int, for_accuracy: bool
 ) -> None:
     """Grow the rule in `slot` further, prune it, and note what it covers."""
     conditions, cover = rules.conditions[slot], rules.covers[slot]
@@ -109,7 +109,13 @@ def _delete_rules(
 
 @borrowing_kernel
 def _add_rules(
-    index: Index, search: Search, coding: Coding, sets: RowSets, rules: Rules, first: int, end: int
+    index: Index,
+    search: RuleSearch,
+    coding: Coding,
+    sets: RowSets,
+    rules: Rules,
+    first: int,
+    end: int,
 ) -> tuple[int, float]:
     """Cover the positives that the rules leave (IREP*). Return the new end and the total bits."""
     assign(sets.uncovered, sets.remaining)
@@ -166,7 +172,13 @@ def _are_same(rules: Rules, one: int, other: int) -> bool:
 
 @borrowing_kernel
 def _optimize_rules(
-    index: Index, search: Search, coding: Coding, sets: RowSets, rules: Rules, first: int, end: int
+    index: Index,
+    search: RuleSearch,
+    coding: Coding,
+    sets: RowSets,
+    rules: Rules,
+    first: int,
+    end: int,
 ) -> None:
     """Let each rule compete with a revision of itself, and then with a replacement."""
     positives, variant = search.positives, end
@@ -197,7 +209,7 @@ def _optimize_rules(
 @borrowing_kernel
 def learn_classes(
     index: Index,
-    search: Search,
+    search: RuleSearch,
     sets: RowSets,
     rules: Rules,
     classes: Indices,

@@ -11,7 +11,7 @@ from learners.ripper.bit_kernels import (
     count_listed,
     list_rows,
 )
-from learners.ripper.layout import NO_BIT_SET, NO_CONDITION, Bits, Index, Search, as_int
+from learners.ripper.layout import NO_BIT_SET, NO_CONDITION, Bits, Index, RuleSearch, as_int
 from learners.table import Codes, Floats
 
 # Up to this many covered negatives per word, visiting them beats intersecting bit sets.
@@ -34,7 +34,7 @@ def _better(gain: float, condition: int, best_gain: float, best: int) -> tuple[f
 
 @borrowing_kernel
 def _best_threshold(
-    index: Index, search: Search, feature: int, n_positives: int, n_negatives: int
+    index: Index, search: RuleSearch, feature: int, n_positives: int, n_negatives: int
 ) -> tuple[float, int]:
     """Return the gain and the number of the best condition on a numeric feature."""
     values, log2 = index.values[feature], index.log2
@@ -68,7 +68,12 @@ def _best_threshold(
 
 @borrowing_kernel
 def _best_symbol(
-    index: Index, search: Search, feature: int, n_positives: int, n_negatives: int, to_beat: float
+    index: Index,
+    search: RuleSearch,
+    feature: int,
+    n_positives: int,
+    n_negatives: int,
+    to_beat: float,
 ) -> tuple[float, int]:
     """Like `_best_threshold` for a nominal feature, but only if its gain exceeds `to_beat`.
 
@@ -131,7 +136,7 @@ def _best_symbol(
 
 
 @borrowing_kernel
-def grow(index: Index, search: Search, growing: Bits, conditions: Codes, length: int) -> int:
+def grow(index: Index, search: RuleSearch, growing: Bits, conditions: Codes, length: int) -> int:
     """Extend the first `length` of `conditions` on the `growing` rows. Return the new length.
 
     Raises OverflowError if `conditions` is too short.
@@ -176,7 +181,7 @@ def grow(index: Index, search: Search, growing: Bits, conditions: Codes, length:
 
 @borrowing_kernel
 def prune(
-    index: Index, search: Search, pruning: Bits, conditions: Codes, for_accuracy: bool
+    index: Index, search: RuleSearch, pruning: Bits, conditions: Codes, for_accuracy: bool
 ) -> int:
     """Return the length of the shortest best prefix of `conditions` on the `pruning` rows."""
     covered = search.covered

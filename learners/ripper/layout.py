@@ -46,7 +46,7 @@ class Index(NamedTuple):
     log2: Floats  # Of 0 (read as 0) to n_rows + 1.
 
 
-class Search(NamedTuple):
+class RuleSearch(NamedTuple):
     """What the search for conditions may use, and its scratch space."""
 
     features: Indices

@@ -15,7 +15,7 @@ INCREASING, DECREASING, MDL = range(3)
 _N_SEEDS = 2**64
 
 
-class Settings(NamedTuple):
+class RipperSettings(NamedTuple):
     """The checked parameters, with names as codes."""
 
     class_order: int
@@ -25,8 +25,8 @@ class Settings(NamedTuple):
     optimization_passes: int
 
 
-def check_settings(params: Mapping[str, Any]) -> Settings:
-    return Settings(
+def check_settings(params: Mapping[str, Any]) -> RipperSettings:
+    return RipperSettings(
         check_choice("class_order", params["class_order"], CLASS_ORDERS),
         check_flag("negation", params["negation"]),
         check_non_negative("simplification", params["simplification"]),

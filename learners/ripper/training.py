@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from learners.ripper.indexing import build_index, number_column
-from learners.ripper.layout import AT_MOST, RowSets, Rules, Search
+from learners.ripper.layout import AT_MOST, RowSets, Rules, RuleSearch
 from learners.ripper.rules import RuleList
-from learners.ripper.settings import DECREASING, MDL, Settings, check_settings, draw_seed
+from learners.ripper.settings import DECREASING, MDL, RipperSettings, check_settings, draw_seed
 from learners.table import Floats, Indices, Table
 
 # Room for nearly any fit. One that outgrows it starts again with more, and learns the same rules.
@@ -73,7 +73,7 @@ class TrainingSet:
                 n_slots, longest = 4 * n_slots, 2 * longest
 
     def _learn(
-        self, features: Sequence[int], settings: Settings, seed: int, rules: Rules
+        self, features: Sequence[int], settings: RipperSettings, seed: int, rules: Rules
     ) -> RuleList:
         from learners.ripper.cover_kernels import learn_classes
 
@@ -109,13 +109,13 @@ class TrainingSet:
         )
 
     def _scratch_space(
-        self, features: Sequence[int], settings: Settings, seed: int
-    ) -> tuple[Search, RowSets]:
+        self, features: Sequence[int], settings: RipperSettings, seed: int
+    ) -> tuple[RuleSearch, RowSets]:
         n_rows, n_words = self.index.values.shape[1], self.index.class_rows.shape[1]
         bit_sets = np.empty((9, n_words), dtype=np.uint64)
         rows = np.empty((2, n_rows), dtype=np.uint32)
         counts = np.zeros((2, len(self._operand_of)), dtype=np.int32)
-        search = Search(
+        search = RuleSearch(
             np.array(features, dtype=np.int64),
             settings.negation,
             settings.min_coverage,

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gaopt import GaoptError, load_run
-from gaopt.space.catalog import NAMED
+from gaopt.tasks.table.catalog import NAMED
 from tests.tables import write_rows
 
 RIDGE = "sklearn.linear_model:RidgeClassifier"

@@ -4,11 +4,11 @@ import io
 import pytest
 
 from gaopt.report.export import file_suffixes, to_csv, to_latex, to_markdown
-from gaopt.report.text import Table
+from gaopt.report.text import TextTable
 
 
 def test_csv_disarms_formulas_and_keeps_our_numbers():
-    table = Table(
+    table = TextTable(
         ("name", "=A1"),
         [("=1+1", "+1.50"), ("-1", "-0.25"), (' @a,"b"', "-0.2 to 0.1"), ("x", "-")],
     )
@@ -22,7 +22,7 @@ def test_csv_disarms_formulas_and_keeps_our_numbers():
 
 
 def test_markdown_keeps_cells_apart_and_free_of_markup():
-    table = Table(("a|b", "n"), [("<i>&[x](y)_$\\", "1"), ("two\nlines", "2")])
+    table = TextTable(("a|b", "n"), [("<i>&[x](y)_$\\", "1"), ("two\nlines", "2")])
     assert to_markdown(table).splitlines() == [
         r"| a\|b | n |",
         "| :-- | --: |",
@@ -32,7 +32,7 @@ def test_markdown_keeps_cells_apart_and_free_of_markup():
 
 
 def test_latex_spells_out_its_special_characters():
-    table = Table(("a_b", "%"), [(r"[red] \input{x} & $y$ --", "< 0.001")])
+    table = TextTable(("a_b", "%"), [(r"[red] \input{x} & $y$ --", "< 0.001")])
     assert to_latex(table).splitlines() == [
         r"\begin{tabular}{lr}",
         r"\hline",

@@ -8,8 +8,8 @@ from gaopt.errors import GaoptError
 from gaopt.report.canvas import method_style, render
 from gaopt.report.figures import overlay
 from gaopt.runs.journal import Journal
-from gaopt.settings import METHODS
 from gaopt.space.candidate import Candidate, Fit
+from gaopt.studies.settings import METHODS
 
 
 def killed_run(folder, trials, names=("a", "b"), shares=None, **identity):

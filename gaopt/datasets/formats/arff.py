@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from gaopt.datasets.formats.table import Table, filled_lines, shown
+from gaopt.datasets.formats.table import RawTable, filled_lines, shown
 from gaopt.datasets.formats.timbl import without_final_dot
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -33,7 +33,7 @@ def looks_like_arff(lines: Sequence[str]) -> bool:
     return bool(re.match(r"\s*@(relation(\s|$)|attribute\s|data\s*$)", first, re.IGNORECASE))
 
 
-def read_arff(table: Table, lines: Sequence[str]) -> None:
+def read_arff(table: RawTable, lines: Sequence[str]) -> None:
     numbered = ((number, line.strip(" \t")) for number, line in filled_lines(lines))
     attributes, number = [], 1
     for number, line in numbered:
@@ -50,7 +50,7 @@ def read_arff(table: Table, lines: Sequence[str]) -> None:
     table.fill(_records(table, numbered, attributes))
 
 
-def _attribute(table: Table, number: int, line: str) -> _Attribute:
+def _attribute(table: RawTable, number: int, line: str) -> _Attribute:
     if match := _ATTRIBUTE.match(line):
         name, kind = _unquoted(match[1]), _uncommented(match[2])
         if kind.startswith("{") and "}" in kind:
@@ -64,7 +64,7 @@ def _attribute(table: Table, number: int, line: str) -> _Attribute:
 
 
 def _records(
-    table: Table, numbered: Iterator[tuple[int, str]], attributes: list[_Attribute]
+    table: RawTable, numbered: Iterator[tuple[int, str]], attributes: list[_Attribute]
 ) -> Iterator[tuple[int, list[str]]]:
     allowed = [(i, {*each.values, "?"}) for i, each in enumerate(attributes) if each.values]
     omitted = [attribute.omitted for attribute in attributes]
@@ -95,7 +95,7 @@ def _records(
         yield number, row
 
 
-def _sparse_row(table: Table, number: int, text: str, omitted: list[str]) -> list[str]:
+def _sparse_row(table: RawTable, number: int, text: str, omitted: list[str]) -> list[str]:
     row, end, seen = list(omitted), 0, set()
     while end < len(text):
         entry = _ENTRY.match(text, end)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gaopt.datasets.formats.choices import DECIMAL_MARKS
 from gaopt.datasets.formats.grid import Grid
 from gaopt.datasets.formats.numbers import (
     find_code,
@@ -19,6 +18,7 @@ from gaopt.datasets.formats.numbers import (
     parse_number,
     resembles_number,
 )
+from gaopt.datasets.formats.options import DECIMAL_MARKS
 from gaopt.datasets.formats.table import counted, listed, shown
 from gaopt.errors import GaoptError
 

@@ -4,13 +4,13 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 
-from gaopt.datasets.formats.table import Table, filled_lines
+from gaopt.datasets.formats.table import RawTable, filled_lines
 
 SEPARATORS = {"csv": ",", "semicolon": ";", "tsv": "\t"}
 MAX_FIELD = 10_000_000
 
 
-def read_delimited(table: Table, lines: Sequence[str], guess_quoting: bool) -> None:
+def read_delimited(table: RawTable, lines: Sequence[str], guess_quoting: bool) -> None:
     separator = SEPARATORS[table.format]
     if guess_quoting and _quotes_are_words(lines, separator):
         table.notes.append(f'" read as a character (--format {table.format} reads it as quoting)')
@@ -23,7 +23,9 @@ def read_delimited(table: Table, lines: Sequence[str], guess_quoting: bool) -> N
         csv.field_size_limit(previous_limit)
 
 
-def _records(table: Table, lines: Sequence[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+def _records(
+    table: RawTable, lines: Sequence[str], separator: str
+) -> Iterator[tuple[int, list[str]]]:
     # The strict parser would refuse padding between a closing quote and the separator.
     padded = re.compile(f'((?:^|{separator}) *"(?:[^"]|"")*") +(?={separator}|$)')
     source = ((padded.sub(r"\1", line) if '" ' in line else line) + "\n" for line in lines)

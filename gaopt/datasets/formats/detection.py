@@ -9,9 +9,9 @@ from itertools import islice
 from pathlib import Path
 
 from gaopt.datasets.formats import arff, timbl
-from gaopt.datasets.formats.choices import Choices
 from gaopt.datasets.formats.delimited import SEPARATORS, read_delimited
-from gaopt.datasets.formats.table import Table, filled_lines
+from gaopt.datasets.formats.options import ReadingOptions
+from gaopt.datasets.formats.table import RawTable, filled_lines
 from gaopt.datasets.formats.text import decode, read_bytes
 from gaopt.datasets.formats.workbook import read_workbook
 from gaopt.errors import GaoptError
@@ -40,10 +40,10 @@ def suffix(path: Path) -> str:
     return plain_name(path).suffix.lower()
 
 
-def read_table(path: Path, choices: Choices, expected: Expected | None = None) -> Table:
+def read_table(path: Path, choices: ReadingOptions, expected: Expected | None = None) -> RawTable:
     content = read_bytes(path)
     if choices.format == "xlsx" or (not choices.format and content.startswith(b"PK\x03\x04")):
-        table = Table(path, "xlsx", sheet=expected.sheet if expected else None)
+        table = RawTable(path, "xlsx", sheet=expected.sheet if expected else None)
         read_workbook(table, content, choices)
     else:
         text, encoding = decode(content, path, choices.encoding)
@@ -65,13 +65,15 @@ def read_table(path: Path, choices: Choices, expected: Expected | None = None) -
     return table
 
 
-def _read_lines(path: Path, lines: list[str], choices: Choices, expected: Expected | None) -> Table:
+def _read_lines(
+    path: Path, lines: list[str], choices: ReadingOptions, expected: Expected | None
+) -> RawTable:
     skipped = min(choices.skip or 0, len(lines))
     lines[:skipped] = [""] * skipped
     announced = {f"sep={mark}": name for name, mark in SEPARATORS.items()}.get(lines[0].strip('"'))
     if announced:  # Excel's way to name the separator.
         lines[0] = ""
-    table = Table(path, choices.format or announced or _guess(path, lines, expected))
+    table = RawTable(path, choices.format or announced or _guess(path, lines, expected))
     if table.format in SEPARATORS:
         read_delimited(table, lines, guess_quoting=choices.format is None)
     elif table.format in timbl.SPLITTERS:

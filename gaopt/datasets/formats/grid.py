@@ -7,14 +7,14 @@ from itertools import chain
 
 import numpy as np
 
-from gaopt.datasets.formats.choices import FORMATS, Wanted
 from gaopt.datasets.formats.header import name_key
-from gaopt.datasets.formats.table import Table, counted, listed, shown
+from gaopt.datasets.formats.options import FORMATS, Wanted
+from gaopt.datasets.formats.table import RawTable, counted, listed, shown
 from gaopt.errors import GaoptError, unknown
 
 
 class Grid:
-    def __init__(self, table: Table, least_width: int = 1) -> None:
+    def __init__(self, table: RawTable, least_width: int = 1) -> None:
         """Take over the table's rows. Empty last columns go, down to `least_width`."""
         if not table.rows:
             raise table.refusal(table.header_line, "there is a header but no rows of data.")
@@ -57,7 +57,7 @@ class Grid:
                 raise self.table.refusal(self.table.lines[row], cause)
 
 
-def _common_width(table: Table) -> int:
+def _common_width(table: RawTable) -> int:
     widths = Counter(map(len, table.rows))
     width = widths.most_common(1)[0][0]
     if table.names is not None:
@@ -84,7 +84,7 @@ def _common_width(table: Table) -> int:
     return width
 
 
-def _distinct_names(table: Table, written: list[str]) -> list[str]:
+def _distinct_names(table: RawTable, written: list[str]) -> list[str]:
     names: dict[str, None] = {}
     renamed, taken = [], set(written)
     for number, name in enumerate(written, 1):

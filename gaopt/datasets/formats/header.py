@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
-from gaopt.datasets.formats.choices import Choices
 from gaopt.datasets.formats.detection import SPREADSHEET_SUFFIXES, suffix
 from gaopt.datasets.formats.numbers import is_missing, is_number
-from gaopt.datasets.formats.table import Row, Table, counted, listed, shown
+from gaopt.datasets.formats.options import ReadingOptions
+from gaopt.datasets.formats.table import RawTable, Row, counted, listed, shown
 
 _NEVER_HEADED = ("arff", "compact", "sparse", "binary")
 _TIMBL_SUFFIXES = (".train", ".test", ".data", ".inst")
@@ -26,7 +26,10 @@ def name_key(name: str) -> str:
 
 
 def settle_header(
-    table: Table, choices: Choices, names: Collection[str], known_values: Collection[str] = ()
+    table: RawTable,
+    choices: ReadingOptions,
+    names: Collection[str],
+    known_values: Collection[str] = (),
 ) -> None:
     """Move the header, if there is one, from `table.rows` to `table.names`.
 
@@ -56,7 +59,7 @@ def settle_header(
         )
 
 
-def _first_row_is_header(table: Table, keys: set[str], known_values: Collection[str]) -> bool:
+def _first_row_is_header(table: RawTable, keys: set[str], known_values: Collection[str]) -> bool:
     rows = table.rows
     if _has_names(rows, 0, keys):
         return True
@@ -75,7 +78,7 @@ def _first_row_is_header(table: Table, keys: set[str], known_values: Collection[
     return found
 
 
-def _may_be_header(table: Table, index: int, evidence: float) -> bool:
+def _may_be_header(table: RawTable, index: int, evidence: float) -> bool:
     """TiMBL's files have no header, and a row of rare words must not pass for one."""
     if table.format == "xlsx" or suffix(table.path) in SPREADSHEET_SUFFIXES:
         return True
@@ -86,7 +89,7 @@ def _may_be_header(table: Table, index: int, evidence: float) -> bool:
     return evidence > _CLEAR
 
 
-def _title_rows(table: Table, keys: set[str]) -> int:
+def _title_rows(table: RawTable, keys: set[str]) -> int:
     """The number of rows above a clear header. Rows that could be data are never a title."""
     rows, lines = table.rows[: _MAX_TITLE_ROWS + 20], table.lines
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]

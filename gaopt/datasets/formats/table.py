@@ -16,7 +16,7 @@ Records = Iterable[tuple[int, Sequence[str]]]
 
 
 @dataclass
-class Table:
+class RawTable:
     path: Path
     format: str
     rows: list[Row] = field(default_factory=list)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from gaopt.datasets.formats.table import Table, filled_lines, shown
+from gaopt.datasets.formats.table import RawTable, filled_lines, shown
 from gaopt.errors import GaoptError
 
 # A value may be a bracket itself, so a pair ends at the first ")" after one character.
@@ -35,12 +35,12 @@ def _split_c45(line: str) -> list[str]:
 SPLITTERS = {"c4.5": _split_c45, "columns": split_columns, "tabbed": lambda line: line.split("\t")}
 
 
-def read_split(table: Table, lines: Sequence[str]) -> None:
+def read_split(table: RawTable, lines: Sequence[str]) -> None:
     split = SPLITTERS[table.format]
     table.fill((number, split(line)) for number, line in filled_lines(lines))
 
 
-def read_compact(table: Table, lines: Sequence[str]) -> None:
+def read_compact(table: RawTable, lines: Sequence[str]) -> None:
     width = table.width
     if width is None:
         raise GaoptError(f"{table.path}: Compact needs --width, the characters in each field.")
@@ -63,7 +63,7 @@ def looks_sparse(lines: Sequence[str]) -> bool:
     )
 
 
-def read_sparse(table: Table, lines: Sequence[str]) -> None:
+def read_sparse(table: RawTable, lines: Sequence[str]) -> None:
     listings = []
     for number, line in filled_lines(lines):
         values, end = {}, 0
@@ -78,7 +78,7 @@ def read_sparse(table: Table, lines: Sequence[str]) -> None:
     _spread(table, lines, listings)
 
 
-def read_binary(table: Table, lines: Sequence[str], classes: Collection[str] | None) -> None:
+def read_binary(table: RawTable, lines: Sequence[str], classes: Collection[str] | None) -> None:
     """With the `classes` of a model, the lines may lack theirs."""
     records = [(number, _split_c45(line)) for number, line in filled_lines(lines)]
     endings = {fields[-1] for _, fields in records}
@@ -101,7 +101,7 @@ def read_binary(table: Table, lines: Sequence[str], classes: Collection[str] | N
     _spread(table, lines, listings)
 
 
-def _spread(table: Table, lines: Sequence[str], listings: list[Listing]) -> None:
+def _spread(table: RawTable, lines: Sequence[str], listings: list[Listing]) -> None:
     """Write out the features that each line leaves at 0."""
     if not listings:
         return

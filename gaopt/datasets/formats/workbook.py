@@ -11,12 +11,12 @@ from itertools import islice
 from typing import Any
 
 from gaopt.datasets.formats import text
-from gaopt.datasets.formats.choices import Choices
-from gaopt.datasets.formats.table import Table, listed, shown
+from gaopt.datasets.formats.options import ReadingOptions
+from gaopt.datasets.formats.table import RawTable, listed, shown
 from gaopt.errors import GaoptError
 
 
-def read_workbook(table: Table, content: bytes, choices: Choices) -> None:
+def read_workbook(table: RawTable, content: bytes, choices: ReadingOptions) -> None:
     """Read the chosen sheet, or else one named `table.sheet`, or else the first with a table."""
     try:
         with warnings.catch_warnings():
@@ -36,7 +36,7 @@ def read_workbook(table: Table, content: bytes, choices: Choices) -> None:
     table.rows = [row[margin:] + ("",) * (width - len(row)) for row in table.rows]
 
 
-def _read(table: Table, content: bytes, choices: Choices) -> None:
+def _read(table: RawTable, content: bytes, choices: ReadingOptions) -> None:
     from openpyxl import load_workbook
 
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -58,7 +58,7 @@ def _read(table: Table, content: bytes, choices: Choices) -> None:
             _refuse_uncalculated(table, book[title], content)
 
 
-def _candidates(table: Table, sheets: dict[str, Any], wanted: str | int | None) -> list[str]:
+def _candidates(table: RawTable, sheets: dict[str, Any], wanted: str | int | None) -> list[str]:
     if wanted is None:
         visible = [title for title, sheet in sheets.items() if sheet.sheet_state == "visible"]
         return sorted(visible, key=lambda title: title != table.sheet)
@@ -70,13 +70,13 @@ def _candidates(table: Table, sheets: dict[str, Any], wanted: str | int | None) 
     return [titles[str(wanted)]]
 
 
-def _promise(sheet: Any, choices: Choices) -> int:
+def _promise(sheet: Any, choices: ReadingOptions) -> int:
     """0 for an empty sheet, 1 for a cover or notes, 2 for a table."""
     widths = [sum(map(bool, fields)) for _, fields in islice(_records(sheet, choices), 200)]
     return any(widths) + (sum(width > 1 for width in widths) > 1)
 
 
-def _records(sheet: Any, choices: Choices) -> Iterator[tuple[int, list[str]]]:
+def _records(sheet: Any, choices: ReadingOptions) -> Iterator[tuple[int, list[str]]]:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
     for number, cells in enumerate(sheet.iter_rows(), 1):
         fields = [_text(cell, choices.decimal) for cell in cells]
@@ -100,7 +100,7 @@ def _text(cell: Any, mark: str | None) -> str:
     return str(value).removesuffix(".0").replace(".", "," if mark == "comma" else ".")
 
 
-def _refuse_uncalculated(table: Table, sheet: Any, content: bytes) -> None:
+def _refuse_uncalculated(table: RawTable, sheet: Any, content: bytes) -> None:
     """A formula that a script wrote has no value yet, and would pass for a missing one."""
     from openpyxl import load_workbook
 

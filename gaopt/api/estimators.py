@@ -1,0 +1,328 @@
+"""The searches as scikit-learn estimators."""
+
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_selection import SelectorMixin
+from sklearn.model_selection import check_cv
+from sklearn.utils import check_array, check_random_state, get_tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from gaopt.api.cv_results import cv_results
+from gaopt.datasets.arrays import as_dataset, as_table, check_rows
+from gaopt.datasets.dataset import Dataset, numeric_columns, take_columns
+from gaopt.datasets.folds import Fold, make_folds
+from gaopt.errors import unknown
+from gaopt.report.progress import Meter, SearchProgress
+from gaopt.search.loop import INTERRUPTED, Observer, Search
+from gaopt.space.candidate import pareto_front
+from gaopt.studies.searcher import Plan
+from gaopt.studies.settings import Evolution, Settings
+from gaopt.tasks.table.catalog import find_learner, name_learners
+from gaopt.tasks.table.committee import choose_members
+from gaopt.tasks.table.scoring import Scoring
+
+Callback = Callable[[dict[str, Any]], bool | None]
+
+
+class _Callbacks(Observer):
+    def __init__(self, callbacks: Sequence[Callback]) -> None:
+        self._callbacks = callbacks
+
+    def on_step(self, search: Search) -> bool:
+        best = search.best.candidate
+        step = {**search.history[-1], "features": list(best.features), "params": dict(best.params)}
+        return any([callback(step) for callback in self._callbacks])  # noqa: C419
+
+
+def _offers(method: str) -> Callable[["_SearchCV"], bool]:
+    def check(search: "_SearchCV") -> bool:
+        fitted = getattr(search, "best_estimator_", None)
+        return hasattr(search._first_estimator() if fitted is None else fitted, method)
+
+    return check
+
+
+class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
+    """What the two searches share. Subclasses list their parameters, as scikit-learn requires."""
+
+    __metadata_request__fit: ClassVar = {"groups": True}
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Search on `X` and `y`. Rows of one group stay in one fold."""
+        options, learners = self.get_params(deep=False), name_learners(self.estimator)
+        data = as_dataset(X, y, groups, owner=self)
+        self._checked(data.X, reset=True)
+        if is_classifier(learners[0].estimator):
+            check_classification_targets(data.y)
+            self.classes_ = np.unique(data.y)
+        seed = options["random_state"]
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31)
+        ours = {
+            "learner": learners,
+            "scoring": self._scoring(),
+            "jobs": options["n_jobs"],
+            "seed": int(seed),
+        }
+        settings = Settings.from_options(options | ours)
+        plan = Plan(data, settings, self._folds(data, options["cv"], settings.seed))
+        search = self._search(plan, options["callbacks"], options["verbose"])
+        self._keep(search, plan, options["refit"])
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        return self._model().predict(self._checked(X))
+
+    @available_if(_offers("predict_proba"))
+    def predict_proba(self, X: Any) -> NDArray[Any]:
+        return self._model().predict_proba(self._checked(X))
+
+    @available_if(_offers("decision_function"))
+    def decision_function(self, X: Any) -> NDArray[Any]:
+        return self._model().decision_function(self._checked(X))
+
+    def score(self, X: Any, y: Any) -> float:
+        """The best model's score on these rows, by the search's own `scoring`."""
+        model, X, y = self._model(), self._checked(X), np.ravel(y)
+        scoring = Scoring(self._scoring(), np.concatenate([y, getattr(self, "classes_", y[:0])]))
+        return float(scoring.value(scoring.tally_model(model, X, y)))
+
+    def transform(self, X: Any) -> Any:
+        """The selected columns of `X`, as they are."""
+        columns = tuple(self.get_support(indices=True).tolist())
+        return take_columns(self._checked(X), columns)
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draw the fitness curve, and return its matplotlib axes."""
+        from gaopt.report.run_plots import draw_fitness
+
+        check_is_fitted(self)
+        return draw_fitness(
+            self.history_, Scoring.name_of(self._scoring()), ax, method=self._method()
+        )
+
+    def __sklearn_tags__(self) -> Any:
+        tags, inner = super().__sklearn_tags__(), deepcopy(get_tags(self._first_estimator()))
+        tags.estimator_type = inner.estimator_type
+        tags.classifier_tags, tags.regressor_tags = inner.classifier_tags, inner.regressor_tags
+        if tags.classifier_tags:
+            tags.classifier_tags.multi_label = False
+        tags.target_tags.required = True
+        # A name comes with an encoding that fills holes, and a pipeline may have its own.
+        is_bare = hasattr(self.estimator, "fit") and not hasattr(self.estimator, "steps")
+        tags.input_tags.sparse = inner.input_tags.sparse
+        tags.input_tags.allow_nan = inner.input_tags.allow_nan or not is_bare
+        tags.input_tags.string = True
+        return tags
+
+    def _method(self) -> str:
+        raise NotImplementedError
+
+    def _get_support_mask(self) -> NDArray[np.bool_]:
+        check_is_fitted(self)
+        return self.support_
+
+    def _first_estimator(self) -> Any:
+        given = self.estimator
+        first = given[0] if isinstance(given, list | tuple) else given
+        return find_learner(first.split(",")[0]).estimator if isinstance(first, str) else first
+
+    def _scoring(self) -> Any:
+        default = "accuracy" if is_classifier(self._first_estimator()) else "r2"
+        return default if self.scoring is None else self.scoring
+
+    def _folds(self, data: Dataset, cv: Any, seed: int) -> list[Fold]:
+        """scikit-learn's folds; ours where its would fail on rare classes or ignore groups."""
+        classifies = is_classifier(self._first_estimator())
+        if cv is None or isinstance(cv, Integral):
+            count = check_cv(cv).get_n_splits()
+            is_rare = classifies and np.unique(data.y, return_counts=True)[1].min() < count
+            if is_rare or data.groups is not None:
+                return make_folds(data, count, "stratified", seed)
+        splits = check_cv(cv, data.y, classifier=classifies).split(data.X, data.y, data.groups)
+        rows = np.arange(len(data))
+        if not (folds := [(rows[train], rows[test]) for train, test in splits]):
+            raise ValueError("cv gave no splits. A generator serves one fit only: pass a list.")
+        return folds
+
+    def _search(self, plan: Plan, callbacks: Any, verbose: bool) -> Search:
+        method, limits = self._method(), plan.settings.limits
+        listed = callbacks if isinstance(callbacks, list | tuple) else [callbacks] * bool(callbacks)
+        with Meter(silent=not verbose) as meter:
+            progress = SearchProgress(meter, plan.limits(method, limits), method, plan.scoring.name)
+            search = plan.search(method, limits, [progress, _Callbacks(listed)])
+        if search.stopped == INTERRUPTED:
+            self._keep(search, plan, refit=False)  # Ctrl-C keeps the best so far, and still stops.
+            raise KeyboardInterrupt
+        return search
+
+    def _keep(self, search: Search, plan: Plan, refit: Any) -> None:
+        winner = search.best
+        self.cv_results_ = cv_results(search.fits, len(plan.folds))
+        self.best_index_ = refit(self.cv_results_) if callable(refit) else search.fits.index(winner)
+        best = search.fits[self.best_index_]
+        self.best_score_, self.best_params_ = best.score, dict(best.candidate.params)
+        self.support_ = np.isin(np.arange(plan.n_features), best.candidate.features)
+        self.history_, self.n_splits_ = search.history, len(plan.folds)
+        self.pareto_front_ = [
+            {
+                "features": list(fit.candidate.features),
+                "params": dict(fit.candidate.params),
+                "score": fit.score,
+                "estimator": plan.decoder.build(fit.candidate),
+            }
+            for fit in pareto_front(search.fits)
+        ]
+        self.__dict__.pop("best_estimator_", None)
+        if refit:
+            vote = plan.settings.vote
+            members = choose_members(search.fits, vote) if vote > 1 else [best.candidate]
+            self.best_estimator_ = plan.decoder.build_vote(members).fit(plan.data.X, plan.data.y)
+
+    def _model(self) -> Any:
+        check_is_fitted(self)
+        if not hasattr(self, "best_estimator_"):
+            raise NotFittedError(
+                "There is no model: the search had refit=False or was interrupted."
+            )
+        return self.best_estimator_
+
+    def _checked(self, X: Any, reset: bool = False) -> Any:
+        X = check_rows(as_table(X), owner=self)
+        if not get_tags(self).input_tags.allow_nan and all(numeric_columns(X)):
+            # Otherwise the search would quietly steer round every column that has a hole.
+            check_array(X, accept_sparse=True, estimator=self._first_estimator(), input_name="X")
+        return validate_data(self, X, skip_check_array=True, reset=reset)
+
+
+class GeneticSearchCV(_SearchCV):
+    """Choose features and parameters together with a genetic algorithm.
+
+    Parameters
+    ----------
+    estimator : estimator, learner's name, or a list of them
+        With a list, the learner itself is a gene, and `space` has keys such as `tree.max_depth`.
+    space : dict, optional
+        From parameter name to a list, a scipy distribution or a gene. Known learners need none.
+    scoring, cv, n_jobs, random_state, refit, verbose
+        As in `GridSearchCV`. `scoring` may be any function of a fitted model, `X` and `y`.
+    callbacks : function or list of functions, optional
+        Each gets a dict after every generation, and ends the search by returning true.
+    search : "both", "features" or "params"
+    genes : list of str
+        Any of algorithm, feature-metrics, feature-weights, representation, sampling and bagging.
+    force, link, max_features
+        Columns that are always on, lists of columns that switch together, and a cap on their
+        number. Columns are names, or positions from 0.
+    vote : int
+        Above 1, `best_estimator_` is a vote of that many good, diverse candidates. The other
+        attributes still describe the best single one.
+    budget, time, generations, stagnation
+        The search ends at the first of these limits; without any, after 30 generations.
+    fit_timeout : float, optional
+        Seconds after which a candidate counts as failed.
+    race : bool
+        Drop a candidate once its first folds show that it is hopeless.
+    population, tournament, crossover_rate, mutation_rate
+        The GA's own options. The mutation rate is for each gene, by default 1 / genes.
+    pareto : bool
+        Use NSGA-II on score against number of features.
+
+    Attributes
+    ----------
+    best_estimator_ : Pipeline
+        Takes all the original columns. Its last step is the learner.
+    best_params_, best_index_, support_, cv_results_, history_, pareto_front_
+    best_score_ : float
+        The mean over the folds. The search chose on it, so it is optimistic.
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        space: Mapping[str, Any] | None = None,
+        *,
+        scoring: Any = None,
+        cv: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        refit: bool | Callable[[dict[str, Any]], int] = True,
+        verbose: int = 0,
+        callbacks: Callback | Sequence[Callback] | None = None,
+        search: str = "both",
+        genes: Sequence[str] = (),
+        force: Sequence[int | str] = (),
+        link: Sequence[Sequence[int | str]] = (),
+        max_features: int | None = None,
+        vote: int = 1,
+        budget: int | None = None,
+        time: float | None = None,
+        fit_timeout: float | None = None,
+        race: bool = False,
+        generations: int | None = None,
+        stagnation: int | None = None,
+        population: int = Evolution.population,
+        tournament: int = Evolution.tournament,
+        crossover_rate: float = Evolution.crossover_rate,
+        mutation_rate: float | None = None,
+        pareto: bool = False,
+    ) -> None:
+        _store(self, locals())
+
+    def _method(self) -> str:
+        return "ga"
+
+
+class GreedySearchCV(_SearchCV):
+    """Forward selection or backward elimination, with the whole grid retuned inside every step.
+
+    `direction` is "forward" or "backward". The rest is as in `GeneticSearchCV`; a range or a
+    distribution in `space` stands for five values.
+    """
+
+    direction: str
+
+    def __init__(
+        self,
+        estimator: Any,
+        space: Mapping[str, Any] | None = None,
+        *,
+        direction: str = "forward",
+        scoring: Any = None,
+        cv: Any = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        refit: bool | Callable[[dict[str, Any]], int] = True,
+        verbose: int = 0,
+        callbacks: Callback | Sequence[Callback] | None = None,
+        search: str = "both",
+        genes: Sequence[str] = (),
+        force: Sequence[int | str] = (),
+        link: Sequence[Sequence[int | str]] = (),
+        max_features: int | None = None,
+        vote: int = 1,
+        budget: int | None = None,
+        time: float | None = None,
+        fit_timeout: float | None = None,
+        race: bool = False,
+    ) -> None:
+        _store(self, locals())
+
+    def _method(self) -> str:
+        if self.direction not in ("forward", "backward"):
+            raise unknown("direction", self.direction, ("forward", "backward"))
+        return self.direction
+
+
+def _store(search: _SearchCV, arguments: Mapping[str, Any]) -> None:
+    for name in arguments.keys() - {"self"}:
+        setattr(search, name, arguments[name])

@@ -1,1 +1,0 @@
-"""Nested comparison of methods and learners, and the tests behind its verdict."""

@@ -1,1 +1,0 @@
-"""Folds, scores and workers: what turns candidates into fits."""

@@ -1,0 +1,1 @@
+"""The search loop, its cache and its workers. Nothing here sees data."""

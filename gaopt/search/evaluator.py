@@ -1,0 +1,65 @@
+"""Candidates in, fits out, and no model fitted twice."""
+
+import time
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from gaopt.search.racing import heat_size
+from gaopt.search.workers import Workers
+from gaopt.space.candidate import Candidate, Fit, best_fit
+from gaopt.space.space import Space
+
+
+class Evaluator:
+    """The cache in front of the workers.
+
+    Fits in `recorded` come from an earlier, broken-off run. They are handed out as if they were
+    new, clock reading included, so a resumed search takes the very path of an unbroken one.
+    """
+
+    def __init__(
+        self, space: Space, workers: Workers, recorded: Iterable[Fit] = (), race: bool = False
+    ) -> None:
+        self.space, self._workers, self._race = space, workers, race
+        self._leader: Fit | None = None
+        self._recorded = {space.fit_key(fit.candidate): fit for fit in recorded}
+        self._cache: dict[Candidate, Fit] = {}
+        self._started = time.monotonic()
+
+    def cached(self, candidate: Candidate) -> Fit | None:
+        return self._cache.get(self.space.fit_key(candidate))
+
+    def unseen(self, candidates: Iterable[Candidate]) -> list[Candidate]:
+        """One candidate for each distinct fit that is not in the cache yet."""
+        by_key = {self.space.fit_key(candidate): candidate for candidate in candidates}
+        return [candidate for key, candidate in by_key.items() if key not in self._cache]
+
+    def evaluate(self, unseen: Sequence[Candidate]) -> Generator[tuple[Fit, bool], None, None]:
+        """Yield each candidate's fit, and whether it was computed rather than replayed."""
+        while unseen:
+            size = heat_size(len(self._cache)) if self._race else len(unseen)
+            yield from self._evaluate_together(unseen[:size])
+            unseen = unseen[size:]
+
+    def _evaluate_together(self, unseen: Sequence[Candidate]) -> Iterator[tuple[Fit, bool]]:
+        leader = self._leader.fold_scores if self._leader else ()
+        keys = [self.space.fit_key(candidate) for candidate in unseen]
+        tasks = [
+            (candidate, self.space.variants(candidate), leader)
+            for key, candidate in zip(keys, unseen, strict=True)
+            if key not in self._recorded
+        ]
+        with closing(self._workers.fits(tasks)) as computed:
+            for key in keys:
+                fit = self._recorded.pop(key, None)
+                is_new = fit is None
+                if fit is None:
+                    fit = replace(next(computed), elapsed=time.monotonic() - self._started)
+                else:
+                    self._started = time.monotonic() - fit.elapsed
+                self._cache[key] = fit
+                if self._race and fit.usable:
+                    self._leader = best_fit([self._leader or fit, fit])
+                yield fit, is_new
+            next(computed, None)  # Let joblib end by itself; closing it early kills its workers.

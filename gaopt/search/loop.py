@@ -1,0 +1,157 @@
+"""The one loop behind every strategy: ask, evaluate, record, tell."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from gaopt.errors import GaoptError
+from gaopt.runs.journal import Journal
+from gaopt.search.evaluator import Evaluator
+from gaopt.search.strategies.base import Strategy
+from gaopt.space.candidate import Candidate, Fit
+from gaopt.studies.settings import Limits
+
+Step = dict[str, Any]  # One generation, or one round of a baseline; see `_summarise`.
+INTERRUPTED = "interrupted"
+MAX_FAILED_STEPS = 10  # A search that has not had one usable fit by then gives up.
+
+
+@dataclass
+class Search:
+    """A search so far."""
+
+    fits: list[Fit] = field(default_factory=list)
+    history: list[Step] = field(default_factory=list)
+    evaluations: int = 0
+    leader: Fit | None = None
+    stopped: str = ""
+
+    @property
+    def has_winner(self) -> bool:
+        return self.leader is not None and self.leader.usable
+
+    @property
+    def best(self) -> Fit:
+        if self.leader is None or not self.leader.usable:
+            cause = self.fits[0].error if self.fits else "there was none to try."
+            raise GaoptError(f"Every candidate failed. The first cause: {cause}")
+        return self.leader
+
+    @property
+    def seconds(self) -> float:
+        return self.fits[-1].elapsed if self.fits else 0.0
+
+    def add(self, fit: Fit) -> None:
+        self.fits.append(fit)
+        self.evaluations += len(fit.scores)
+        if self.leader is None or fit.rank > self.leader.rank:
+            self.leader = fit
+
+
+class Observer:
+    """Follows a search: the journal, the progress display, a user's callbacks."""
+
+    def on_fit(self, search: Search, is_new: bool) -> None:
+        """`search.fits[-1]` has arrived, either computed or replayed from the journal."""
+
+    def on_step(self, search: Search) -> bool | None:
+        """`search.history[-1]` is complete. Return true to end the search."""
+
+
+class Recorder(Observer):
+    """Writes a search into its journal."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def on_fit(self, search: Search, is_new: bool) -> None:
+        if is_new:
+            self._journal.add_fit(search.fits[-1])
+
+    def on_step(self, search: Search) -> None:
+        self._journal.add_step(search.history[-1])
+
+
+def run_search(
+    strategy: Strategy,
+    evaluator: Evaluator,
+    limits: Limits,
+    n_features: int,
+    observers: Sequence[Observer] = (),
+) -> Search:
+    """Search until the strategy is done, a limit is reached, or Ctrl-C is pressed."""
+    search = Search()
+    steps_without_gain = failed_steps = 0
+    try:
+        while not search.stopped:
+            candidates = strategy.ask()
+            if not candidates or failed_steps == MAX_FAILED_STEPS:
+                search.stopped = "finished"
+                break
+            leader = search.leader
+            population = strategy.tell(_evaluate(candidates, search, evaluator, limits, observers))
+            if not search.has_winner:
+                failed_steps += 1
+                continue
+            search.history.append(_summarise(search, population, n_features))
+            steps_without_gain = steps_without_gain + 1 if search.leader is leader else 0
+            if any([observer.on_step(search) for observer in observers]):  # noqa: C419
+                search.stopped = "callback"
+            elif len(search.history) == limits.generations:
+                search.stopped = "generations"
+            elif steps_without_gain == limits.stagnation:
+                search.stopped = "stagnation"
+    except KeyboardInterrupt:
+        if not search.has_winner:
+            raise
+        search.stopped = INTERRUPTED
+    return search
+
+
+def _evaluate(
+    candidates: Sequence[Candidate],
+    search: Search,
+    evaluator: Evaluator,
+    limits: Limits,
+    observers: Sequence[Observer],
+) -> list[Fit]:
+    """Score as many of `candidates` as the limits allow, and return their fits in order."""
+    unseen = evaluator.unseen(candidates)
+    if limits.budget is not None and len(search.fits) + len(unseen) >= limits.budget:
+        unseen = unseen[: limits.budget - len(search.fits)]
+        search.stopped = "budget"
+    with closing(evaluator.evaluate(unseen)) as arrivals:
+        for fit, is_new in arrivals:
+            search.add(fit)
+            for observer in observers:
+                observer.on_fit(search, is_new)
+            if limits.time is not None and fit.elapsed >= limits.time:
+                search.stopped = "time"
+                break
+    fits = []
+    for candidate in candidates:
+        if (cached := evaluator.cached(candidate)) is None:
+            break
+        fits.append(cached)
+    return fits
+
+
+def _summarise(search: Search, population: Sequence[Fit], n_features: int) -> Step:
+    best = search.best
+    usable = [fit for fit in population if fit.usable] or [best]
+    scores = [fit.score for fit in usable]
+    columns = np.concatenate([fit.candidate.features for fit in usable])
+    return {
+        "step": len(search.history) + 1,
+        "fits": len(search.fits),
+        "best": best.score,
+        "best_features": len(best.candidate.features),
+        "mean": float(np.mean(scores)),
+        "std": float(np.std(scores)),
+        "feature_share": (np.bincount(columns, minlength=n_features) / len(usable))
+        .round(3)
+        .tolist(),
+    }

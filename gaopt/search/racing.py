@@ -1,0 +1,26 @@
+"""Dropping a candidate as soon as its first folds show that it will not catch the leader."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import stats
+
+from gaopt.stats.metrics import Floats
+
+MAX_HEAT = 16
+
+
+def heat_size(fits_so_far: int) -> int:
+    """How many candidates race against one leader. It ignores the jobs, so that results do too."""
+    return min(max(2, fits_so_far), MAX_HEAT)
+
+
+def is_hopeless(scores: Floats, leader: Sequence[float]) -> bool:
+    """Whether every variant in `scores[fold, variant]` clearly trails the leader on those folds."""
+    done = len(scores)
+    gaps = np.array(leader[:done])[:, np.newaxis] - scores
+    # The leader's spread over folds bounds the noise until the gaps can speak for themselves.
+    margin = 2 * np.std(leader, ddof=1)
+    if done >= 3:
+        margin = np.minimum(margin, stats.t.ppf(0.975, done - 1) * gaps.std(axis=0, ddof=1))
+    return bool(np.all(gaps.mean(axis=0) > margin / np.sqrt(done)))

@@ -1,0 +1,1 @@
+"""Search strategies. They ask for candidates and are told their fits."""

@@ -1,0 +1,134 @@
+"""Running fits through joblib, in order, whatever a candidate does to its worker."""
+
+import multiprocessing
+import uuid
+import warnings
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import nullcontext
+from functools import cached_property
+from typing import Any
+
+import cloudpickle
+import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
+from joblib.externals.loky import ProcessPoolExecutor
+from joblib.parallel import get_active_backend
+
+from gaopt.search.cluster import OnEveryWorker, watched
+from gaopt.space.candidate import Candidate, Fit
+from gaopt.space.space import Params
+from gaopt.tasks.table.decoder import one_thread
+from gaopt.tasks.table.task import Problem
+
+Task = tuple[Candidate, Sequence[Params], Sequence[float]]  # The arguments of `Problem.fit`.
+_unpacked: dict[str, "Parcel"] = {}  # In a worker process: the problem that it is working on.
+
+
+class Parcel:
+    """A problem on its way to workers. Each unpacks it once, and so keeps its fold statistics."""
+
+    def __init__(self, problem: Problem, caps_threads: bool) -> None:
+        self.problem, self.caps_threads = problem, caps_threads
+        self._name = uuid.uuid4().hex
+
+    @cached_property
+    def _packed(self) -> Any:
+        # cloudpickle carries lambdas; as an array, joblib shares a large one through a memory map.
+        return np.frombuffer(cloudpickle.dumps((self.problem, self.caps_threads)), dtype=np.uint8)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpack, (self._name, self._packed)
+
+
+def _unpack(name: str, packed: Any) -> Parcel:
+    if name not in _unpacked:
+        _unpacked.clear()
+        parcel = _unpacked[name] = Parcel(*cloudpickle.loads(packed.tobytes()))
+        parcel._name, parcel._packed = name, packed  # Dask workers pass it on to each other.
+    return _unpacked[name]
+
+
+def _fit(parcel: Any, task: Task | None) -> Fit | None:
+    if task is None:
+        return None
+    if not isinstance(parcel, Parcel):  # A cluster shrank to one core, and joblib runs us at home.
+        parcel = parcel.result()
+    # joblib's own cap on BLAS and OpenMP threads yields to an inherited OMP_NUM_THREADS.
+    capped = parcel.caps_threads and not parcel.problem.is_compiled(task[0])
+    with one_thread() if capped else nullcontext():
+        return parcel.problem.fit(*task)
+
+
+class Workers:
+    """Compiled learners release the GIL and run in threads; the others run in processes."""
+
+    def __init__(self, problem: Problem, jobs: int | None, timeout: float | None = None) -> None:
+        self.problem, self._jobs, self._timeout = problem, jobs, timeout
+        self._on_cluster: OnEveryWorker | None = None
+        self._parcel = Parcel(problem, caps_threads=effective_n_jobs(jobs) > 1 or jobs == 1)
+
+    def fits(self, tasks: Sequence[Task]) -> Generator[Fit, None, None]:
+        """Yield one fit for each task, in the order of the tasks."""
+        done = 0
+        while done < len(tasks):
+            # joblib ignores a timeout when there is one job.
+            if not self._timeout or effective_n_jobs(self._jobs) > 1:
+                try:
+                    for fit in self._together(tasks[done:]):
+                        done += 1
+                        yield fit
+                except (BrokenExecutor, multiprocessing.TimeoutError, TimeoutError):
+                    pass  # joblib cannot say which task it was; running them alone will.
+            for fit in self._alone(tasks[done:]):
+                done += 1
+                yield fit
+
+    def _together(self, tasks: Sequence[Task]) -> Iterator[Fit]:
+        threads = not self._timeout and all(self.problem.is_compiled(c) for c, *_ in tasks)
+        parcel = self._deliver()
+        results = Parallel(
+            n_jobs=self._jobs,
+            prefer="threads" if threads else None,
+            return_as="generator",
+            timeout=self._timeout,
+            batch_size=1 if self._timeout else "auto",
+        )(delayed(_fit)(parcel, task) for task in tasks)
+        if parcel is not self._parcel:
+            yield from watched(results, parcel.client)
+            return
+        try:
+            for fit in results:  # noqa: UP028 - `yield from` would close it outside the filter.
+                yield fit
+        finally:
+            with warnings.catch_warnings():  # joblib warns when a time limit cuts a batch short.
+                warnings.simplefilter("ignore")
+                results.close()
+
+    def _deliver(self) -> Any:
+        """The parcel; under Dask, a future for it, so that it travels to each worker only once."""
+        client = getattr(get_active_backend()[0], "client", None)
+        if client is None or effective_n_jobs(self._jobs) == 1:
+            return self._parcel
+        if self._on_cluster is None:
+            self._on_cluster = OnEveryWorker(client, *self._parcel.__reduce__())
+        return self._on_cluster.future()
+
+    def _alone(self, tasks: Sequence[Task]) -> Iterator[Fit]:
+        """Run tasks one by one in a process of their own, up to the first that wrecks it."""
+        if not tasks:
+            return
+        executor = ProcessPoolExecutor(max_workers=1)
+        try:
+            executor.submit(_fit, self._parcel, None).result()  # Start-up is not a fit's time.
+            for task in tasks:
+                try:
+                    yield executor.submit(_fit, self._parcel, task).result(self._timeout)
+                except TimeoutError:
+                    yield Fit(task[0], error=f"It ran for more than {self._timeout:g} seconds.")
+                    return
+                except BrokenExecutor:
+                    yield Fit(task[0], error="It killed its worker process.")
+                    return
+        finally:
+            executor.shutdown(kill_workers=True)

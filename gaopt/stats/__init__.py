@@ -1,0 +1,1 @@
+"""Metrics as tallies, intervals and significance tests."""

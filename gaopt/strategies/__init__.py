@@ -1,1 +1,0 @@
-"""Search strategies. They ask for candidates and are told their fits; none sees data."""

@@ -1,0 +1,1 @@
+"""What users run: set data aside, search on the rest, and test."""

@@ -1,0 +1,1 @@
+"""Several methods and learners, compared on units that no search saw."""

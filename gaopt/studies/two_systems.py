@@ -1,0 +1,136 @@
+"""Scores, intervals and p-values for two systems' outputs on the same rows or words."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaopt.datasets.outputs.output import Output
+from gaopt.errors import GaoptError, unknown
+from gaopt.stats import resampling, significance
+from gaopt.stats.metrics import MEASURES, Accuracy, Codes, Metric, find_metric, ratio
+
+Record = dict[str, Any]
+PARSE_SCORES = ("las", "uas", "label_accuracy")
+
+
+def compare_outputs(
+    outputs: Sequence[Output],
+    scoring: str | None = None,
+    groups: Sequence[str] | None = None,
+    punctuation: bool = True,
+    seed: int = 0,
+) -> Record:
+    """Judge `outputs`, which are the gold standard and systems A and B, lined up."""
+    gold = outputs[0]
+    kept = _scored_rows(gold, punctuation)
+    unit, members = _units(gold, groups, kept)
+    classes, codes = np.unique(np.array([o.labels for o in outputs])[:, kept], return_inverse=True)
+    codes = codes.reshape(len(outputs), -1)
+    hits = codes[1:] == codes[0]
+    if gold.heads:
+        scoring = scoring or PARSE_SCORES[0]
+        if scoring not in PARSE_SCORES:
+            raise unknown("scoring for parses", scoring, PARSE_SCORES)
+        heads = np.array([output.heads for output in outputs])[:, kept]
+        attached = heads[1:] == heads[0]
+        right = dict(zip(PARSE_SCORES, (attached & hits, attached, hits), strict=True))
+        hits = right["las"]
+        always = np.ones(codes.shape[1], dtype=int)
+        scores = {
+            name: _judge(Accuracy(), always, is_right.astype(int), members, seed)
+            for name, is_right in right.items()
+        }
+    else:
+        scoring = scoring or "accuracy"
+        metric = _label_metric(scoring, classes.tolist())
+        scores = {scoring: _judge(metric, codes[0], codes[1:], members, seed)}
+    return {
+        "files": {key: str(o.path) for key, o in zip(("gold", "a", "b"), outputs, strict=True)},
+        "kind": "parses" if gold.heads else "labels",
+        "n_rows": codes.shape[1],
+        "unit": unit,
+        "n_units": codes.shape[1] if members is None else len(np.unique(members)),
+        "seed": seed,
+        "shuffles": resampling.RESAMPLES,
+        "scoring": scoring,
+        **scores[scoring],
+        "scores": scores,
+        "classes": _per_class(classes.tolist(), codes, hits),
+    }
+
+
+def _scored_rows(gold: Output, punctuation: bool) -> NDArray[np.bool_]:
+    if punctuation:
+        return np.ones(len(gold.labels), dtype=bool)
+    if not gold.heads:
+        raise GaoptError("--no-punctuation is for CoNLL parses; these files hold labels.")
+    if all(gold.is_punctuation):
+        raise GaoptError(f"{gold.path} holds nothing but punctuation.")
+    return ~np.array(gold.is_punctuation)
+
+
+def _units(
+    gold: Output, groups: Sequence[str] | None, kept: NDArray[np.bool_]
+) -> tuple[str, NDArray[Any] | None]:
+    """What is shuffled and resampled, and which of those each row is in; None for rows alone."""
+    if groups is not None:
+        return "group", np.array(groups)[kept]
+    sentences = np.array([line.sentence for line in gold.lines])
+    if gold.heads or 1 < len(np.unique(sentences)) < len(sentences):
+        return "sentence", sentences[kept]
+    return "row", None
+
+
+def _label_metric(scoring: str, classes: list[str]) -> Metric:
+    metric = find_metric(scoring, classes)
+    if metric is None:
+        names = [measure + over for measure in MEASURES for over in ("_macro", "_micro", ":LABEL")]
+        raise unknown("scoring for labels", scoring, ["accuracy", *names])
+    return metric
+
+
+def _judge(
+    metric: Metric, gold: Codes, predicted: Codes, members: NDArray[Any] | None, seed: int
+) -> Record:
+    units = resampling.Units.of(metric, gold, predicted[:, np.newaxis], members)
+    a, b = metric.value(units.totals).tolist()
+    resampled = resampling.bootstrap_scores(metric, units, seed).T
+    intervals: list[resampling.Interval | None] = [None] * 3
+    if units.counts.sum() > 1:  # Resampling one unit would show certainty where there is none.
+        spreads = (*resampled, resampled[0] - resampled[1])
+        intervals = [resampling.percentile_interval(spread) for spread in spreads]
+    test, p_values = "randomisation", {}
+    p_values[test] = significance.randomisation(metric, units, seed)
+    if members is None and isinstance(metric, Accuracy):
+        # McNemar's test is what the shuffles estimate here, without their sampling error.
+        test, right = "mcnemar", predicted == gold
+        p_values[test] = significance.mcnemar(*right)
+        intervals[:2] = [resampling.wilson_interval(int(r.sum()), len(gold)) for r in right]
+    return {
+        "a": {"score": a, "interval": intervals[0]},
+        "b": {"score": b, "interval": intervals[1]},
+        "difference": a - b,
+        "difference_interval": intervals[2],
+        "p_values": p_values,
+        "test": test,
+        "p_value": p_values[test],
+        "significant": p_values[test] < significance.ALPHA,
+    }
+
+
+def _per_class(classes: list[str], codes: Codes, hits: NDArray[np.bool_]) -> Record:
+    """`hits[system, row]` is given, since a parser's label counts only with the right head."""
+
+    def count(some: Codes) -> Any:
+        return np.bincount(some, minlength=len(classes))
+
+    support = count(codes[0])
+    report: Record = {name: {"support": int(n)} for name, n in zip(classes, support, strict=True)}
+    for system, predicted, is_hit in zip("ab", codes[1:], hits, strict=True):
+        found, claims = count(predicted[is_hit]), count(predicted)
+        table = [ratio(found, whole) for whole in (claims, support, (claims + support) / 2)]
+        for name, row in zip(classes, np.transpose(table).tolist(), strict=True):
+            report[name][system] = dict(zip(MEASURES, row, strict=True))
+    return report

@@ -1,0 +1,1 @@
+"""What is learned, from which units, and how it is judged."""
