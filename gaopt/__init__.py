@@ -3,11 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "1.0.0"
+from gaopt import former_modules  # noqa: F401
+from gaopt.version import VERSION
+
+__version__ = VERSION
 
 if TYPE_CHECKING:
     from gaopt.api.comparison import compare
     from gaopt.api.estimators import GeneticSearchCV, GreedySearchCV
+    from gaopt.api.evolution import evolve
     from gaopt.api.run import load_run
     from gaopt.datasets.bundled import load_dataset
     from gaopt.datasets.dataset import Dataset
@@ -30,6 +34,7 @@ __all__ = [
     "Real",
     "RipperClassifier",
     "compare",
+    "evolve",
     "load_dataset",
     "load_run",
     "read_dataset",
@@ -39,6 +44,7 @@ __all__ = [
 _HOMES = {
     "gaopt.datasets.bundled": ("load_dataset",),
     "gaopt.api.comparison": ("compare",),
+    "gaopt.api.evolution": ("evolve",),
     "gaopt.api.estimators": ("GeneticSearchCV", "GreedySearchCV"),
     "gaopt.datasets.dataset": ("Dataset",),
     "gaopt.datasets.reading": ("read_dataset",),

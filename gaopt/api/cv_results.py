@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
-from gaopt.space.candidate import Fit
+from gaopt.space.candidate import Fit, FitState
 
 
 def cv_results(fits: Sequence[Fit], n_splits: int) -> dict[str, Any]:
@@ -29,6 +29,6 @@ def cv_results(fits: Sequence[Fit], n_splits: int) -> dict[str, Any]:
         "mean_test_score": np.array([fit.score if fit.usable else np.nan for fit in fits]),
         "std_test_score": folds.std(axis=1),
         "rank_test_score": rankdata([-place[fit.rank] for fit in fits], "min").astype(int),
-        "dropped": np.array([fit.estimate is not None for fit in fits]),
+        "dropped": np.array([fit.state is FitState.DROPPED for fit in fits]),
         "error": [fit.error for fit in fits],
     }

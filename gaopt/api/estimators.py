@@ -17,25 +17,33 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gaopt.api.cv_results import cv_results
+from gaopt.api.signatures import with_options
 from gaopt.datasets.arrays import as_dataset, as_table, check_rows
 from gaopt.datasets.dataset import Dataset, numeric_columns, take_columns
 from gaopt.datasets.folds import Fold, make_folds
 from gaopt.errors import unknown
+from gaopt.options import as_list
 from gaopt.report.progress import Meter, SearchProgress
 from gaopt.search.loop import INTERRUPTED, Observer, Search
+from gaopt.search.methods import GA, METHODS, Method
+from gaopt.search.options import FitOptions, Limits
 from gaopt.space.candidate import pareto_front
-from gaopt.studies.searcher import Plan
-from gaopt.studies.settings import Evolution, Settings
-from gaopt.tasks.table.catalog import find_learner, name_learners
-from gaopt.tasks.table.committee import choose_members
+from gaopt.studies.options import RunOptions
+from gaopt.studies.searcher import Searcher
+from gaopt.tasks.catalog import CLASSIFY
+from gaopt.tasks.entrants import find_entrants
+from gaopt.tasks.options import Setup, SpaceOptions
 from gaopt.tasks.table.scoring import Scoring
+from gaopt.tasks.table.task import TableTask
 
+_GROUPS = (SpaceOptions, CLASSIFY.options, Limits, FitOptions)
+_SAID_OTHERWISE = ("jobs", "fixed")  # As `n_jobs`, and in the estimator itself.
 Callback = Callable[[dict[str, Any]], bool | None]
 
 
 class _Callbacks(Observer):
-    def __init__(self, callbacks: Sequence[Callback]) -> None:
-        self._callbacks = callbacks
+    def __init__(self, callbacks: Callback | Sequence[Callback] | None) -> None:
+        self._callbacks = as_list(callbacks or ())
 
     def on_step(self, search: Search) -> bool:
         best = search.best.candidate
@@ -58,25 +66,22 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Search on `X` and `y`. Rows of one group stay in one fold."""
-        options, learners = self.get_params(deep=False), name_learners(self.estimator)
+        given, entrants = self.get_params(deep=False), find_entrants(self.estimator, CLASSIFY.name)
         data = as_dataset(X, y, groups, owner=self)
         self._checked(data.X, reset=True)
-        if is_classifier(learners[0].estimator):
+        if is_classifier(entrants[0].estimator):
             check_classification_targets(data.y)
             self.classes_ = np.unique(data.y)
-        seed = options["random_state"]
+        seed = given["random_state"]
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
-        ours = {
-            "learner": learners,
-            "scoring": self._scoring(),
-            "jobs": options["n_jobs"],
-            "seed": int(seed),
-        }
-        settings = Settings.from_options(options | ours)
-        plan = Plan(data, settings, self._folds(data, options["cv"], settings.seed))
-        search = self._search(plan, options["callbacks"], options["verbose"])
-        self._keep(search, plan, options["refit"])
+        # The other parameters are scikit-learn's own, or a subclass's.
+        declared = {name: given[name] for name in given.keys() & RunOptions().values.keys()}
+        ours = {"learner": entrants, "scoring": self._scoring(), "jobs": given["n_jobs"]}
+        options = RunOptions(**declared | ours | {"seed": int(seed)})
+        searcher = Searcher(data, options, self._folds(data, given["cv"], int(seed)))
+        search = self._search(searcher, given["callbacks"], given["verbose"])
+        self._keep(search, searcher, given["refit"])
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -94,7 +99,7 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         """The best model's score on these rows, by the search's own `scoring`."""
         model, X, y = self._model(), self._checked(X), np.ravel(y)
         scoring = Scoring(self._scoring(), np.concatenate([y, getattr(self, "classes_", y[:0])]))
-        return float(scoring.value(scoring.tally_model(model, X, y)))
+        return float(scoring.metric.value(scoring.tally_model(model, X, y)))
 
     def transform(self, X: Any) -> Any:
         """The selected columns of `X`, as they are."""
@@ -106,9 +111,8 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         from gaopt.report.run_plots import draw_fitness
 
         check_is_fitted(self)
-        return draw_fitness(
-            self.history_, Scoring.name_of(self._scoring()), ax, method=self._method()
-        )
+        scoring = Setup(scoring=self._scoring()).scoring_name
+        return draw_fitness(self.history_, scoring, ax, method=self._method())
 
     def __sklearn_tags__(self) -> Any:
         tags, inner = super().__sklearn_tags__(), deepcopy(get_tags(self._first_estimator()))
@@ -124,7 +128,7 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         tags.input_tags.string = True
         return tags
 
-    def _method(self) -> str:
+    def _method(self) -> Method:
         raise NotImplementedError
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
@@ -132,9 +136,8 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         return self.support_
 
     def _first_estimator(self) -> Any:
-        given = self.estimator
-        first = given[0] if isinstance(given, list | tuple) else given
-        return find_learner(first.split(",")[0]).estimator if isinstance(first, str) else first
+        first = as_list(self.estimator)[0]
+        return find_entrants(first, CLASSIFY.name)[0].estimator if isinstance(first, str) else first
 
     def _scoring(self) -> Any:
         default = "accuracy" if is_classifier(self._first_estimator()) else "r2"
@@ -154,39 +157,40 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             raise ValueError("cv gave no splits. A generator serves one fit only: pass a list.")
         return folds
 
-    def _search(self, plan: Plan, callbacks: Any, verbose: bool) -> Search:
-        method, limits = self._method(), plan.settings.limits
-        listed = callbacks if isinstance(callbacks, list | tuple) else [callbacks] * bool(callbacks)
+    def _search(self, searcher: Searcher, callbacks: Any, verbose: bool) -> Search:
+        method, scoring = self._method(), searcher.task.setup.scoring_name
+        limits = method.limits(searcher.options[Limits])
         with Meter(silent=not verbose) as meter:
-            progress = SearchProgress(meter, plan.limits(method, limits), method, plan.scoring.name)
-            search = plan.search(method, limits, [progress, _Callbacks(listed)])
+            progress = SearchProgress(meter, limits, method, scoring)
+            search = searcher.search(method, limits, [progress, _Callbacks(callbacks)])
         if search.stopped == INTERRUPTED:
-            self._keep(search, plan, refit=False)  # Ctrl-C keeps the best so far, and still stops.
+            # Ctrl-C keeps the best so far, and still stops.
+            self._keep(search, searcher, refit=False)
             raise KeyboardInterrupt
         return search
 
-    def _keep(self, search: Search, plan: Plan, refit: Any) -> None:
-        winner = search.best
-        self.cv_results_ = cv_results(search.fits, len(plan.folds))
+    def _keep(self, search: Search, searcher: Searcher, refit: Any) -> None:
+        winner, task = search.best, searcher.task
+        assert isinstance(task, TableTask)
+        self.cv_results_ = cv_results(search.fits, len(task.folds))
         self.best_index_ = refit(self.cv_results_) if callable(refit) else search.fits.index(winner)
         best = search.fits[self.best_index_]
         self.best_score_, self.best_params_ = best.score, dict(best.candidate.params)
-        self.support_ = np.isin(np.arange(plan.n_features), best.candidate.features)
-        self.history_, self.n_splits_ = search.history, len(plan.folds)
+        self.support_ = np.isin(task.default.features, best.candidate.features)
+        self.history_, self.n_splits_ = search.history, len(task.folds)
         self.pareto_front_ = [
             {
                 "features": list(fit.candidate.features),
                 "params": dict(fit.candidate.params),
                 "score": fit.score,
-                "estimator": plan.decoder.build(fit.candidate),
+                "estimator": task.decoder.build(fit.candidate),
             }
             for fit in pareto_front(search.fits)
         ]
         self.__dict__.pop("best_estimator_", None)
         if refit:
-            vote = plan.settings.vote
-            members = choose_members(search.fits, vote) if vote > 1 else [best.candidate]
-            self.best_estimator_ = plan.decoder.build_vote(members).fit(plan.data.X, plan.data.y)
+            members = task.members(search.fits) if task.options.vote > 1 else [best.candidate]
+            self.best_estimator_ = task.train_together(members)
 
     def _model(self) -> Any:
         check_is_fitted(self)
@@ -204,6 +208,7 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         return validate_data(self, X, skip_check_array=True, reset=reset)
 
 
+@with_options([*_GROUPS, GA.options], without=_SAID_OTHERWISE)
 class GeneticSearchCV(_SearchCV):
     """Choose features and parameters together with a genetic algorithm.
 
@@ -217,25 +222,9 @@ class GeneticSearchCV(_SearchCV):
         As in `GridSearchCV`. `scoring` may be any function of a fitted model, `X` and `y`.
     callbacks : function or list of functions, optional
         Each gets a dict after every generation, and ends the search by returning true.
-    search : "both", "features" or "params"
-    genes : list of str
-        Any of algorithm, feature-metrics, feature-weights, representation, sampling and bagging.
-    force, link, max_features
-        Columns that are always on, lists of columns that switch together, and a cap on their
-        number. Columns are names, or positions from 0.
-    vote : int
-        Above 1, `best_estimator_` is a vote of that many good, diverse candidates. The other
-        attributes still describe the best single one.
-    budget, time, generations, stagnation
-        The search ends at the first of these limits; without any, after 30 generations.
-    fit_timeout : float, optional
-        Seconds after which a candidate counts as failed.
-    race : bool
-        Drop a candidate once its first folds show that it is hopeless.
-    population, tournament, crossover_rate, mutation_rate
-        The GA's own options. The mutation rate is for each gene, by default 1 / genes.
-    pareto : bool
-        Use NSGA-II on score against number of features.
+
+    `force` and `link` take columns by name, or by position from 0. With a `vote` above 1,
+    `best_estimator_` is that vote, and the other attributes describe the best single candidate.
 
     Attributes
     ----------
@@ -258,30 +247,14 @@ class GeneticSearchCV(_SearchCV):
         refit: bool | Callable[[dict[str, Any]], int] = True,
         verbose: int = 0,
         callbacks: Callback | Sequence[Callback] | None = None,
-        search: str = "both",
-        genes: Sequence[str] = (),
-        force: Sequence[int | str] = (),
-        link: Sequence[Sequence[int | str]] = (),
-        max_features: int | None = None,
-        vote: int = 1,
-        budget: int | None = None,
-        time: float | None = None,
-        fit_timeout: float | None = None,
-        race: bool = False,
-        generations: int | None = None,
-        stagnation: int | None = None,
-        population: int = Evolution.population,
-        tournament: int = Evolution.tournament,
-        crossover_rate: float = Evolution.crossover_rate,
-        mutation_rate: float | None = None,
-        pareto: bool = False,
-    ) -> None:
-        _store(self, locals())
+        **options: Any,
+    ) -> None: ...
 
-    def _method(self) -> str:
-        return "ga"
+    def _method(self) -> Method:
+        return GA
 
 
+@with_options(_GROUPS, without=[*_SAID_OTHERWISE, "generations", "stagnation"])
 class GreedySearchCV(_SearchCV):
     """Forward selection or backward elimination, with the whole grid retuned inside every step.
 
@@ -304,25 +277,10 @@ class GreedySearchCV(_SearchCV):
         refit: bool | Callable[[dict[str, Any]], int] = True,
         verbose: int = 0,
         callbacks: Callback | Sequence[Callback] | None = None,
-        search: str = "both",
-        genes: Sequence[str] = (),
-        force: Sequence[int | str] = (),
-        link: Sequence[Sequence[int | str]] = (),
-        max_features: int | None = None,
-        vote: int = 1,
-        budget: int | None = None,
-        time: float | None = None,
-        fit_timeout: float | None = None,
-        race: bool = False,
-    ) -> None:
-        _store(self, locals())
+        **options: Any,
+    ) -> None: ...
 
-    def _method(self) -> str:
+    def _method(self) -> Method:
         if self.direction not in ("forward", "backward"):
             raise unknown("direction", self.direction, ("forward", "backward"))
-        return self.direction
-
-
-def _store(search: _SearchCV, arguments: Mapping[str, Any]) -> None:
-    for name in arguments.keys() - {"self"}:
-        setattr(search, name, arguments[name])
+        return METHODS[self.direction]

@@ -5,14 +5,14 @@ import sys
 
 import click
 
-from gaopt import __version__
 from gaopt.cli import compare, datasets, evaluate, learning_curve, runs, searches, significance
-from gaopt.cli.options import say
+from gaopt.cli.flags import say
 from gaopt.errors import GaoptError
+from gaopt.version import VERSION
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.version_option(__version__)
+@click.version_option(VERSION)
 def gaopt() -> None:
     """Choose a classifier's features and parameters together, and compare the results honestly.
 

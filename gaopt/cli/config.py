@@ -1,6 +1,5 @@
 """The TOML file that stands in for options, and that each run folder keeps to repeat itself."""
 
-import json
 import tomllib
 from collections.abc import Callable, Mapping
 from functools import wraps
@@ -11,9 +10,14 @@ import click
 from click.core import ParameterSource
 
 from gaopt.errors import GaoptError, unknown
+from gaopt.runs.files import write_file
+from gaopt.runs.journal import Journal
+from gaopt.space.candidate import check_storable
+from gaopt.space.notation import read_genes
+from gaopt.tasks.options import Setup
 
 NAME = "config.toml"
-VERSION = 1
+VERSION = 2
 NOT_SAVED = ("out", "jobs", "scheduler", "json")  # None of these changes what a run finds.
 _RIVALS = (
     ("dataset", "data"),
@@ -36,6 +40,8 @@ def _read(context: click.Context, _option: Any, path: Path | None) -> dict[str, 
     except ValueError as error:
         raise GaoptError(f"{path} is not valid TOML: {error}.") from error
     config = {key.replace("_", "-"): value for key, value in written.items()}
+    if config.get("version") == 1:
+        config.setdefault("revision", 1)  # It repeats a run of release 1.0.
     if config.pop("version", VERSION) not in range(1, VERSION + 1):
         raise GaoptError(f"{path}: version: this gaopt reads up to {VERSION}. Upgrade gaopt.")
     tables = {key: _swap(config.pop(key, {}), "None", None) for key in ("set", "space")}
@@ -53,24 +59,11 @@ def _read(context: click.Context, _option: Any, path: Path | None) -> dict[str, 
             raise GaoptError(f"{path}: {key}: {error}") from error
     if "space" not in written:
         return None
-    from gaopt.space.notation import read_genes
-
     try:
         read_genes(tables["space"])
     except GaoptError as error:
         raise GaoptError(f"{path}: space.{error}") from error
     return dict(tables["space"])
-
-
-def check_storable(parameters: Mapping[str, Any]) -> None:
-    """A model is stored as JSON, so a value that JSON lacks must not get as far as a search."""
-    for name, value in parameters.items():
-        try:
-            json.dumps(value, allow_nan=False)
-        except (TypeError, ValueError) as error:
-            raise GaoptError(
-                f"{name}: a run cannot store infinity, NaN or a date. For infinity, use 1e300."
-            ) from error
 
 
 def _set_default(context: click.Context, key: str, value: Any, folder: Path) -> None:
@@ -116,50 +109,46 @@ def _plain(value: Any) -> Any:
     return str(value.resolve()) if isinstance(value, Path) else _swap(value, None, "None")
 
 
-def save(folder: Path) -> None:
-    """Write the running command's options into `folder`."""
+def save(journal: Journal, setup: Setup) -> None:
+    """Write the running command's options beside its journal, with the defaults that it took."""
     import tomli_w
-
-    from gaopt.runs.files import write_file
 
     context = click.get_current_context()
     config: dict[str, Any] = {"version": VERSION}
+    settled = {"learner": setup.learner, "scoring": setup.scoring, "revision": journal.revision}
     for option in context.command.params:
-        key, value = _key(option), context.params.get(str(option.name))
+        key, value = _key(option), (context.params | settled).get(str(option.name))
         if key == "config" and value is not None:
             config["space"] = _plain(value)
         elif key not in NOT_SAVED and value is not False and value not in (None, (), {}):
             config[key] = _plain(value)
     heading = f"# Repeat this with: gaopt {context.command.name} --config {NAME}\n"
-    write_file(folder / NAME, (heading + tomli_w.dumps(config)).encode(errors="replace"))
+    write_file(journal.folder / NAME, (heading + tomli_w.dumps(config)).encode(errors="replace"))
 
 
-def _yield_to_command_line(context: click.Context) -> None:
+def overruled_by_command_line(command: Callable[..., Any]) -> Callable[..., Any]:
     """`--data` overrules the file's `dataset`, as it does the file's `data`."""
-    source = context.get_parameter_source
-    for pair in _RIVALS:
-        for typed, filed in (pair, pair[::-1]):
-            if (source(typed), source(filed)) == (
-                ParameterSource.COMMANDLINE,
-                ParameterSource.DEFAULT_MAP,
-            ):
-                context.params[filed] = () if isinstance(context.params[filed], tuple) else None
-
-
-def option(command: Callable[..., Any]) -> Any:
-    """Give a command `--config`."""
 
     @wraps(command)
     def run(**_: Any) -> Any:
         context = click.get_current_context()
-        _yield_to_command_line(context)
-        return command(**context.params)
+        params, source = context.params, context.get_parameter_source
+        for pair in _RIVALS:
+            for typed, filed in (pair, pair[::-1]):
+                if (source(typed), source(filed)) == (
+                    ParameterSource.COMMANDLINE,
+                    ParameterSource.DEFAULT_MAP,
+                ):
+                    params[filed] = () if isinstance(params[filed], tuple) else None
+        return command(**params)
 
-    return click.option(
-        "--config",
-        "space",
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
-        callback=_read,
-        is_eager=True,
-        help="A TOML file with any of these options, and a custom space.",
-    )(run)
+    return run
+
+
+FLAG = click.Option(
+    ["--config", "space"],
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    callback=_read,
+    is_eager=True,
+    help="A TOML file with any of these options, and a custom space.",
+)

@@ -1,11 +1,13 @@
 """The commands that list and export the bundled sets, and build others from corpora."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
-from gaopt.cli import options as shared
+from gaopt.cli import flags
 from gaopt.datasets.corpora.rows import Row, gzipped, row_text
 from gaopt.datasets.corpora.semcor import WORD_CLASSES
 from gaopt.datasets.corpora.tagged import FORMATS, Document
@@ -25,7 +27,7 @@ test_out = click.option("--test-out", type=NEW_FILE, help="A new file for the te
     subcommand_metavar="[COMMAND [ARGS]...]",
     short_help="List, export and build data sets.",
 )
-@shared.as_json
+@flags.as_json
 @click.pass_context
 def datasets(context: click.Context, as_json: bool) -> None:
     """List the bundled data sets, export one, or build rows from a corpus."""
@@ -77,8 +79,8 @@ def export(name: str, out: Path, test_out: Path | None) -> None:
     if test_out and test:
         _write(test_out, test)
     elif test:
-        shared.say(f"{name} also has test rows, which --test-out writes.")
-    shared.say(f"If you pass the rows on, include {notice_path(name)}.")
+        flags.say(f"{name} also has test rows, which --test-out writes.")
+    flags.say(f"If you pass the rows on, include {notice_path(name)}.")
 
 
 @datasets.group()
@@ -111,7 +113,7 @@ def senses(semcor: Path, lemma: str, word_class: str, window: int, out: Path) ->
     rows = sense_rows(read_semcor(semcor), lemma, word_class, window)
     _write(out, row_text(rows))
     if len({row[-1] for row in rows}) == 1:
-        shared.say(f"Warning: {lemma!r} has only one sense here, so there is nothing to learn.")
+        flags.say(f"Warning: {lemma!r} has only one sense here, so there is nothing to learn.")
 
 
 def _row_limit(_context: click.Context, _option: click.Parameter, text: str) -> int | None:
@@ -122,7 +124,7 @@ def _row_limit(_context: click.Context, _option: click.Parameter, text: str) -> 
     return int(text)
 
 
-def _row_option(name: str, default: int, part: str) -> shared.Decorator:
+def _row_option(name: str, default: int, part: str) -> Callable[[Any], Any]:
     return click.option(
         name,
         default=str(default),
@@ -175,7 +177,7 @@ def tags(
     _check_new(out, test_out)
     parts = divide([each for path in corpus for each in _read(path, file_format, separator, xpos)])
     lexicon = ambiguity_classes(parts.lexicon)
-    shared.say(
+    flags.say(
         f"Documents: {len(parts.lexicon):,} for the lexicon ({len(lexicon):,} words), "
         f"{len(parts.train):,} for training, {len(parts.test):,} for testing."
     )
@@ -188,7 +190,7 @@ def tags(
         if not rows:
             raise GaoptError(f"The {part} part has no {words} words. Use a larger corpus.")
         if limit and len(rows) < limit:
-            shared.say(f"The {part} part has only {len(rows):,} {words} words, not {limit:,}.")
+            flags.say(f"The {part} part has only {len(rows):,} {words} words, not {limit:,}.")
     for path, rows in files.items():
         _write(path, row_text(rows))
 
@@ -204,7 +206,7 @@ def _read(path: Path, file_format: str | None, separator: str | None, xpos: bool
         raise GaoptError("--separator cannot be empty or hold spaces, which separate the tokens.")
     documents = read_tagged(path, file_format, separator or "/", xpos)
     n_tokens = sum(document.n_tokens for document in documents)
-    shared.say(f"Read {path} as {file_format}: {n_tokens:,} tokens.")
+    flags.say(f"Read {path} as {file_format}: {n_tokens:,} tokens.")
     return documents
 
 
@@ -225,6 +227,6 @@ def _write(path: Path, text: bytes) -> None:
     write_file(path, gzipped(text) if path.suffix.lower() == ".gz" else text)
     lines = text.splitlines()
     n_classes = len({line.rpartition(b" ")[2] for line in lines})
-    shared.say(
+    flags.say(
         f"Wrote {path}: {len(lines):,} rows, {lines[0].count(b' ')} features, {n_classes} classes."
     )

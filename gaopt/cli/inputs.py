@@ -1,115 +1,74 @@
-"""From options to rows."""
+"""From a command's flags to its data and its checked options."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from gaopt.cli.options import INPUT_FILE, say, together
-from gaopt.datasets.formats.options import DECIMAL_MARKS, FORMATS
-
-if TYPE_CHECKING:
-    from gaopt.datasets.dataset import Dataset
-
-_FILE_OPTIONS = ("format", "skip", "encoding", "decimal", "sheet", "width")
-_COLUMN_OPTIONS = ("target", "groups", "numeric", "symbolic", "ignore")
-
-reading = together(
-    click.option(
-        "--format",
-        type=click.Choice(list(FORMATS), case_sensitive=False),
-        metavar="NAME",
-        help=f"{', '.join(FORMATS)}.  [default: guessed]",
-    ),
-    click.option("--header", is_flag=True, help="The first row names the columns."),
-    click.option("--no-header", is_flag=True, help="The first row is data."),
-    click.option("--skip", type=int, metavar="LINES", help="Lines above the table."),
-    click.option("--encoding", metavar="NAME", help="Such as cp1251.  [default: guessed]"),
-    click.option("--decimal", type=click.Choice(DECIMAL_MARKS), help="The decimal mark."),
-    click.option("--sheet", metavar="NAME", help="A workbook's sheet.  [default: the first]"),
-    click.option(
-        "--width",
-        type=int,
-        metavar="N",
-        help="Characters in a field (compact), or number of features (sparse, binary).",
-    ),
-)
+from gaopt.cli.flags import INPUT_FILE, Flags, flags_of, say, take
+from gaopt.datasets.sources import Source
+from gaopt.datasets.units import Data
+from gaopt.options import as_list, declarations
+from gaopt.search.options import FitOptions
+from gaopt.studies.options import HoldOut, RunOptions
+from gaopt.tasks.catalog import TASKS, TaskType
+from gaopt.tasks.options import Setup, SpaceOptions
 
 
-def data(several_files: bool = False) -> Callable[..., Any]:
-    return together(
-        click.option("--dataset", metavar="NAME", help="A bundled set; see `gaopt datasets`."),
-        click.option("--data", type=INPUT_FILE, multiple=several_files, help="Your own table."),
-        click.option("--test", type=INPUT_FILE, help="Test rows, with the same columns."),
-        click.option(
-            "--target", metavar="COLUMN", help="The class, by name or number.  [default: the last]"
-        ),
-        click.option(
-            "--groups", metavar="COLUMN", help="Keep rows that share its value in one fold."
-        ),
-        click.option("--ignore", metavar="COLUMNS", help="Leave these out, such as id,3,5-7."),
-        click.option("--numeric", metavar="COLUMNS", help="Read these, or all, as numbers."),
-        click.option("--symbolic", metavar="COLUMNS", help="Read these, or all, as symbols."),
-        reading,
-    )
+def data_flags(several_files: bool = False) -> Flags:
+    return [
+        click.Option(["--dataset"], metavar="NAME", help="A bundled set; see `gaopt datasets`."),
+        click.Option(["--data"], type=INPUT_FILE, multiple=several_files, help="Your own file."),
+        click.Option(["--test"], type=INPUT_FILE, help="Test data, of the same form."),
+        *flags_of(task.source for task in TASKS.values()),
+    ]
 
 
-def load_data(options: Mapping[str, Any]) -> "Dataset":
-    if (options["dataset"] is None) == (options["data"] is None):
+def model_flags(without: Collection[str] = ()) -> Flags:
+    """What describes a model and its score, in commands that run no search of the user's."""
+    owned = [task.options for task in TASKS.values()]
+    return [
+        *flags_of([Setup, *owned], [*without, "genes", "vote"]),
+        *flags_of([SpaceOptions, FitOptions], only=["space", "fixed", "jobs"]),
+    ]
+
+
+def unlabelled_flags() -> Flags:
+    sources = [task.source for task in TASKS.values()]
+    return flags_of(sources, without=[name for each in sources for name in each.training_only])
+
+
+def take_source(task: TaskType, given: dict[str, Any]) -> Source:
+    """Remove every task's reading options from `given`, and refuse those of other tasks."""
+    for name in ("header", "no_header"):
+        given[name] = given.get(name) or None  # A config's `false` leaves it to the guess.
+    source = take(task.source, given)
+    for other in TASKS.values():
+        for name, (_, declared) in declarations(other.source).items():
+            if given.pop(name, declared.default) != declared.default:
+                flag = "--" + name.replace("_", "-")
+                raise click.UsageError(f"{flag} is not for the task {task.name}.")
+    return source
+
+
+def load(given: dict[str, Any], several: bool = False) -> tuple[Sequence[Data], RunOptions]:
+    """Read the data that `given` names. All its other keys are the run's options."""
+    dataset, files, test = (given.pop(name) for name in ("dataset", "data", "test"))
+    names = (as_list(dataset) if several else [dataset]) if dataset else []
+    paths: list[Path] = as_list(files or ())
+    source = take_source(Setup(given["task"]).task_type, given)
+    options = RunOptions(**given)
+    if several and (not (names or paths) or (test and len(names + paths) > 1)):
+        raise click.UsageError("Give --dataset NAME or --data FILE, and only one with --test.")
+    if not several and len(names + paths) != 1:
         raise click.UsageError("Give either --dataset NAME or --data FILE.")
-    if options["test"] and options.get("holdout"):
+    datasets = [source.read_bundled(name, test, say) for name in names]
+    return [*datasets, *(source.read(path, test, say) for path in paths)], options
+
+
+def take_holdout(given: dict[str, Any]) -> HoldOut:
+    share = take(HoldOut, given)
+    if given["test"] and share.holdout:
         raise click.UsageError("Give either --test or --holdout, not both.")
-    choices = _file_choices(options)
-    if options["dataset"] is not None:
-        _refuse_file_options(options)
-    from gaopt.datasets.bundled import load_dataset
-    from gaopt.datasets.reading import read_dataset, read_like, without_columns
-
-    if options["data"]:
-        columns = {name: options.get(name) for name in _COLUMN_OPTIONS}
-        data = read_dataset(options["data"], report=say, **choices, **columns)
-        choices = _test_choices(choices, options["data"], options["test"])
-    else:
-        data = load_dataset(options["dataset"])
-        data = without_columns(data, options.get("groups"), options.get("ignore"))
-    if options["test"]:
-        test = read_like(options["test"], data, labelled=True, report=say, **choices)
-        return replace(data, test=test)
-    return data
-
-
-def load_unlabelled(path: Path, known: "Dataset", options: Mapping[str, Any]) -> "Dataset":
-    """Read rows to predict, with the columns of `known`."""
-    choices = _file_choices(options)
-    from gaopt.datasets.reading import read_like
-
-    return read_like(path, known, labelled=False, report=say, **choices)
-
-
-def _file_choices(options: Mapping[str, Any]) -> dict[str, Any]:
-    if options.get("header") and options.get("no_header"):
-        raise click.UsageError("Give either --header or --no-header, not both.")
-    header = True if options.get("header") else False if options.get("no_header") else None
-    return {"header": header, **{name: options.get(name) for name in _FILE_OPTIONS}}
-
-
-def _test_choices(choices: dict[str, Any], training: Path, test: Path | None) -> dict[str, Any]:
-    """The test file may be laid out differently; the training file already informs its guesses."""
-    kept = ["encoding", "decimal"]
-    if choices["header"] is False:
-        kept.append("header")
-    if test and test.suffix.lower() == training.suffix.lower() != ".gz":
-        kept.append("format")
-    return {name: choices[name] for name in kept}
-
-
-def _refuse_file_options(options: Mapping[str, Any]) -> None:
-    names = ["target", "numeric", "symbolic"]
-    if not options["test"]:
-        names += ["header", "no_header", *_FILE_OPTIONS]
-    for name in names:
-        if options.get(name) is not None and options[name] is not False:
-            option = "--" + name.replace("_", "-")
-            raise click.UsageError(f"{option} is for a file given with --data, not for --dataset.")
+    return HoldOut() if given["test"] else share

@@ -1,57 +1,72 @@
 """The command that draws each learner as a band over training sizes."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 import click
 
 from gaopt.cli import config, inputs
-from gaopt.cli import options as shared
-from gaopt.studies.settings import Settings
+from gaopt.cli.flags import AS_JSON, PLACE, Flags, command, flags_of
+from gaopt.options import as_list
+from gaopt.search.options import Revision
+from gaopt.studies.options import HoldOut
+from gaopt.text import printable
 
 
-@click.command("learning-curve", short_help="Show how much tuning matters as the data grows.")
-@inputs.data()
-@shared.holdout
-@click.option("--sizes", metavar="LIST", help="Training rows.  [default: all, 1/3, ... 1/81]")
-@shared.model
-@click.option("--budget", default=50, show_default=True, help="Random fits at each size.")
-@shared.place
-@shared.as_json
-def learning_curve(**options: Any) -> None:
+def _flags() -> Flags:
+    return [
+        *inputs.data_flags(),
+        click.Option(
+            ["--sizes"], metavar="LIST", help="Training rows.  [default: all, 1/3, ... 1/81]"
+        ),
+        click.Option(["--budget"], default=50, show_default=True, help="Random fits at each size."),
+        *inputs.model_flags(without=["folds"]),
+        *flags_of([HoldOut, Revision]),
+        *PLACE,
+        AS_JSON,
+    ]
+
+
+@command(
+    _flags, name="learning-curve", short_help="Show how much tuning matters as the data grows."
+)
+def learning_curve(
+    sizes: str | None, out: Path | None, scheduler: str | None, as_json: bool, **given: Any
+) -> None:
     """Show how much features and parameters matter as the training set grows.
 
     At each size, the defaults, the whole grid and the same random candidates are scored on the
     same test rows. --learner takes a list (a,b). The same command resumes.
     """
-    settings = Settings.from_options(options)
-    sizes = shared.split_list(options["sizes"]) if options["sizes"] else ()
-    if not all(size.isdecimal() for size in sizes):
-        raise click.UsageError(f"--sizes takes a list like 100,1000; got {options['sizes']!r}.")
-    data = inputs.load_data(options)
+    counts = as_list(sizes or ())
+    if not all(count.isdecimal() for count in counts):
+        raise click.UsageError(f"--sizes takes a list like 100,1000; got {sizes!r}.")
+    share = inputs.take_holdout(given)
+    (data,), options = inputs.load(given)
 
     from gaopt.report.learning_curve import CAPTION, curve_findings, curve_table
     from gaopt.report.progress import Meter
     from gaopt.report.publish import write_report
-    from gaopt.report.text import printable
     from gaopt.search.cluster import use_scheduler
-    from gaopt.studies.learning_curve import LearningCurve
+    from gaopt.studies.learning_curve import LearningCurveStudy
 
-    holdout = None if options["test"] else options["holdout"]
-    learners = shared.split_list(options["learner"])
-    curve = LearningCurve(data, learners, settings, [int(size) for size in sizes], holdout)
-    with use_scheduler(options["scheduler"]), curve.claim(options["out"]) as folder:
-        config.save(folder)
-        points = []
+    curve = LearningCurveStudy(data, options, [int(count) for count in counts], share)
+    with use_scheduler(scheduler), curve.claim(out) as journal:
+        folder = journal.folder
+        config.save(journal, curve.setup)
+        points, units = [], f"{curve.setup.task_type.unit}s"
         with Meter() as meter:
-            for point in curve.points(folder):
+            for point in curve.points(journal):
                 points.append(point)
-                done = f"{len(points)}/{curve.n_points} {point['learner']}, {point['rows']:,} rows"
+                done = (
+                    f"{len(points)}/{curve.n_points} {point['learner']}, {point['rows']:,} {units}"
+                )
                 meter.show(done, len(points) / curve.n_points)
                 meter.log(done)
-        result = curve.save(folder, points)
+        result = curve.save(journal, points)
         write_report(folder)
-    if options["as_json"]:
+    if as_json:
         click.echo(json.dumps({**result, "run_dir": str(folder)}))
         return
     notes = (f"{CAPTION}.", *curve_findings(result), f"Run folder: {folder}")

@@ -6,30 +6,39 @@ from typing import Any
 import click
 
 from gaopt.cli import inputs
-from gaopt.cli import options as shared
+from gaopt.cli.flags import INPUT_FILE, RUN, Flags, command, say
+from gaopt.runs.folder import RunFolder
+from gaopt.text import printable
 
 
-@click.command(short_help="Label new rows with a run's model.")
-@click.argument("run", type=shared.RUN)
-@click.argument("file", type=shared.INPUT_FILE)
-@click.option("--trust", is_flag=True, help="Let the run import the class that it names.")
-@click.option("--point", type=int, help="Use this point of the Pareto front, not the winner.")
-@inputs.reading
-def predict(run: Path, file: Path, **options: Any) -> None:
+def _predict_flags() -> Flags:
+    return [
+        click.Argument(["run"], type=RUN),
+        click.Argument(["file"], type=INPUT_FILE),
+        click.Option(["--trust"], is_flag=True, help="Let the run import the class that it names."),
+        click.Option(
+            ["--point"], type=int, help="Use this point of the Pareto front, not the winner."
+        ),
+        *inputs.unlabelled_flags(),
+    ]
+
+
+@command(_predict_flags, short_help="Label new rows with a run's model.")
+def predict(run: Path, file: Path, trust: bool, point: int | None, **given: Any) -> None:
     """Label the rows of FILE with the model in RUN, one label a line.
 
     FILE may lack the class column.
     """
-    from gaopt.api.run import Run
-    from gaopt.tasks.predictor import Model
+    from gaopt.tasks.predictor import Predictor
 
-    model = Model.load(Run(run).folder, options["trust"]).at(options["point"])
-    rows = inputs.load_unlabelled(file, model.data, options)
-    click.echo("\n".join(model.fitted.predict(rows.X)))
+    predictor = Predictor.load(RunFolder(run).folder, trust).at(point)
+    task = predictor.task
+    units = inputs.take_source(task.setup.task_type, given).read_unlabelled(file, task.data, say)
+    click.echo(task.show(predictor.predict(units)), nl=False)
 
 
 @click.command(short_help="Draw the figures of runs.")
-@click.argument("runs", nargs=-1, required=True, type=shared.RUN)
+@click.argument("runs", nargs=-1, required=True, type=RUN)
 @click.option(
     "--out",
     type=click.Path(path_type=Path),
@@ -41,7 +50,6 @@ def plot(runs: tuple[Path, ...], out: Path | None) -> None:
     Several runs are also overlaid in one figure; those that differ only in seed share a band.
     """
     from gaopt.report.publish import write_figures, write_overlay
-    from gaopt.report.text import printable
 
     paths = [path for folder in runs for path in write_figures(folder)]
     if out or len(runs) > 1:
@@ -50,10 +58,9 @@ def plot(runs: tuple[Path, ...], out: Path | None) -> None:
 
 
 @click.command(short_help="Write a run's report.html.")
-@click.argument("run", type=shared.RUN)
+@click.argument("run", type=RUN)
 def report(run: Path) -> None:
     """Write a run's or comparison's report.html, with its tables and figures."""
     from gaopt.report.publish import write_report
-    from gaopt.report.text import printable
 
     click.echo(printable(write_report(run)))

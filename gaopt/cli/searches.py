@@ -1,75 +1,76 @@
 """The commands that run one search."""
 
 import json
+from collections.abc import Collection, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
 
 from gaopt.cli import config, inputs
-from gaopt.cli import options as shared
-from gaopt.studies.settings import METHODS, Settings
+from gaopt.cli.flags import AS_JSON, PLACE, Flags, command, flags_of, say
+from gaopt.search.methods import GA, METHODS, Method
+from gaopt.studies.options import HoldOut, option_groups
+from gaopt.text import printable
+
+STEP_LIMITS = ("generations", "stagnation")
 
 
-@click.command(short_help="Search features and parameters with the GA.")
-@inputs.data()
-@shared.holdout
-@shared.model
-@shared.folds
-@shared.search
-@shared.generations
-@shared.evolution
-@click.option("--pareto", is_flag=True, help="Trade score against features, with NSGA-II.")
-@shared.as_json
-def evolve(**options: Any) -> int:
+def _flags(methods: Sequence[Method], without: Collection[str] = ()) -> Flags:
+    declared = flags_of([HoldOut, *option_groups(methods)], without)
+    return [*inputs.data_flags(), *declared, *PLACE, AS_JSON]
+
+
+def _baseline_flags() -> Flags:
+    methods = [method for method in METHODS.values() if method is not GA]
+    method = click.Option(
+        ["--method"],
+        required=True,
+        type=click.Choice([method.name for method in methods]),
+        help="Forward and backward retune the whole grid inside every step, unless untuned.",
+    )
+    return [method, *_flags(methods, without=STEP_LIMITS)]
+
+
+@command(lambda: _flags([GA]), short_help="Search features and parameters with the GA.")
+def evolve(**given: Any) -> int:
     """Search features and parameters together with the genetic algorithm.
 
     The same command resumes a run that was broken off; a higher limit extends one.
     """
-    return _tune("ga", options)
+    return _tune(GA, **given)
 
 
-@click.command(short_help="Search without the GA: grid, greedy or random.")
-@click.option(
-    "--method",
-    required=True,
-    type=click.Choice([name for name in METHODS if name != "ga"]),
-    help="Forward and backward retune the whole grid inside every step, unless untuned.",
-)
-@inputs.data()
-@shared.holdout
-@shared.model
-@shared.folds
-@shared.search
-@shared.as_json
-def baseline(**options: Any) -> int:
+@command(_baseline_flags, short_help="Search without the GA: grid, greedy or random.")
+def baseline(method: str, **given: Any) -> int:
     """Search without the GA, on the same folds, journal and test rows."""
-    return _tune(options["method"], options)
+    return _tune(METHODS[method], **given)
 
 
-def _tune(method: str, options: dict[str, Any]) -> int:
-    settings = Settings.from_options(options)
-    data = inputs.load_data(options)
+def _tune(
+    method: Method, out: Path | None, scheduler: str | None, as_json: bool, **given: Any
+) -> int:
+    share = inputs.take_holdout(given)
+    (data,), options = inputs.load(given)
 
     from gaopt.report.progress import Meter, SearchProgress
     from gaopt.report.publish import write_report
     from gaopt.report.summary import run_text
-    from gaopt.report.text import printable
     from gaopt.search.cluster import use_scheduler
     from gaopt.search.loop import INTERRUPTED
-    from gaopt.studies.tuning import Tuning
+    from gaopt.studies.tuning import TuningStudy
 
-    tuning = Tuning(data, settings, method, None if options["test"] else options["holdout"])
-    with use_scheduler(options["scheduler"]), tuning.claim(options["out"]) as journal:
-        folder = journal.path.parent
-        config.save(folder)
+    study = TuningStudy(data, options, method, share)
+    with use_scheduler(scheduler), study.claim(out) as journal:
+        folder = journal.folder
+        config.save(journal, study.setup)
         if journal.fits:
-            shared.say(f"Resuming {folder}: {len(journal.fits):,} fits done.")
+            say(f"Resuming {folder}: {len(journal.fits):,} fits done.")
         with Meter() as meter:
-            limits = tuning.plan.limits(method, settings.limits)
-            progress = SearchProgress(meter, limits, method, settings.scoring)
-            result = tuning.run(journal, [progress])
+            progress = SearchProgress(meter, study.limits, method, study.setup.scoring_name)
+            result = study.run(journal, [progress])
         write_report(folder)
-    if options["as_json"]:
+    if as_json:
         click.echo(json.dumps({**result, "run_dir": str(folder)}))
     else:
         click.echo(f"{run_text(result)}\n\nRun folder: {printable(folder)}")

@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
-from gaopt.cli import options as shared
-from gaopt.studies.settings import check_number
+from gaopt.cli.flags import INPUT_FILE, as_json, say
+from gaopt.options import as_list, check_number
 
 
 @click.command(short_help="Test the difference between two systems' outputs.")
-@click.argument("gold", type=shared.INPUT_FILE)
-@click.argument("a", type=shared.INPUT_FILE)
-@click.argument("b", type=shared.INPUT_FILE)
+@click.argument("gold", type=INPUT_FILE)
+@click.argument("a", type=INPUT_FILE)
+@click.argument("b", type=INPUT_FILE)
 @click.option(
     "--format",
     metavar="NAME",
@@ -29,13 +29,13 @@ from gaopt.studies.settings import check_number
 )
 @click.option(
     "--groups",
-    type=shared.INPUT_FILE,
+    type=INPUT_FILE,
     help="One group name for each row or word; a group is shuffled as a whole.  "
     "[default: GOLD's sentences, if it has any]",
 )
 @click.option("--no-punctuation", is_flag=True, help="Leave punctuation out of parses' scores.")
 @click.option("--seed", default=0, show_default=True, help="Seeds shuffles and bootstrap.")
-@shared.as_json
+@as_json
 def significance(gold: Path, a: Path, b: Path, **options: Any) -> None:
     """Score the outputs of systems A and B against GOLD, and test their difference.
 
@@ -43,7 +43,7 @@ def significance(gold: Path, a: Path, b: Path, **options: Any) -> None:
     CoNLL-X or CoNLL-U. Blank lines in GOLD end sentences.
     """
     check_number("seed", options["seed"], 0, 2**32 - 1, whole=True)
-    formats = shared.split_list(options["format"].lower()) if options["format"] else ()
+    formats = as_list(options["format"].lower()) if options["format"] else ()
     if len(formats) not in (0, 1, 3):
         raise click.UsageError("--format takes one name, or three: for GOLD, A and B.")
 
@@ -52,8 +52,8 @@ def significance(gold: Path, a: Path, b: Path, **options: Any) -> None:
     from gaopt.studies.two_systems import compare_outputs
 
     encoding = options["encoding"]
-    outputs = read_outputs((gold, a, b), (formats * 3)[:3], encoding, shared.say)
-    groups = options["groups"] and read_groups(options["groups"], outputs[0], encoding, shared.say)
+    outputs = read_outputs((gold, a, b), (formats * 3)[:3], encoding, say)
+    groups = options["groups"] and read_groups(options["groups"], outputs[0], encoding, say)
     punctuation = not options["no_punctuation"]
     result = compare_outputs(outputs, options["scoring"], groups, punctuation, options["seed"])
     if options["as_json"]:

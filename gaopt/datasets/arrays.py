@@ -59,7 +59,9 @@ def as_rows_of(known: Dataset, X: Any) -> Any:
         cells = column_values(X, index)
         try:
             rows[:, index] = (
-                cells.astype(np.float64) if is_numeric else _spelled(cells, known.X[:, index])
+                cells.astype(np.float64)
+                if is_numeric
+                else _spelled(cells, column_values(known.X, index))
             )
         except (TypeError, ValueError) as error:
             raise GaoptError(f"The column {names[index]!r} needs numbers: {error}.") from error

@@ -1,6 +1,5 @@
 """Rows, their labels and what is known about their columns."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Rows = NDArray[np.intp]
+from gaopt.datasets.units import Positions, digest
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +39,20 @@ class Dataset:
         """For each column, whether it holds numbers rather than symbols."""
         return numeric_columns(self.X)
 
-    def take(self, rows: Rows) -> "Dataset":
+    @property
+    def strata(self) -> NDArray[Any]:
+        return self.y
+
+    def take(self, rows: Positions) -> "Dataset":
         groups = None if self.groups is None else self.groups[rows]
         return replace(self, X=take_rows(self.X, rows), y=self.y[rows], groups=groups, test=None)
 
+    def followed_by(self, more: "Dataset") -> "Dataset":
+        X, y = np.vstack([self.X, more.X]), np.hstack([self.y, more.y])
+        return replace(self, X=X, y=y, groups=None, test=None)
+
     @cached_property
     def digests(self) -> dict[str, str]:
-        """Short hashes that tell whether a run folder was made from these very rows."""
         columns = (column_values(self.X, index) for index in range(len(self.feature_names)))
         return {
             "data": digest([digest(column.tolist()) for column in columns]),
@@ -54,15 +60,11 @@ class Dataset:
         }
 
 
-def digest(values: object) -> str:
-    return hashlib.sha256(ascii(values).encode()).hexdigest()[:16]
-
-
 def is_frame(X: Any) -> bool:
     return hasattr(X, "iloc")
 
 
-def take_rows(X: Any, rows: Rows) -> Any:
+def take_rows(X: Any, rows: Positions) -> Any:
     return X.iloc[rows] if is_frame(X) else X[rows]
 
 

@@ -17,8 +17,8 @@ from gaopt.datasets.formats.grid import Grid, find_column, find_columns, items_o
 from gaopt.datasets.formats.header import settle_header
 from gaopt.datasets.formats.layout import Layout, match_by_name, match_by_position
 from gaopt.datasets.formats.options import FORMATS, ReadingOptions, Wanted
-from gaopt.datasets.formats.table import counted, listed, shown
 from gaopt.errors import GaoptError
+from gaopt.text import counted, listed, shown
 
 Report = Callable[[str], None]
 _MOST_WARNINGS = 12

@@ -11,26 +11,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gaopt.report.fonts import add_fallback_fonts
-from gaopt.report.text import is_fraction, printable, score_label
+from gaopt.search.methods import recorded_method
+from gaopt.stats.display import is_fraction, score_label
+from gaopt.text import printable
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
-BLUE, RED, GREEN, PINK, ORANGE, SKY = (
-    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9",
-)  # fmt: skip
+BLUE, RED, GREEN, PINK, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9"
 GREY, BLACK = "#555555", "#000000"
 WIDTH = 7.0
-_METHOD_STYLES = {
-    "majority": ("#888888", (0, (1, 3)), "X"),
-    "default": (GREY, "--", "s"),
-    "grid": (ORANGE, (0, (5, 1, 1, 1, 1, 1)), "D"),
-    "forward": (RED, "-.", "^"),
-    "backward": (PINK, (0, (8, 2)), "v"),
-    "forward-untuned": (SKY, (0, (2, 2)), ">"),
-    "backward-untuned": (BLACK, (0, (8, 2, 2, 2)), "<"),
-    "exhaustive": ("#7A4F01", (0, (12, 1)), "*"),
-    "random": (GREEN, ":", "P"),
-    "ga": (BLUE, "-", "o"),
-}
 
 
 @dataclass(frozen=True)
@@ -66,7 +54,7 @@ def new_axes(ax: Axes | None = None) -> Axes:
 
 def method_style(method: str, **changes: Any) -> dict[str, Any]:
     """Each method has its own colour, dashes and marker, so none of them has to do alone."""
-    colour, dashes, marker = _METHOD_STYLES[method]
+    colour, dashes, marker = recorded_method(method).style
     return {"color": colour, "linestyle": dashes, "marker": marker, **changes}
 
 

@@ -1,22 +1,22 @@
 """What the page of a comparison says."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
-from gaopt.api.run import Run
 from gaopt.report.comparison_summary import methods_table, pairs_caption, pairs_table, sections
 from gaopt.report.export import file_suffixes
 from gaopt.report.page import Exhibit, Page, Section
-from gaopt.report.text import TextTable, score_label, show_score
+from gaopt.report.text import TextTable
+from gaopt.runs.folder import RunFolder
+from gaopt.runs.records import Diagnosis, Findings
+from gaopt.stats.display import score_label, show_score
 
-Record = Mapping[str, Any]
 UNFINISHED = (
     "This comparison has not finished, so it has no test scores and no verdict yet.",
     "The figures show the optimistic search scores so far. The same command resumes it.",
 )
 
 
-def comparison_page(run: Run) -> Page:
+def comparison_page(run: RunFolder) -> Page:
     if (result := run.result) is None:
         return Page("An unfinished comparison", UNFINISHED)
     # The mean over several data sets comes last, and its files have no suffix.
@@ -29,20 +29,22 @@ def comparison_page(run: Run) -> Page:
     return Page(title, result["verdict"], parts)
 
 
-def _exhibits(section: Record, scoring: str, suffix: str) -> Iterator[Exhibit]:
+def _exhibits(section: Findings, scoring: str, suffix: str) -> Iterator[Exhibit]:
     caption = f"Scores: {score_label(scoring)}. Optimism is the search score less the test score."
     yield Exhibit(f"methods{suffix}", caption, methods_table(section, scoring))
     if (pairs := pairs_table(section, scoring)).rows:
         yield Exhibit(f"pairs{suffix}", pairs_caption(section), pairs)
-    if section["diagnosis"]:
+    if diagnosis := section["diagnosis"]:
         caption = "Test scores: each learner's range, and the gap between learners"
-        yield Exhibit(f"diagnosis{suffix}", caption, _diagnosis_table(section, scoring))
+        yield Exhibit(f"diagnosis{suffix}", caption, _diagnosis_table(section, diagnosis, scoring))
 
 
-def _diagnosis_table(section: Record, scoring: str) -> TextTable:
-    ranges, gaps = section["diagnosis"]["ranges"], section["diagnosis"]["gaps"]
+def _diagnosis_table(section: Findings, diagnosis: Diagnosis, scoring: str) -> TextTable:
+    ranges, gaps = diagnosis["ranges"], diagnosis["gaps"]
     scores = {(s["learner"], s["method"]): s["test_score"] for s in section["methods"].values()}
-    figures = {m: [*(scores[learner, m] for learner in ranges), gap] for m, gap in gaps.items()}
+    figures: dict[str, list[float | None]] = {
+        m: [*(scores[learner, m] for learner in ranges), gap] for m, gap in gaps.items()
+    }
     figures["range"] = [*ranges.values(), None]
     rows = [(name, *(show_score(each, scoring) for each in row)) for name, row in figures.items()]
     return TextTable(("method", *ranges, "gap"), rows)

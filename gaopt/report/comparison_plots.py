@@ -8,27 +8,27 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from gaopt.api.run import Run
 from gaopt.report import canvas, parameter_plots
 from gaopt.report.canvas import BLACK, GREY, Chart, add_heading, method_style, name_rows, scale_of
 from gaopt.report.cost_plots import COSTS, draw_cost
 from gaopt.report.export import file_suffixes
 from gaopt.report.feature_plots import draw_selection
 from gaopt.report.sources import Trace, traces_of
-from gaopt.report.text import score_label
-from gaopt.studies.settings import METHODS
+from gaopt.runs.folder import RunFolder
+from gaopt.runs.records import DatasetFindings, Findings
+from gaopt.search.methods import GRID, METHODS, recorded_method
+from gaopt.stats.display import score_label
 
-Record = Mapping[str, Any]
 CONDITIONS = ("default", "grid", "forward")  # Daelemans and Hoste's (i), (ii) and (iii).
 
 
-def comparison_charts(run: Run) -> Iterator[Chart]:
+def comparison_charts(run: RunFolder) -> Iterator[Chart]:
     """The figures that this comparison has the data for, the main one first.
 
     Where there are several data sets or learners, a kind ends in their names: `fits-make-timbl`.
     """
-    traces = [trace for trace in traces_of(run) if trace.method != "majority"]
-    result = run.result or {"datasets": dict.fromkeys(trace.dataset for trace in traces)}
+    traces = [trace for trace in traces_of(run) if not trace.method.is_floor]
+    result: Any = run.result or {"datasets": dict.fromkeys(trace.dataset for trace in traces)}
     datasets = result["datasets"]
     if run.result and len(datasets) > 1:
         title = f"Mean of {len(datasets)} data sets"
@@ -45,13 +45,13 @@ def comparison_charts(run: Run) -> Iterator[Chart]:
             yield replace(chart, kind=kind + suffix + dash + learner)
 
 
-def _result_charts(name: str, section: Record, scoring: str) -> Iterator[Chart]:
+def _result_charts(name: str, section: DatasetFindings, scoring: str) -> Iterator[Chart]:
     yield Chart(
         "scores",
         "Test scores with their 95% intervals, beside the optimistic search scores.",
         partial(_draw_scores, section=section, scoring=scoring, title=name),
     )
-    if searches := [s for s in section["searches"] if METHODS[s["method"]].selects]:
+    if searches := [s for s in section["searches"] if recorded_method(s["method"]).selects]:
         yield Chart(
             "features",
             "How often each method kept each feature, over the outer folds and seeds.",
@@ -59,11 +59,14 @@ def _result_charts(name: str, section: Record, scoring: str) -> Iterator[Chart]:
         )
 
 
-def _journal_charts(name: str, traces: Sequence[Trace], section: Record | None) -> Iterator[Chart]:
+def _journal_charts(
+    name: str, traces: Sequence[Trace], section: Findings | None
+) -> Iterator[Chart]:
     learners: dict[str, dict[str, list[Trace]]] = {}
-    for trace in sorted(traces, key=lambda trace: list(METHODS).index(trace.method)):
-        learners.setdefault(trace.learner, {}).setdefault(trace.method, []).append(trace)
-    if any(trace.method in ("grid", "forward") for trace in traces):
+    place = {method: number for number, method in enumerate(METHODS)}
+    for trace in sorted(traces, key=lambda trace: place.get(trace.method.name, len(place))):
+        learners.setdefault(trace.learner, {}).setdefault(trace.method.name, []).append(trace)
+    if any(trace.method.name in CONDITIONS[1:] for trace in traces):
         yield Chart(
             "spread",
             "Search scores of all settings tried, by learner and condition.",
@@ -78,14 +81,16 @@ def _journal_charts(name: str, traces: Sequence[Trace], section: Record | None) 
                 partial(draw_cost, groups=methods, cost=cost, title=title),
             )
         # A grid tries every value equally often and on the same features: the fairest evidence.
-        evidence = methods.get("grid") or [trace for group in methods.values() for trace in group]
+        evidence = methods.get(GRID.name) or [
+            trace for group in methods.values() for trace in group
+        ]
         if effects := parameter_plots.parameter_effects(evidence):
             draw = partial(parameter_plots.draw_parameters, effects=effects, title=title)
             draw = partial(draw, scoring=evidence[0].scoring)
             yield Chart("parameters" + suffix, parameter_plots.CAPTION, draw)
 
 
-def _draw_scores(ax: Axes, section: Record, scoring: str, title: str) -> None:
+def _draw_scores(ax: Axes, section: Findings, scoring: str, title: str) -> None:
     scale, methods = scale_of(scoring), section["methods"]
     rows = [1.4 * row + 0.3 for row in range(len(methods))]
     for row, summary in zip(rows, methods.values(), strict=True):
@@ -105,7 +110,10 @@ def _draw_scores(ax: Axes, section: Record, scoring: str, title: str) -> None:
 
 
 def _draw_spread(
-    ax: Axes, learners: Mapping[str, Mapping[str, list[Trace]]], section: Record | None, title: str
+    ax: Axes,
+    learners: Mapping[str, Mapping[str, list[Trace]]],
+    section: Findings | None,
+    title: str,
 ) -> None:
     summaries = section["methods"].values() if section else ()
     tested = {(each["learner"], each["method"]): each["test_score"] for each in summaries}

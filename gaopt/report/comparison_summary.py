@@ -1,12 +1,13 @@
 """A comparison's result as tables and text."""
 
 import textwrap
-from collections.abc import Mapping
-from typing import Any
 
-from gaopt.report.text import TextTable, printable, score_label, show_interval, show_p, show_score
+from gaopt.report.text import TextTable
+from gaopt.runs.records import ComparisonResult, Findings, unit_of
+from gaopt.search.methods import recorded_method
+from gaopt.stats.display import score_label, show_interval, show_p, show_score
+from gaopt.text import printable
 
-Record = Mapping[str, Any]
 TESTS = {
     "mcnemar": "McNemar's test",
     "randomisation": "approximate randomisation",
@@ -18,15 +19,16 @@ TESTS = {
 }
 
 
-def sections(result: Record) -> dict[str, Record]:
+def sections(result: ComparisonResult) -> dict[str, Findings]:
     """A heading and its `methods`, `pairs`, test and `diagnosis`, for each set and for all."""
     notes = f", {len(result['seeds'])} seeds" if len(result["seeds"]) > 1 else ""
     notes += f", votes of {result['vote']}" if result["vote"] > 1 else ""
-    parts = {}
+    parts: dict[str, Findings] = {}
+    units = f"{unit_of(result)}s"
     for name, data in result["datasets"].items():
         folds = data["outer_folds"]
-        tested = f"{folds} outer folds" if folds else f"{data['test_rows']:,} test rows"
-        parts[f"{name}: {data['rows']:,} rows, {tested}{notes}"] = data
+        tested = f"{folds} outer folds" if folds else f"{data['test_rows']:,} test {units}"
+        parts[f"{name}: {data['rows']:,} {units}, {tested}{notes}"] = data
     if len(parts) > 1:
         friedman = result["friedman_p_value"]
         ranks = "" if friedman is None else f" (Friedman's test: p {show_p(friedman, '= ')})"
@@ -34,7 +36,7 @@ def sections(result: Record) -> dict[str, Record]:
     return parts
 
 
-def methods_table(section: Record, scoring: str) -> TextTable:
+def methods_table(section: Findings, scoring: str) -> TextTable:
     header = ("method", "search", "test", "95% interval", "optimism", "features", "fits", "seconds")
     rows = [
         (
@@ -43,7 +45,7 @@ def methods_table(section: Record, scoring: str) -> TextTable:
             show_score(summary["test_score"], scoring),
             show_interval(summary["interval"], scoring),
             show_score(summary["optimism"], scoring, "+"),
-            "-" if summary["method"] == "majority" else f"{summary['n_features']:.1f}",
+            "-" if recorded_method(summary["method"]).is_floor else f"{summary['n_features']:.1f}",
             str(summary["fits"]),
             f"{summary['seconds']:.1f}",
         )
@@ -52,8 +54,11 @@ def methods_table(section: Record, scoring: str) -> TextTable:
     return TextTable(header, rows)
 
 
-def pairs_table(section: Record, scoring: str) -> TextTable:
+def pairs_table(section: Findings, scoring: str) -> TextTable:
     """Differences from the majority class are listed only where they are not significant."""
+    floors = [
+        n for n, each in section["methods"].items() if recorded_method(each["method"]).is_floor
+    ]
     rows = [
         (
             pair["a"],
@@ -63,17 +68,17 @@ def pairs_table(section: Record, scoring: str) -> TextTable:
             "yes" if pair["significant"] else "no",
         )
         for pair in section["pairs"]
-        if not (pair["b"] == "majority" and pair["significant"] and pair["difference"] > 0)
+        if not (pair["b"] in floors and pair["significant"] and pair["difference"] > 0)
     ]
     return TextTable(("method", "against", "difference", "p", "detectable"), rows, labels=2)
 
 
-def pairs_caption(section: Record) -> str:
+def pairs_caption(section: Findings) -> str:
     test, count = TESTS[section["significance_test"]], len(section["pairs"])
     return f"By {test}" + (f", with Holm's correction for {count} pairs" if count > 1 else "")
 
 
-def comparison_text(result: Record) -> str:
+def comparison_text(result: ComparisonResult) -> str:
     scoring, parts = result["scoring"], []
     for heading, section in sections(result).items():
         title = printable(f"{heading}; {score_label(scoring)}")

@@ -25,16 +25,16 @@ def draw_cost(
     settled, tops, ends = [], [], []
     for name, traces in groups.items():
         method = traces[0].method
-        style = method_style(method)
-        if method in seen:
+        style = method_style(method.name)
+        if method.name in seen:
             style["marker"] = next(spare_markers)
-        seen.add(method)
+        seen.add(method.name)
         spent, best = _aligned(traces, cost)
         best = best * scale_of(scoring)
         mean, colour = best.mean(axis=0), style["color"]
         marks = [*range(POINTS - 1, 0, -POINTS // 4)]
         ax.step(spent, mean, where="post", markevery=marks, label=label(name, 44), **style)
-        if method in ("default", "majority"):
+        if not method.searches:
             ax.axhline(mean[-1], color=colour, linestyle=style["linestyle"], linewidth=1)
         elif len(traces) > 1:
             low, high = best.min(axis=0), best.max(axis=0)

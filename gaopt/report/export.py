@@ -5,8 +5,9 @@ import io
 import re
 from collections.abc import Callable, Collection
 
-from gaopt.report.text import TextTable, printable
+from gaopt.report.text import TextTable
 from gaopt.runs.folder import safe_name
+from gaopt.text import printable
 
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?|-")  # A lone dash stands for a missing number.
 _LATEX = {

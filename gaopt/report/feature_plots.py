@@ -1,6 +1,6 @@
 """Which features the searches favoured."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,13 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from gaopt.report.canvas import add_heading, label, name_rows
+from gaopt.runs.records import FoldWinner, Step
 from gaopt.stats.metrics import Floats
 
 MAX_FEATURES = 30
 
 
 def draw_population(
-    ax: Axes, history: Sequence[Mapping[str, Any]], names: Sequence[str], step_name: str
+    ax: Axes, history: Sequence[Step], names: Sequence[str], step_name: str
 ) -> None:
     shares = 100 * np.transpose([step["feature_share"] for step in history])
     late = shares[:, len(history) // 2 :].mean(axis=1)
@@ -24,7 +25,7 @@ def draw_population(
 
 
 def draw_selection(
-    ax: Axes, searches: Sequence[Mapping[str, Any]], names: Sequence[str], title: str
+    ax: Axes, searches: Sequence[FoldWinner], names: Sequence[str], title: str
 ) -> None:
     systems = list(dict.fromkeys(search["system"] for search in searches))
     chosen = np.zeros((len(names), len(systems)))

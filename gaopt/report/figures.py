@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gaopt.api.run import Run
 from gaopt.errors import GaoptError
 from gaopt.report.canvas import Chart, new_axes, new_figure
 from gaopt.report.comparison_plots import comparison_charts
@@ -14,11 +13,12 @@ from gaopt.report.cost_plots import COSTS, draw_cost
 from gaopt.report.learning_curve import curve_charts
 from gaopt.report.run_plots import run_charts
 from gaopt.report.sources import Trace, traces_of
+from gaopt.runs.folder import RunFolder
 
 _SET_BY_SEED = ("seed", "data", "labels", "folds")  # The seed picks the hold-out and the folds.
 
 
-def charts_of(run: Run) -> list[Chart]:
+def charts_of(run: RunFolder) -> list[Chart]:
     if run.kind == "learning-curve":
         charts = list(curve_charts(run.result)) if run.result else []
     else:
@@ -28,14 +28,14 @@ def charts_of(run: Run) -> list[Chart]:
     return charts
 
 
-def plot(run: Run, kind: str | None, ax: Axes | None) -> Axes:
+def plot(run: RunFolder, kind: str | None, ax: Axes | None) -> Axes:
     charts = {chart.kind: chart for chart in charts_of(run)}
     if kind is not None and kind not in charts:
         raise GaoptError(f"{run.folder} has no figure {kind!r}. Its kinds: {', '.join(charts)}.")
     return charts[kind or next(iter(charts))].plot(ax)
 
 
-def overlay(runs: Sequence[Run]) -> Figure:
+def overlay(runs: Sequence[RunFolder]) -> Figure:
     """The best score against fits and seconds. Searches that differ only in seed share a band."""
     groups = _groups(runs)
     if len(scorings := sorted({traces[0].scoring for traces in groups.values()})) > 1:
@@ -46,7 +46,7 @@ def overlay(runs: Sequence[Run]) -> Figure:
     return figure
 
 
-def _groups(runs: Sequence[Run]) -> dict[str, list[Trace]]:
+def _groups(runs: Sequence[RunFolder]) -> dict[str, list[Trace]]:
     alike: dict[str, tuple[str, list[Trace]]] = {}
     for run in runs:
         if run.kind == "learning-curve":
@@ -56,9 +56,9 @@ def _groups(runs: Sequence[Run]) -> dict[str, list[Trace]]:
         for trace in traces:
             name = run.folder.resolve().name
             if run.kind == "comparison":
-                if trace.method == "majority":
+                if trace.method.is_floor:
                     continue
-                name = f"{trace.dataset}, {trace.learner}, {trace.method}"
+                name = f"{trace.dataset}, {trace.learner}, {trace.method.name}"
             identity = trace.journal.header["identity"]
             setup = {key: value for key, value in identity.items() if key not in _SET_BY_SEED}
             key = json.dumps([trace.dataset, run.kind, setup], sort_keys=True)
@@ -72,7 +72,7 @@ def _groups(runs: Sequence[Run]) -> dict[str, list[Trace]]:
     return groups
 
 
-def _nothing_to_show(run: Run) -> GaoptError:
+def _nothing_to_show(run: RunFolder) -> GaoptError:
     is_curve = run.kind == "learning-curve"
     cause = "it is unfinished" if is_curve else "no search in it has a usable fit"
     return GaoptError(

@@ -1,41 +1,43 @@
 """A learning curve as a table, as figures and as a page."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from itertools import cycle
-from typing import Any
+from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from gaopt.api.run import Run
 from gaopt.report import canvas
 from gaopt.report.page import Exhibit, Page, Section
-from gaopt.report.text import TextTable, score_label, show_score
+from gaopt.report.text import TextTable
+from gaopt.runs.folder import RunFolder
+from gaopt.runs.records import Band, CurvePoint, CurveResult, unit_of
+from gaopt.stats.display import score_label, show_score
 
-Record = Mapping[str, Any]
-VARIED = {"parameters": "parameters", "joint": "features and parameters"}
+Varied = Literal["parameters", "joint"]
+VARIED: dict[Varied, str] = {"parameters": "parameters", "joint": "features and parameters"}
 STYLES = (
     (canvas.BLUE, "o", ""),
     (canvas.RED, "^", "//"),
     (canvas.GREEN, "s", ".."),
     (canvas.PINK, "D", "\\\\"),
 )
-CAPTION = "Spread is the width of the settings' middle half; best is picked on the test rows"
+CAPTION = "Spread is the width of the settings' middle half; best is picked on the test data"
 
 
-def _width(band: Record) -> float:
+def _width(band: Band) -> float:
     return float(band["upper_quartile"] - band["lower_quartile"])
 
 
-def _points(result: Record, learner: str) -> list[Record]:
+def _points(result: CurveResult, learner: str) -> list[CurvePoint]:
     return [point for point in result["points"] if point["learner"] == learner]
 
 
-def curve_table(result: Record) -> TextTable:
+def curve_table(result: CurveResult) -> TextTable:
     header = (
         "learner",
-        "rows",
+        f"{unit_of(result)}s",
         "default",
         "grid best",
         "grid spread",
@@ -51,7 +53,7 @@ def curve_table(result: Record) -> TextTable:
     return TextTable(header, rows)
 
 
-def curve_findings(result: Record) -> Iterator[str]:
+def curve_findings(result: CurveResult) -> Iterator[str]:
     for learner in result["learners"]:
         first, last = (_points(result, learner)[end] for end in (0, -1))
         changes = (
@@ -60,34 +62,35 @@ def curve_findings(result: Record) -> Iterator[str]:
             for band, varied in VARIED.items()
         )
         yield (
-            f"{learner}, from {first['rows']:,} to {last['rows']:,} training rows: the spread due "
-            f"to {'; that due to '.join(changes)}."
+            f"{learner}, from {first['rows']:,} to {last['rows']:,} training {unit_of(result)}s: "
+            f"the spread due to {'; that due to '.join(changes)}."
         )
 
 
-def curve_page(run: Run) -> Page:
+def curve_page(run: RunFolder) -> Page:
     if (result := run.result) is None:
         return Page("An unfinished learning curve", ["The same command resumes it."])
-    heading = f"{score_label(result['scoring'])} on {result['test_rows']:,} unseen rows"
+    heading = (
+        f"{score_label(result['scoring'])} on {result['test_rows']:,} unseen {unit_of(result)}s"
+    )
     section = Section(heading, [Exhibit("curve", CAPTION, curve_table(result))])
     return Page(f"Learning curve on {result['dataset']}", list(curve_findings(result)), [section])
 
 
-def curve_charts(result: Record) -> Iterator[canvas.Chart]:
+def curve_charts(result: CurveResult) -> Iterator[canvas.Chart]:
     for band, varied in VARIED.items():
         caption = f"Test scores over settings of the {varied}, at each training size."
         yield canvas.Chart(band, caption, partial(_draw, result=result, band=band))
 
 
-def _draw(ax: Axes, result: Record, band: str) -> None:
+def _draw(ax: Axes, result: CurveResult, band: Varied) -> None:
     scale = canvas.scale_of(result["scoring"])
     for learner, (colour, marker, hatch) in zip(result["learners"], cycle(STYLES)):
         points, name = _points(result, learner), canvas.label(learner, 16)
         rows = [point["rows"] for point in points]
-        low, high, best = (
-            scale * np.array([point[band][mark] for point in points])
-            for mark in ("lower_quartile", "upper_quartile", "max")
-        )
+        bands = [point[band] for point in points]
+        marks = [(each["lower_quartile"], each["upper_quartile"], each["max"]) for each in bands]
+        low, high, best = scale * np.transpose(marks)
         default = [scale * point["default"] for point in points]
         ax.plot(rows, best, color=colour, marker=marker, label=f"{name}: best")
         ax.plot(rows, default, "--", color=colour, marker=marker, mfc="white", label="default")
@@ -95,7 +98,7 @@ def _draw(ax: Axes, result: Record, band: str) -> None:
     ax.set_xscale("log")
     ax.set_xticks(rows, [f"{size:,}" for size in rows])
     ax.minorticks_off()
-    ax.set_xlabel("training rows (logarithmic scale)")
+    ax.set_xlabel(f"training {unit_of(result)}s (logarithmic scale)")
     ax.set_ylabel(canvas.label(f"test score: {score_label(result['scoring'])}"))
     title = f"{result['dataset']}: {VARIED[band]}"
     canvas.add_heading(ax, title, legend_columns=min(4, len(result["learners"])))

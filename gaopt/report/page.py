@@ -7,8 +7,9 @@ from importlib import resources
 
 from jinja2 import Environment, StrictUndefined
 
-from gaopt import __version__
-from gaopt.report.text import TextTable, printable
+from gaopt.report.text import TextTable
+from gaopt.text import printable
+from gaopt.version import VERSION
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,7 @@ class Page:
         )
         template = resources.files("gaopt.report").joinpath("page.html").read_text("utf-8")
         encoded = [(caption, base64.b64encode(svg).decode()) for caption, svg in figures]
-        return environment.from_string(template).render(
-            page=self, figures=encoded, version=__version__
-        )
+        return environment.from_string(template).render(page=self, figures=encoded, version=VERSION)
 
 
 def _shown(value: object) -> str:

@@ -5,19 +5,21 @@ from collections import Counter
 from datetime import timedelta
 from itertools import product
 from time import monotonic
-from typing import Any, Self
+from typing import Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
-from gaopt.datasets.dataset import Dataset
-from gaopt.report.text import printable, show_score
+from gaopt.datasets.units import Data
+from gaopt.runs.records import FoldWinner
 from gaopt.search.loop import Observer, Search
+from gaopt.search.methods import Method
+from gaopt.search.options import Limits
+from gaopt.stats.display import show_score
 from gaopt.studies.comparison.design import Split
-from gaopt.studies.comparison.nested import Comparison, System, Watcher
-from gaopt.studies.settings import METHODS, Limits
-from gaopt.tasks.table.scoring import Scoring
+from gaopt.studies.comparison.nested import ComparisonStudy, System, Watcher
+from gaopt.text import printable
 
 
 class Meter:
@@ -56,9 +58,9 @@ class Meter:
 
 
 class SearchProgress(Observer):
-    def __init__(self, meter: Meter, limits: Limits, method: str, scoring: str) -> None:
+    def __init__(self, meter: Meter, limits: Limits, method: Method, scoring: str) -> None:
         self._meter, self._limits = meter, limits
-        self._step_name, self._scoring = "generation" if method == "ga" else "step", scoring
+        self._step_name, self._scoring = method.step_name, scoring
 
     def on_fit(self, search: Search, is_new: bool) -> None:
         limits, leader = self._limits, search.leader
@@ -83,49 +85,51 @@ class SearchProgress(Observer):
 
 
 class ComparisonProgress(Watcher):
-    """Estimates the time left from the pace so far, counting a fit by its number of rows."""
+    """Estimates the time left from the pace so far, counting a fit by its number of units."""
 
-    def __init__(self, meter: Meter, comparison: Comparison) -> None:
-        self._meter, self._scoring = meter, Scoring.name_of(comparison.settings.scoring)
-        design, budget = comparison.design, comparison.settings.limits.budget
+    def __init__(self, meter: Meter, comparison: ComparisonStudy) -> None:
+        self._meter, self._scoring = meter, comparison.setup.scoring_name
+        design, budget = comparison.design, comparison.options[Limits].budget
         self._searches_left: Counter[tuple[str, str]] = Counter()
         self._work_each: dict[tuple[str, str], float] = {}
         for data, system in product(comparison.datasets, comparison.systems):
-            key, method = (data.name, system.name), METHODS[system.method]
+            key, method = (data.name, system.name), system.method
             self._searches_left[key] = len(design.seeds) * (design.folds_of(data) or 1)
             # A first guess: a grid of ten fits, and five greedy steps.
-            fits = (10 if method.tunes else 1) * (5 * len(data.feature_names)) ** method.selects
+            fits = (10 if method.tunes else 1) * (
+                5 * len(comparison.features_of(data))
+            ) ** method.selects
             self._work_each[key] = len(data) * (budget if budget and method.is_open_ended else fits)
         self._total, self._work_done, self._started = self._searches_left.total(), 0, monotonic()
 
-    def on_search(self, data: Dataset, system: System, split: Split) -> None:
-        self._key, self._rows = (data.name, system.name), len(data)
+    def on_search(self, data: Data, system: System, split: Split) -> None:
+        self._key, self._units = (data.name, system.name), len(data)
         number = self._total - self._searches_left.total() + 1
         self._name = (
             f"{number}/{self._total} {data.name} seed {split.seed} fold {split.fold} {system.name}"
         )
 
     def on_fit(self, search: Search, is_new: bool) -> None:
-        self._work_done += self._rows * is_new
-        under_way = min(len(search.fits) * self._rows, self._work_each[self._key])
+        self._work_done += self._units * is_new
+        under_way = min(len(search.fits) * self._units, self._work_each[self._key])
         left = self._work_left() - under_way
         self._meter.show(
             self._name + self._time_left(left), self._work_done / (self._work_done + left or 1)
         )
 
-    def on_outcome(self, record: dict[str, Any]) -> None:
+    def on_outcome(self, winner: FoldWinner) -> None:
         self._searches_left[self._key] -= 1
-        self._work_each[self._key] = self._rows * record["fits"]
+        self._work_each[self._key] = self._units * winner["fits"]
         self._meter.log(
-            f"{self._name}  search {show_score(record['search_score'], self._scoring)}"
-            f"  fits {record['fits']}{self._time_left(self._work_left())}"
+            f"{self._name}  search {show_score(winner['search_score'], self._scoring)}"
+            f"  fits {winner['fits']}{self._time_left(self._work_left())}"
         )
 
     def _work_left(self) -> float:
         return sum(count * self._work_each[key] for key, count in self._searches_left.items())
 
     def _time_left(self, work: float) -> str:
-        if self._work_done < 30 * self._rows or not work:  # Start-up would dominate the pace.
+        if self._work_done < 30 * self._units or not work:  # Start-up would dominate the pace.
             return ""
         seconds = (monotonic() - self._started) * work / self._work_done
         return f"  about {timedelta(seconds=round(seconds))} left"

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from gaopt.api.run import Run
 from gaopt.report.canvas import Chart, new_figure, render
 from gaopt.report.comparison_page import comparison_page
 from gaopt.report.export import FORMATS
@@ -11,13 +10,14 @@ from gaopt.report.figures import charts_of, overlay
 from gaopt.report.learning_curve import curve_page
 from gaopt.report.run_page import run_page
 from gaopt.runs.files import write_file
+from gaopt.runs.folder import RunFolder
 
 _PAGES = {"search": run_page, "comparison": comparison_page, "learning-curve": curve_page}
 
 
 def write_report(folder: Path) -> Path:
     """Write everything, and return the path of the page."""
-    run = Run(folder)
+    run = RunFolder(folder)
     figures = [(chart.caption, images["svg"]) for chart, images, _ in _save_charts(run)]
     page = _PAGES[run.kind](run)
     for section in page.sections:
@@ -29,19 +29,19 @@ def write_report(folder: Path) -> Path:
 
 
 def write_figures(folder: Path) -> list[Path]:
-    return [path for _, _, paths in _save_charts(Run(folder)) for path in paths]
+    return [path for _, _, paths in _save_charts(RunFolder(folder)) for path in paths]
 
 
 def write_overlay(folders: Sequence[Path], out: Path) -> list[Path]:
     """`out` is a PNG, SVG or PDF file, or else a folder for overlay.png and overlay.svg."""
-    figure = overlay([Run(folder) for folder in folders])
+    figure = overlay([RunFolder(folder) for folder in folders])
     if out.suffix.lower() in (".png", ".svg", ".pdf"):
         (image,) = render(figure, [out.suffix[1:].lower()]).values()
         return _save(out.with_suffix(""), {out.suffix[1:]: image})
     return _save(out / "overlay", render(figure))
 
 
-def _save_charts(run: Run) -> Iterator[tuple[Chart, dict[str, bytes], list[Path]]]:
+def _save_charts(run: RunFolder) -> Iterator[tuple[Chart, dict[str, bytes], list[Path]]]:
     for chart in charts_of(run):
         figure = new_figure()
         chart.plot(figure.add_subplot())

@@ -1,27 +1,29 @@
 """What the page of one search says."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
-from gaopt.api.run import Run
 from gaopt.report.page import Exhibit, Page, Section
 from gaopt.report.sources import traces_of
 from gaopt.report.summary import (
     class_table,
     confusion_table,
     front_table,
+    held_out_scores,
     held_out_table,
     run_facts,
 )
-from gaopt.report.text import TextTable, is_fraction, show_interval, show_params, show_score
+from gaopt.report.text import TextTable, show_params
+from gaopt.runs.folder import RunFolder
+from gaopt.runs.records import TuningResult, unit_of
+from gaopt.search.methods import recorded_method
 from gaopt.space.candidate import best_fit
-from gaopt.studies.settings import METHODS
+from gaopt.stats.display import is_fraction, show_interval, show_score
+from gaopt.stats.metrics import ClassReport
 
-Record = Mapping[str, Any]
 MAX_MATRIX_CLASSES, MAX_CONFUSIONS = 40, 50
 
 
-def run_page(run: Run) -> Page:
+def run_page(run: RunFolder) -> Page:
     if (result := run.result) is None:
         return _unfinished_page(run)
     title = _title(result["dataset"], result["learner"], result["method"])
@@ -29,45 +31,44 @@ def run_page(run: Run) -> Page:
 
 
 def _title(dataset: str, learner: str, method: str) -> str:
-    return f"{dataset}: {learner}, {METHODS[method].title}"
+    return f"{dataset}: {learner}, {recorded_method(method).title}"
 
 
-def _verdict(result: Record) -> Iterator[str]:
-    scoring = result["scoring"]
+def _verdict(result: TuningResult) -> Iterator[str]:
+    scoring, units = result["scoring"], f"{unit_of(result)}s"
 
-    def score(name: str) -> str:
-        return show_score(result[f"{name}_score"], scoring) + ("%" if is_fraction(scoring) else "")
+    def shown(score: float | None) -> str:
+        return show_score(score, scoring) + ("%" if is_fraction(scoring) else "")
 
     if result["test_rows"]:
         interval = show_interval(result["test_interval"], scoring)
         within = f" (95% interval {interval})" if result["test_interval"] else ""
-        has_default = result["default_score"] is not None
-        default = f"{score('default')} for the default learner and " if has_default else ""
+        baselines = held_out_scores(result)[1:]
+        others = [
+            f"{shown(score)} for the {name}" for name, score, _ in baselines if score is not None
+        ]
+        beside = f", beside {' and '.join(others)}" if others else ""
         yield (
-            f"On {result['test_rows']:,} unseen rows, the chosen model's {scoring} is "
-            f"{score('test')}{within}, beside {default}{score('majority')} for the majority class."
+            f"On {result['test_rows']:,} unseen {units}, the chosen model's {scoring} is "
+            f"{shown(result['test_score'])}{within}{beside}."
         )
     else:
-        yield "No rows were held out, so this run cannot say how the model does on new data."
+        yield f"No {units} were held out, so this run cannot say how the model does on new data."
     yield (
-        f"The search score, {score('search')}, is optimistic: it is the best that the search saw. "
-        "This run makes no test of significance; gaopt compare does."
+        f"The search score, {shown(result['search_score'])}, is optimistic: it is the best that "
+        "the search saw. This run makes no test of significance; gaopt compare does."
     )
     if result["stopped"] == "interrupted":
         yield "The search was interrupted; the same command resumes it."
 
 
-def _sections(result: Record) -> Iterator[Section]:
+def _sections(result: TuningResult) -> Iterator[Section]:
     if result["test_rows"]:
-        by_class = result["per_class"]
-        yield Section(
-            "On unseen rows",
-            [
-                Exhibit("scores", "The model and its baselines", held_out_table(result)),
-                Exhibit("classes", "The chosen model, by class (%)", class_table(by_class)),
-                _confusions(by_class),
-            ],
-        )
+        exhibits = [Exhibit("scores", "The model and its baselines", held_out_table(result))]
+        if by_class := result["per_class"]:
+            classes = Exhibit("classes", "The chosen model, by class (%)", class_table(by_class))
+            exhibits += [classes, _confusions(by_class)]
+        yield Section(f"On unseen {unit_of(result)}s", exhibits)
     yield Section("The chosen model", facts=run_facts(result))
     if result["front"]:
         caption = "gaopt predict --point N uses any of these"
@@ -77,7 +78,7 @@ def _sections(result: Record) -> Iterator[Section]:
         yield Section("Rules", [Exhibit("rules", "Learned from all rows", rules)])
 
 
-def _confusions(by_class: Record) -> Exhibit:
+def _confusions(by_class: ClassReport) -> Exhibit:
     if len(by_class["classes"]) <= MAX_MATRIX_CLASSES:
         return Exhibit("confusion", "Confusion matrix", confusion_table(by_class))
     errors = sorted((c for c in by_class["confusion"] if c[0] != c[1]), key=lambda c: -c[2])
@@ -86,7 +87,7 @@ def _confusions(by_class: Record) -> Exhibit:
     return Exhibit("confusion", "The most frequent confusions", table)
 
 
-def _unfinished_page(run: Run) -> Page:
+def _unfinished_page(run: RunFolder) -> Page:
     (trace,) = traces_of(run)
     fits, names = trace.journal.fits, trace.journal.header["feature_names"]
     best = best_fit(fits)
@@ -99,5 +100,5 @@ def _unfinished_page(run: Run) -> Page:
         "Features": ", ".join(f"{names[i]} ({i + 1})" for i in best.candidate.features),
         "Parameters": show_params(best.candidate.params),
     }
-    title = _title(trace.dataset, trace.learner, trace.method)
+    title = _title(trace.dataset, trace.learner, trace.method.name)
     return Page(title, verdict, [Section("The best model so far", facts=facts)])

@@ -1,27 +1,27 @@
 """The figures of one search."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from gaopt.api.run import Run
 from gaopt.report import canvas, parameter_plots
 from gaopt.report.canvas import BLACK, Chart, add_heading, method_style, scale_of, search_axis
 from gaopt.report.cost_plots import draw_cost
 from gaopt.report.feature_plots import draw_population
 from gaopt.report.sources import traces_of
-from gaopt.studies.settings import METHODS
+from gaopt.runs.folder import RunFolder
+from gaopt.runs.records import Step, Winner
+from gaopt.search.methods import GA, UNTUNED, Method
 
 
-def run_charts(run: Run) -> Iterator[Chart]:
+def run_charts(run: RunFolder) -> Iterator[Chart]:
     """The figures that this run has the data for, the main one first."""
     for trace in traces_of(run):
-        step_name = _step_name(trace.method)
-        title = f"{trace.dataset}: {trace.learner}, {trace.method}"
+        step_name = trace.method.step_name
+        title = f"{trace.dataset}: {trace.learner}, {trace.method.name}"
         if run.history:
             default = run.result["default_search_score"] if run.result else None
             yield Chart(
@@ -40,9 +40,9 @@ def run_charts(run: Run) -> Iterator[Chart]:
             yield Chart(
                 "fitness",
                 f"The best search score so far, within the first {step_name}.",
-                partial(draw_cost, groups={trace.method: [trace]}, cost="fits", title=title),
+                partial(draw_cost, groups={trace.method.name: [trace]}, cost="fits", title=title),
             )
-        if run.history and METHODS[trace.method].selects:
+        if run.history and trace.method.selects:
             names = trace.journal.header["feature_names"]
             yield Chart(
                 "features",
@@ -58,21 +58,19 @@ def run_charts(run: Run) -> Iterator[Chart]:
 
 
 def draw_fitness(
-    history: Sequence[Mapping[str, Any]],
+    history: Sequence[Step],
     scoring: str,
     ax: Axes | None = None,
     *,
-    method: str = "ga",
+    method: Method,
     default: float | None = None,
     title: str = "",
 ) -> Axes:
     """The best score so far and each step's mean and spread, beside the `default` score."""
     ax = canvas.new_axes(ax)
     scale, steps = scale_of(scoring), [step["step"] for step in history]
-    best, mean, std = (
-        scale * np.array([step[key] for step in history]) for key in ("best", "mean", "std")
-    )
-    style = method_style(method)
+    best, mean, std = scale * np.transpose([(s["best"], s["mean"], s["std"]) for s in history])
+    style = method_style(method.name)
     ax.plot(steps, best, markersize=5, markevery=1 + len(steps) // 50, label="best so far", **style)
     ax.plot(steps, mean, color=BLACK, linewidth=0.8, marker=".", markersize=4, label="mean")
     if len(steps) > 1:
@@ -82,24 +80,20 @@ def draw_fitness(
     shown = [*best, *mean[len(steps) // 4 :]]
     if default is not None:
         shown.append(scale * default)
-        ax.axhline(shown[-1], label="default learner", **method_style("default", marker=""))
+        ax.axhline(shown[-1], label="default learner", **method_style(UNTUNED.name, marker=""))
     margin = 0.08 * (max(shown) - min(shown)) or 0.01 * scale
     ax.set_ylim(min(shown) - 3 * margin, max(shown) + margin)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    ax.set_xlabel(_step_name(method))
+    ax.set_xlabel(method.step_name)
     ax.set_ylabel(search_axis(scoring))
     add_heading(ax, title)
     return ax
 
 
-def _step_name(method: str) -> str:
-    return "generation" if method == "ga" else "step"
-
-
-def _draw_front(ax: Axes, front: Sequence[Mapping[str, Any]], scoring: str) -> None:
+def _draw_front(ax: Axes, front: Sequence[Winner], scoring: str) -> None:
     counts = [len(point["features"]) for point in front]
     scores = [scale_of(scoring) * point["search_score"] for point in front]
-    ax.step(counts, scores, where="post", **method_style("ga"))
+    ax.step(counts, scores, where="post", **method_style(GA.name))
     for number, place in enumerate(zip(counts, scores, strict=True), 1):
         ax.annotate(str(number), place, xytext=(5, -13), textcoords="offset points")
     ax.margins(0.08, 0.12)

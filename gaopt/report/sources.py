@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from gaopt.api.run import Run
 from gaopt.runs import journal
+from gaopt.runs.folder import RunFolder
+from gaopt.search.methods import recorded_method
 from gaopt.stats.metrics import Floats
 
 
@@ -20,7 +21,7 @@ class Trace:
         identity = self.journal.header["identity"]
         self.dataset: str = self.journal.header["dataset"]
         self.learner: str = identity["learner"]
-        self.method: str = identity["method"]
+        self.method = recorded_method(identity["method"])
         self.scoring: str = identity["scoring"]
 
     @property
@@ -44,12 +45,12 @@ class Trace:
         return scores[~np.isnan(scores)]
 
 
-def traces_of(run: Run) -> list[Trace]:
+def traces_of(run: RunFolder) -> list[Trace]:
     """The searches that have scored anything, even if the run was killed."""
     return [trace for trace in _all_traces(run) if trace.has_scores]
 
 
-def _all_traces(run: Run) -> Iterator[Trace]:
+def _all_traces(run: RunFolder) -> Iterator[Trace]:
     if run.kind == "search":
         yield Trace(run.folder / journal.NAME, run.result["fits"] if run.result else None)
     elif run.result is None:

@@ -1,18 +1,13 @@
 """A run's result in words."""
 
 from collections.abc import Mapping
-from typing import Any
 
-from gaopt.datasets.formats.table import counted
-from gaopt.report.text import (
-    TextTable,
-    printable,
-    score_label,
-    show_interval,
-    show_params,
-    show_score,
-)
-from gaopt.stats.metrics import MEASURES
+from gaopt.report.text import TextTable, show_params
+from gaopt.runs.records import Interval, TuningResult, unit_of
+from gaopt.stats.display import score_label, show_interval, show_score
+from gaopt.stats.metrics import ClassReport, Measures
+from gaopt.studies.evaluation import Evaluation
+from gaopt.text import counted, printable
 
 ENDINGS = {
     "finished": "it had nothing more to try",
@@ -24,11 +19,11 @@ ENDINGS = {
 }
 
 
-def run_facts(result: Mapping[str, Any]) -> dict[str, str]:
+def run_facts(result: TuningResult) -> dict[str, str]:
     chosen = zip(result["features"], result["feature_names"], strict=True)
     counts = {"failed": result["failed_fits"], "dropped early": result["dropped_fits"]}
     unscored = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
-    scoring = result["scoring"]
+    scoring, units = result["scoring"], f"{unit_of(result)}s"
     facts = {
         "Features": f"{result['n_features']} of {result['n_features_in']}: "
         + ", ".join(f"{name} ({number})" for number, name in chosen),
@@ -40,31 +35,33 @@ def run_facts(result: Mapping[str, Any]) -> dict[str, str]:
         f"{counted(result['evaluations'], 'evaluation')}, "
         f"{result['seconds']:.1f} s; {ENDINGS[result['stopped']]}",
         "Search score": f"{show_score(result['search_score'], scoring)} (optimistic: the best "
-        f"seen in {result['folds']} folds of {result['search_rows']:,} rows, where the defaults "
+        f"seen in {result['folds']} folds of {result['search_rows']:,} {units}, where the defaults "
         f"get {show_score(result['default_search_score'], scoring)})",
     }
     if not result["test_rows"]:
-        facts["Test score"] = "none, as no rows were held out"
-    return {name: fact for name, fact in facts.items() if fact}
+        facts["Test score"] = f"none, as no {units} were held out"
+    return {name: fact for name, fact in facts.items() if isinstance(fact, str) and fact}
 
 
-def held_out_table(result: Mapping[str, Any]) -> TextTable:
-    scoring = result["scoring"]
-    names = {"test": "chosen model", "default": "default learner", "majority": "majority class"}
-    return TextTable(
-        (f"Test score, {result['test_rows']:,} unseen rows", score_label(scoring), "95% interval"),
-        [
-            (
-                name,
-                show_score(result[f"{key}_score"], scoring),
-                show_interval(result[f"{key}_interval"], scoring),
-            )
-            for key, name in names.items()
-        ],
-    )
+def held_out_scores(result: TuningResult) -> list[tuple[str, float | None, Interval]]:
+    scores = [
+        ("chosen model", result["test_score"], result["test_interval"]),
+        ("default learner", result["default_score"], result["default_interval"]),
+        ("majority class", result["majority_score"], result["majority_interval"]),
+    ]
+    return scores if result["majority_score"] is not None else scores[:2]
 
 
-def front_table(result: Mapping[str, Any]) -> TextTable:
+def held_out_table(result: TuningResult) -> TextTable:
+    scoring, tested = result["scoring"], f"{result['test_rows']:,} unseen {unit_of(result)}s"
+    rows = [
+        (name, show_score(score, scoring), show_interval(interval, scoring))
+        for name, score, interval in held_out_scores(result)
+    ]
+    return TextTable((f"Test score, {tested}", score_label(scoring), "95% interval"), rows)
+
+
+def front_table(result: TuningResult) -> TextTable:
     rows = [
         (
             str(number),
@@ -78,7 +75,7 @@ def front_table(result: Mapping[str, Any]) -> TextTable:
     return TextTable(("point", "features", "parameters", "count", "search score"), rows, labels=3)
 
 
-def _front_text(result: Mapping[str, Any]) -> str:
+def _front_text(result: TuningResult) -> str:
     """The long lists of features go last, so that a terminal shows the figures beside the point."""
     table = front_table(result)
     header, *rows = (
@@ -93,7 +90,7 @@ def facts_text(facts: Mapping[str, str]) -> str:
     return "\n".join(f"{name + ':':<{width}}{printable(fact)}" for name, fact in facts.items())
 
 
-def run_text(result: Mapping[str, Any]) -> str:
+def run_text(result: TuningResult) -> str:
     parts = [facts_text(run_facts(result))]
     if result["front"]:
         parts.append(f"Pareto front; predict --point N uses any point:\n{_front_text(result)}")
@@ -104,31 +101,34 @@ def run_text(result: Mapping[str, Any]) -> str:
     return "\n\n".join(parts)
 
 
-def class_table(report: Mapping[str, Any]) -> TextTable:
-    averages = [(f"{kind} average", report[kind]) for kind in ("micro", "macro")]
+def show_measures(scores: Measures) -> list[str]:
+    return [show_score(each) for each in (scores["precision"], scores["recall"], scores["f1"])]
+
+
+def class_table(report: ClassReport) -> TextTable:
+    averages = [("micro average", report["micro"]), ("macro average", report["macro"])]
     rows = [
-        (name, *(show_score(scores[m]) for m in MEASURES), str(scores.get("support", "")))
+        (name, *show_measures(scores), str(scores.get("support", "")))
         for name, scores in (*report["classes"].items(), *averages)
     ]
     return TextTable(("class", "precision", "recall", "F", "rows"), rows)
 
 
-def confusion_table(report: Mapping[str, Any]) -> TextTable:
+def confusion_table(report: ClassReport) -> TextTable:
     counts = {(gold, predicted): count for gold, predicted, count in report["confusion"]}
     names = list(report["classes"])
     rows = [(gold, *(str(counts.get((gold, name), 0)) for name in names)) for gold in names]
     return TextTable(("true / predicted", *names), rows)
 
 
-def evaluation_text(result: Mapping[str, Any], per_class: bool) -> str:
-    scoring = result["scoring"]
-    how = f"{result['folds']}-fold cross-validation" if result["folds"] else "the test rows"
-    parts = [
-        printable(
-            f"{score_label(scoring)}: {show_score(result['score'], scoring)} "
-            f"({result['n_correct']} of {result['n_rows']} right, on {how})"
-        )
-    ]
-    if per_class:
-        parts += [table(result["per_class"]).text() for table in (class_table, confusion_table)]
+def evaluation_text(result: Evaluation, per_class: bool) -> str:
+    scoring, by_class, units = result["scoring"], result["per_class"], f"{result['unit']}s"
+    how = f"{result['folds']}-fold cross-validation" if result["folds"] else f"the test {units}"
+    count = f"{result['n_rows']} {units}"
+    if result["n_correct"] is not None:
+        count = f"{result['n_correct']} of {result['n_rows']} right"
+    score = show_score(result["score"], scoring)
+    parts = [printable(f"{score_label(scoring)}: {score} ({count}, on {how})")]
+    if per_class and by_class:
+        parts += [table(by_class).text() for table in (class_table, confusion_table)]
     return "\n\n".join(parts)

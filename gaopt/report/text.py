@@ -6,33 +6,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
-
-def printable(text: object) -> str:
-    """Spell out control characters, which could otherwise drive the terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
-
-
-def is_fraction(scoring: str) -> bool:
-    """Whether scores of this kind run from 0 to 1, and so read best as percentages."""
-    return scoring.startswith(("accuracy", "balanced_accuracy", "f1", "precision", "recall"))
-
-
-def show_score(score: float | None, scoring: str = "accuracy", sign: str = "") -> str:
-    if score is None:
-        return "-"
-    return f"{100 * score:{sign}z.2f}" if is_fraction(scoring) else f"{score:{sign}z.4f}"
-
-
-def show_interval(interval: Sequence[float] | None, scoring: str = "accuracy") -> str:
-    return " to ".join(show_score(end, scoring) for end in interval) if interval else "-"
-
-
-def show_p(p_value: float, equals: str = "") -> str:
-    return "< 0.001" if p_value < 0.001 else f"{equals}{p_value:.3f}"
-
-
-def score_label(scoring: str) -> str:
-    return f"{scoring} (%)" if is_fraction(scoring) else scoring
+from gaopt.text import printable
 
 
 def show_params(params: Mapping[str, Any]) -> str:

@@ -1,19 +1,20 @@
 """Two systems' scores, and the test between them, in words."""
 
-from collections.abc import Mapping
-from typing import Any
+from typing import Literal
 
-from gaopt.report.summary import facts_text
-from gaopt.report.text import TextTable, printable, show_interval, show_p, show_score
-from gaopt.stats.metrics import MEASURES
+from gaopt.report.summary import facts_text, show_measures
+from gaopt.report.text import TextTable
+from gaopt.stats.display import show_interval, show_p, show_score
 from gaopt.stats.significance import ALPHA
+from gaopt.studies.two_systems import Judgement, TwoSystemsResult
+from gaopt.text import printable
 
-Record = Mapping[str, Any]
+SYSTEMS: tuple[Literal["a", "b"], ...] = ("a", "b")
 TITLES = {"las": "LAS", "uas": "UAS", "label_accuracy": "label accuracy"}
 TESTS = {"randomisation": "approximate randomisation", "mcnemar": "McNemar's test"}
 
 
-def two_systems_text(result: Record) -> str:
+def two_systems_text(result: TwoSystemsResult) -> str:
     """The long table comes first, so that the scores and the verdict stay on the screen."""
     rows = "words" if result["kind"] == "parses" else "rows"
     facts = {
@@ -28,8 +29,8 @@ def two_systems_text(result: Record) -> str:
     return "\n\n".join([*parts, printable(verdict(result))])
 
 
-def verdict(result: Record) -> str:
-    order = "ba" if result["significant"] and result["difference"] < 0 else "ab"
+def verdict(result: TwoSystemsResult) -> str:
+    order = SYSTEMS[::-1] if result["significant"] and result["difference"] < 0 else SYSTEMS
     first, second = (f"{key.upper()} ({result['files'][key]})" for key in order)
     finding = f"No detectable difference between {first} and {second}"
     if result["significant"]:
@@ -44,10 +45,10 @@ def verdict(result: Record) -> str:
     return sentence
 
 
-def _score_text(name: str, scores: Record) -> str:
+def _score_text(name: str, scores: Judgement) -> str:
     rows = [
         (key.upper(), show_score(scores[key]["score"]), show_interval(scores[key]["interval"]))
-        for key in "ab"
+        for key in SYSTEMS
     ]
     difference = show_score(scores["difference"], sign="+")
     rows.append(("A - B", difference, show_interval(scores["difference_interval"])))
@@ -56,14 +57,14 @@ def _score_text(name: str, scores: Record) -> str:
     return f"{table.text()}\n{'; '.join(tests)}"
 
 
-def _class_table(result: Record, counted: str) -> TextTable:
+def _class_table(result: TwoSystemsResult, counted: str) -> TextTable:
     header = (
         "relation" if result["kind"] == "parses" else "class",
         counted,
         *(f"{system} {measure}" for system in "AB" for measure in ("precision", "recall", "F")),
     )
     rows = [
-        (name, str(own["support"]), *(show_score(own[key][m]) for key in "ab" for m in MEASURES))
+        (name, str(own["support"]), *show_measures(own["a"]), *show_measures(own["b"]))
         for name, own in result["classes"].items()
     ]
     return TextTable(header, rows)

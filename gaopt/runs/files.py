@@ -8,7 +8,7 @@ from typing import Any
 
 from gaopt.errors import GaoptError
 
-VERSIONS = {"journal": 1, "result": 1, "model": 1, "comparison": 1, "learning-curve": 1}
+VERSIONS = {"journal": 2, "result": 1, "model": 1, "comparison": 1, "learning-curve": 1}
 
 
 def stamp(kind: str) -> dict[str, Any]:
@@ -50,10 +50,10 @@ def write_json(path: Path, kind: str, record: Mapping[str, Any], indent: int | N
     write_file(path, json.dumps({**stamp(kind), **record}, indent=indent, allow_nan=False) + "\n")
 
 
-def read_json(path: Path, kind: str) -> dict[str, Any]:
+def read_json(path: Path, kind: str) -> Any:
     try:
         record = json.loads(path.read_bytes())
     except ValueError as error:
         raise GaoptError(f"{path} is damaged: {error}.") from error
     check_stamp(record, kind, path)
-    return dict(record)
+    return record

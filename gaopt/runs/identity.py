@@ -4,7 +4,7 @@ import re
 from types import CodeType, FunctionType
 from typing import Any
 
-from gaopt.datasets.dataset import digest
+from gaopt.datasets.units import digest
 
 
 def fingerprint(value: Any) -> str:

@@ -9,42 +9,66 @@ from typing import Any
 
 from gaopt.errors import GaoptError
 from gaopt.runs.files import check_stamp, stamp, write_file
-from gaopt.space.candidate import Candidate, Fit
+from gaopt.runs.records import About, FitLine, Identity, JournalHeader, Step
+from gaopt.space.candidate import Candidate, Fit, FitState
 
 NAME = "journal.jsonl"
+# It rises whenever the same options would lead a search along another path. A run keeps the
+# revision that it began with, and strategies keep the old paths. Release 1.0 is revision 1.
+REVISION = 2
 
 
 class Journal:
     """What a journal file holds. A half-written last line is left out."""
 
+    header: JournalHeader
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.fits: list[Fit] = []
-        self.steps: dict[int, dict[str, Any]] = {}
-        self.header: dict[str, Any] = {}
+        self.steps: dict[int, Step] = {}
         self._whole_bytes = 0
         with path.open("rb") as file:
             for number, line in enumerate(file, 1):
                 if line.endswith(b"\n"):
                     self._read(line, number)
                     self._whole_bytes += len(line)
-        check_stamp(self.header, "journal", path)
+        check_stamp(getattr(self, "header", None), "journal", path)
 
     @classmethod
-    def open(cls, path: Path, identity: Mapping[str, Any], about: Mapping[str, Any]) -> "Journal":
+    def open(
+        cls, path: Path, identity: Identity, about: About, revision: int | None = None
+    ) -> "Journal":
         """Start a journal, or take up one that belongs to the same search."""
         if not path.exists():
-            write_file(path, json.dumps({**stamp("journal"), "identity": identity, **about}) + "\n")
+            header = {
+                **stamp("journal"),
+                "revision": revision or REVISION,
+                "identity": identity,
+                **about,
+            }
+            write_file(path, json.dumps(header) + "\n")
         journal = cls(path)
         recorded = journal.header.get("identity", {})
         wanted = json.loads(json.dumps(identity))
         differing = [key for key in wanted | recorded if wanted.get(key) != recorded.get(key)]
+        differing += ["revision"] * (revision not in (None, journal.revision))
         if differing:
             raise GaoptError(
                 f"{path.parent} holds another run; these differ: {', '.join(differing)}. "
                 "Repeat that run's command to resume it, or choose another --out."
             )
+        if journal.revision > REVISION:
+            raise GaoptError(f"A later gaopt began the run in {path.parent}. Upgrade to resume it.")
         return journal
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent
+
+    @property
+    def revision(self) -> int:
+        return self.header.get("revision", 1)
 
     def evaluations(self) -> Iterator[tuple[dict[str, Any], float]]:
         """The parameters and the score of every setting that the fits scored, free ones too."""
@@ -56,15 +80,17 @@ class Journal:
                     yield {**params, **dict(zip(free, values, strict=True))}, score
 
     def add_fit(self, fit: Fit) -> None:
-        outcome: dict[str, Any] = {"error": fit.error}
-        if fit.estimate is not None:
-            outcome = {"estimate": fit.estimate, "fold_scores": fit.fold_scores}
-        elif fit.usable:
+        line: FitLine = {**fit.candidate.to_json(), "state": fit.state}
+        if fit.state is FitState.SCORED:
             scores = [None if math.isnan(score) else score for score in fit.scores]
-            outcome = {"score": fit.score, "fold_scores": fit.fold_scores, "scores": scores}
-        self._append({"fit": {**fit.candidate.to_json(), **outcome, "elapsed": fit.elapsed}})
+            line.update({"score": fit.score, "fold_scores": [*fit.fold_scores], "scores": scores})
+        elif fit.state is FitState.DROPPED:
+            line.update({"estimate": fit.estimate, "fold_scores": [*fit.fold_scores]})
+        else:
+            line["error"] = fit.error
+        self._append({"fit": {**line, "elapsed": fit.elapsed}})
 
-    def add_step(self, step: dict[str, Any]) -> None:
+    def add_step(self, step: Step) -> None:
         # A step that a limit cut short comes again, whole, when the run is extended.
         if self.steps.get(step["step"]) != step:
             self.steps[step["step"]] = step
@@ -90,7 +116,7 @@ class Journal:
                 check_stamp(record, "journal", self.path)
                 self.header = record
             elif "fit" in record:
-                self.fits.append(_fit_from_json(record["fit"]))
+                self.fits.append(_fit_of(record["fit"]))
             else:
                 self.steps[record["step"]["step"]] = record["step"]
         except GaoptError:
@@ -102,13 +128,20 @@ class Journal:
             ) from error
 
 
-def _fit_from_json(record: Mapping[str, Any]) -> Fit:
+def _fit_of(line: FitLine) -> Fit:
     return Fit(
-        Candidate.from_json(record),
-        record.get("score", math.nan),
-        tuple(record.get("fold_scores", ())),
-        tuple(math.nan if score is None else score for score in record.get("scores", ())),
-        record.get("error"),
-        record.get("estimate"),
-        record["elapsed"],
+        Candidate.from_json(line),
+        line.get("score", math.nan),
+        tuple(line.get("fold_scores", ())),
+        tuple(math.nan if score is None else score for score in line.get("scores", ())),
+        FitState(line["state"]) if "state" in line else _state_in_version_1(line),
+        line.get("error"),
+        line.get("estimate"),
+        line["elapsed"],
     )
+
+
+def _state_in_version_1(line: FitLine) -> FitState:
+    if (error := line.get("error")) is None:
+        return FitState.DROPPED if "estimate" in line else FitState.SCORED
+    return FitState.TIMED_OUT if error.startswith("It ran for more than") else FitState.FAILED

@@ -45,12 +45,12 @@ class Evaluator:
     def _evaluate_together(self, unseen: Sequence[Candidate]) -> Iterator[tuple[Fit, bool]]:
         leader = self._leader.fold_scores if self._leader else ()
         keys = [self.space.fit_key(candidate) for candidate in unseen]
-        tasks = [
+        requests = [
             (candidate, self.space.variants(candidate), leader)
             for key, candidate in zip(keys, unseen, strict=True)
             if key not in self._recorded
         ]
-        with closing(self._workers.fits(tasks)) as computed:
+        with closing(self._workers.fits(requests)) as computed:
             for key in keys:
                 fit = self._recorded.pop(key, None)
                 is_new = fit is None

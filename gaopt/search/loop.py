@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from gaopt.errors import GaoptError
 from gaopt.runs.journal import Journal
+from gaopt.runs.records import Step
 from gaopt.search.evaluator import Evaluator
+from gaopt.search.options import Limits
 from gaopt.search.strategies.base import Strategy
 from gaopt.space.candidate import Candidate, Fit
-from gaopt.studies.settings import Limits
 
-Step = dict[str, Any]  # One generation, or one round of a baseline; see `_summarise`.
 INTERRUPTED = "interrupted"
 MAX_FAILED_STEPS = 10  # A search that has not had one usable fit by then gives up.
+MAX_IDLE_STEPS = 100  # So many steps in a row without a new candidate would spend no budget.
 
 
 @dataclass
@@ -28,6 +28,7 @@ class Search:
     evaluations: int = 0
     leader: Fit | None = None
     stopped: str = ""
+    wants_front: bool = False
 
     @property
     def has_winner(self) -> bool:
@@ -83,16 +84,18 @@ def run_search(
     observers: Sequence[Observer] = (),
 ) -> Search:
     """Search until the strategy is done, a limit is reached, or Ctrl-C is pressed."""
-    search = Search()
-    steps_without_gain = failed_steps = 0
+    search = Search(wants_front=strategy.wants_front)
+    steps_without_gain = failed_steps = idle_steps = 0
     try:
         while not search.stopped:
             candidates = strategy.ask()
-            if not candidates or failed_steps == MAX_FAILED_STEPS:
+            if not candidates or failed_steps == MAX_FAILED_STEPS or idle_steps == MAX_IDLE_STEPS:
                 search.stopped = "finished"
                 break
-            leader = search.leader
-            population = strategy.tell(_evaluate(candidates, search, evaluator, limits, observers))
+            leader, fits_before = search.leader, len(search.fits)
+            fits = _evaluate(candidates, search, evaluator, limits, observers)
+            population = strategy.tell(fits) or fits
+            idle_steps = idle_steps + 1 if len(search.fits) == fits_before else 0
             if not search.has_winner:
                 failed_steps += 1
                 continue

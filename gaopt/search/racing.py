@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import stats
 
+from gaopt.space.candidate import Candidate, Fit, FitState
+from gaopt.space.space import Params
 from gaopt.stats.metrics import Floats
 
 MAX_HEAT = 16
@@ -24,3 +26,17 @@ def is_hopeless(scores: Floats, leader: Sequence[float]) -> bool:
     if done >= 3:
         margin = np.minimum(margin, stats.t.ppf(0.975, done - 1) * gaps.std(axis=0, ddof=1))
     return bool(np.all(gaps.mean(axis=0) > margin / np.sqrt(done)))
+
+
+def dropped(
+    candidate: Candidate, variants: Sequence[Params], scores: Floats, leader: Sequence[float]
+) -> Fit:
+    """The fit of a hopeless candidate, whose estimate keeps its gap to the leader."""
+    best = int(scores.mean(axis=0).argmax())
+    gap = np.mean(leader[: len(scores)]) - scores[:, best].mean()
+    return Fit(
+        candidate.updated(variants[best]),
+        fold_scores=tuple(scores[:, best].tolist()),
+        state=FitState.DROPPED,
+        estimate=float(np.mean(leader) - gap),
+    )

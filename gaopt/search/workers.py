@@ -5,37 +5,57 @@ import uuid
 import warnings
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import nullcontext
-from functools import cached_property
-from typing import Any
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache, cached_property
+from typing import Any, Protocol
 
 import cloudpickle
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.externals.loky import ProcessPoolExecutor
 from joblib.parallel import get_active_backend
+from threadpoolctl import ThreadpoolController
 
 from gaopt.search.cluster import OnEveryWorker, watched
-from gaopt.space.candidate import Candidate, Fit
+from gaopt.search.options import FitOptions
+from gaopt.space.candidate import Candidate, Fit, FitState
 from gaopt.space.space import Params
-from gaopt.tasks.table.decoder import one_thread
-from gaopt.tasks.table.task import Problem
 
-Task = tuple[Candidate, Sequence[Params], Sequence[float]]  # The arguments of `Problem.fit`.
-_unpacked: dict[str, "Parcel"] = {}  # In a worker process: the problem that it is working on.
+Request = tuple[Candidate, Sequence[Params], Sequence[float]]  # The arguments of `cross_validate`.
+_unpacked: dict[str, "Parcel"] = {}  # In a worker process: the objective that it is working on.
+
+
+class Objective(Protocol):
+    """All that a search knows of its task."""
+
+    def cross_validate(
+        self, candidate: Candidate, variants: Sequence[Params], leader: Sequence[float]
+    ) -> Fit: ...
+
+    def is_compiled(self, candidate: Candidate) -> bool: ...
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    """Hold BLAS and OpenMP to one thread, so that only `jobs` decides how many cores are busy."""
+    return _thread_pools().limit(limits=1)
 
 
 class Parcel:
-    """A problem on its way to workers. Each unpacks it once, and so keeps its fold statistics."""
+    """An objective on its way to workers. Each unpacks it once, and keeps its fold statistics."""
 
-    def __init__(self, problem: Problem, caps_threads: bool) -> None:
-        self.problem, self.caps_threads = problem, caps_threads
+    def __init__(self, objective: Objective, caps_threads: bool) -> None:
+        self.objective, self.caps_threads = objective, caps_threads
         self._name = uuid.uuid4().hex
 
     @cached_property
     def _packed(self) -> Any:
         # cloudpickle carries lambdas; as an array, joblib shares a large one through a memory map.
-        return np.frombuffer(cloudpickle.dumps((self.problem, self.caps_threads)), dtype=np.uint8)
+        return np.frombuffer(cloudpickle.dumps((self.objective, self.caps_threads)), dtype=np.uint8)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpack, (self._name, self._packed)
@@ -49,43 +69,45 @@ def _unpack(name: str, packed: Any) -> Parcel:
     return _unpacked[name]
 
 
-def _fit(parcel: Any, task: Task | None) -> Fit | None:
-    if task is None:
+def _fit(parcel: Any, request: Request | None) -> Fit | None:
+    if request is None:
         return None
     if not isinstance(parcel, Parcel):  # A cluster shrank to one core, and joblib runs us at home.
         parcel = parcel.result()
     # joblib's own cap on BLAS and OpenMP threads yields to an inherited OMP_NUM_THREADS.
-    capped = parcel.caps_threads and not parcel.problem.is_compiled(task[0])
+    capped = parcel.caps_threads and not parcel.objective.is_compiled(request[0])
     with one_thread() if capped else nullcontext():
-        return parcel.problem.fit(*task)
+        return parcel.objective.cross_validate(*request)
 
 
 class Workers:
     """Compiled learners release the GIL and run in threads; the others run in processes."""
 
-    def __init__(self, problem: Problem, jobs: int | None, timeout: float | None = None) -> None:
-        self.problem, self._jobs, self._timeout = problem, jobs, timeout
+    def __init__(self, objective: Objective, options: FitOptions) -> None:
+        self.objective, self._jobs, self._timeout = objective, options.jobs, options.fit_timeout
         self._on_cluster: OnEveryWorker | None = None
-        self._parcel = Parcel(problem, caps_threads=effective_n_jobs(jobs) > 1 or jobs == 1)
+        self._parcel = Parcel(
+            objective, caps_threads=effective_n_jobs(self._jobs) > 1 or self._jobs == 1
+        )
 
-    def fits(self, tasks: Sequence[Task]) -> Generator[Fit, None, None]:
-        """Yield one fit for each task, in the order of the tasks."""
+    def fits(self, requests: Sequence[Request]) -> Generator[Fit, None, None]:
+        """Yield one fit for each request, in the order of the tasks."""
         done = 0
-        while done < len(tasks):
+        while done < len(requests):
             # joblib ignores a timeout when there is one job.
             if not self._timeout or effective_n_jobs(self._jobs) > 1:
                 try:
-                    for fit in self._together(tasks[done:]):
+                    for fit in self._together(requests[done:]):
                         done += 1
                         yield fit
                 except (BrokenExecutor, multiprocessing.TimeoutError, TimeoutError):
-                    pass  # joblib cannot say which task it was; running them alone will.
-            for fit in self._alone(tasks[done:]):
+                    pass  # joblib cannot say which request it was; running them alone will.
+            for fit in self._alone(requests[done:]):
                 done += 1
                 yield fit
 
-    def _together(self, tasks: Sequence[Task]) -> Iterator[Fit]:
-        threads = not self._timeout and all(self.problem.is_compiled(c) for c, *_ in tasks)
+    def _together(self, requests: Sequence[Request]) -> Iterator[Fit]:
+        threads = not self._timeout and all(self.objective.is_compiled(c) for c, *_ in requests)
         parcel = self._deliver()
         results = Parallel(
             n_jobs=self._jobs,
@@ -93,7 +115,7 @@ class Workers:
             return_as="generator",
             timeout=self._timeout,
             batch_size=1 if self._timeout else "auto",
-        )(delayed(_fit)(parcel, task) for task in tasks)
+        )(delayed(_fit)(parcel, request) for request in requests)
         if parcel is not self._parcel:
             yield from watched(results, parcel.client)
             return
@@ -114,21 +136,25 @@ class Workers:
             self._on_cluster = OnEveryWorker(client, *self._parcel.__reduce__())
         return self._on_cluster.future()
 
-    def _alone(self, tasks: Sequence[Task]) -> Iterator[Fit]:
-        """Run tasks one by one in a process of their own, up to the first that wrecks it."""
-        if not tasks:
+    def _alone(self, requests: Sequence[Request]) -> Iterator[Fit]:
+        """Run requests one by one in a process of their own, up to the first that wrecks it."""
+        if not requests:
             return
         executor = ProcessPoolExecutor(max_workers=1)
         try:
             executor.submit(_fit, self._parcel, None).result()  # Start-up is not a fit's time.
-            for task in tasks:
+            for request in requests:
                 try:
-                    yield executor.submit(_fit, self._parcel, task).result(self._timeout)
+                    yield executor.submit(_fit, self._parcel, request).result(self._timeout)
                 except TimeoutError:
-                    yield Fit(task[0], error=f"It ran for more than {self._timeout:g} seconds.")
+                    yield Fit.failure(
+                        request[0],
+                        f"It ran for more than {self._timeout:g} seconds.",
+                        FitState.TIMED_OUT,
+                    )
                     return
                 except BrokenExecutor:
-                    yield Fit(task[0], error="It killed its worker process.")
+                    yield Fit.failure(request[0], "It killed its worker process.")
                     return
         finally:
             executor.shutdown(kill_workers=True)

@@ -1,18 +1,27 @@
 """A candidate is one model; a fit is what one pass over the folds says about it."""
 
+import json
 import math
 import pickle
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from enum import StrEnum
+from typing import Any, TypedDict
 
-from joblib import hash as content_hash
+from gaopt.errors import GaoptError
+
+
+class CandidateRecord(TypedDict):
+    features: list[int]  # Counted from 1.
+    params: dict[str, Any]
 
 
 def token(value: Any) -> str:
     """A hashable stand-in for a parameter's value, which keeps 1, 1.0 and True apart."""
     if value is None or isinstance(value, str | int | float):
         return repr(value)
+    from joblib import hash as content_hash  # Not at the top, where it would slow `--help`.
+
     try:
         return str(content_hash(value))
     except (pickle.PicklingError, TypeError, AttributeError):  # A lambda, or a holder of one.
@@ -29,9 +38,21 @@ def as_stored(value: Any) -> Any:
     return value if is_number or isinstance(value, str | int | None) else repr(value)
 
 
+def check_storable(parameters: Mapping[str, Any]) -> None:
+    """A model is stored as JSON, so a value that JSON lacks must not get as far as a search."""
+    for name, value in parameters.items():
+        try:
+            json.dumps(value, allow_nan=False)
+        except (TypeError, ValueError) as error:
+            raise GaoptError(
+                f"{name}: a run cannot store infinity, NaN, a date or an object. "
+                "For infinity, use 1e300."
+            ) from error
+
+
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """Columns (from 0, ascending) and the active genes' values. Equal models compare equal."""
+    """Features (from 0, ascending) and the active genes' values. Equal models compare equal."""
 
     features: tuple[int, ...]
     params: Mapping[str, Any] = field(default_factory=dict, compare=False)
@@ -49,13 +70,20 @@ class Candidate:
             return self
         return Candidate(self.features, {k: v for k, v in self.params.items() if k not in names})
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> CandidateRecord:
         params = {name: as_stored(value) for name, value in self.params.items()}
         return {"features": [column + 1 for column in self.features], "params": params}
 
     @classmethod
-    def from_json(cls, record: Mapping[str, Any]) -> "Candidate":
+    def from_json(cls, record: CandidateRecord) -> "Candidate":
         return cls(tuple(number - 1 for number in record["features"]), record["params"])
+
+
+class FitState(StrEnum):
+    SCORED = "scored"
+    DROPPED = "dropped"  # From a race, with an `estimate` from its `fold_scores` so far.
+    FAILED = "failed"
+    TIMED_OUT = "timed-out"
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,22 +98,28 @@ class Fit:
     score: float = math.nan
     fold_scores: tuple[float, ...] = ()
     scores: tuple[float, ...] = ()
-    error: str | None = None
-    estimate: float | None = None  # Only if it was dropped from a race, after `fold_scores`.
+    state: FitState = FitState.SCORED
+    error: str | None = None  # Why it failed or timed out.
+    estimate: float | None = None
     elapsed: float = field(default=0.0, compare=False)  # The search's clock at its arrival.
+
+    @classmethod
+    def failure(cls, candidate: Candidate, error: str, state: FitState = FitState.FAILED) -> "Fit":
+        return cls(candidate, state=state, error=error)
 
     @property
     def usable(self) -> bool:
-        return self.error is None and self.estimate is None
+        return self.state is FitState.SCORED
 
     @property
     def rank(self) -> tuple[int, float, int]:
         """Higher is better: scored over dropped over failed, then score, then fewer features."""
         size = -len(self.candidate.features)
-        if self.error is not None:
-            return -1, 0.0, size
-        # Rounding lets scores tie that differ only in the order of their sums.
-        return (1, round(self.score, 12), size) if self.usable else (0, self.estimate or 0.0, size)
+        if self.usable:  # Rounding lets scores tie that differ only in the order of their sums.
+            return 1, round(self.score, 12), size
+        return (
+            (0, self.estimate or 0.0, size) if self.state is FitState.DROPPED else (-1, 0.0, size)
+        )
 
 
 def best_fit(fits: Iterable[Fit]) -> Fit:

@@ -1,6 +1,7 @@
 """Typed genes. Each knows how to sample, mutate and enumerate its own values."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from copy import copy
@@ -193,6 +194,12 @@ class LogReal(Real):
 
     def _unscale(self, value: float) -> float:
         return math.exp(value)
+
+
+def split_feature_gene(name: str) -> tuple[str, int | None]:
+    """`metric[3]` is the gene `metric` of feature 2, counted from 0; other names have none."""
+    match = re.fullmatch(r"(\w+)\[([0-9]+)\]", name)
+    return (match[1], int(match[2]) - 1) if match else (name, None)
 
 
 def _conditions(when: Conditions | None) -> dict[str, tuple[Any, ...]]:

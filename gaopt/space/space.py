@@ -9,8 +9,7 @@ from typing import Any
 from gaopt.errors import GaoptError
 from gaopt.space.candidate import Candidate, as_stored
 from gaopt.space.features import Columns, FeatureSpace
-from gaopt.space.genes import Choice, Gene
-from gaopt.tasks.table.pipeline_genes import split_feature_gene
+from gaopt.space.genes import Choice, Gene, split_feature_gene
 
 Params = dict[str, Any]
 MAX_GRID = 1_000_000
@@ -49,6 +48,13 @@ class Space:
                 params[name] = values[name]
         return Candidate(columns, params)
 
+    def encode(self, candidate: Candidate) -> tuple[list[bool], Params]:
+        """A chromosome that decodes to `candidate`."""
+        chosen = set(candidate.features)
+        return [unit[0] in chosen for unit in self.features.units], self.start | {
+            **candidate.params
+        }
+
     def restore(self, stored: Candidate) -> Candidate:
         """A journal's candidate, with the genes' own values for those that JSON cannot hold."""
         found = ((name, repr(value)) for name, value in stored.params.items())
@@ -81,6 +87,17 @@ class Space:
         """A random chromosome, in which each bit is on with probability `density`."""
         bits = self.features.repair([rng.random() < density for _ in self.features.units], rng)
         return bits, {name: gene.sample(rng) for name, gene in self.genes.items()}
+
+    def mutate(
+        self, bits: Sequence[bool], values: Params, rng: Random, rate: float | None = None
+    ) -> tuple[list[bool], Params]:
+        """Change each bit and each active gene with probability `rate`; by default, about one."""
+        names = [name for name in self.decode(bits, values).params if name not in self.free]
+        if rate is None:
+            rate = 1 / max(2, len(bits) + len(names))
+        flipped = self.features.repair([on != (rng.random() < rate) for on in bits], rng)
+        changed = {n: self.genes[n].mutate(values[n], rng) for n in names if rng.random() < rate}
+        return flipped, values | changed
 
     def grid(self, bits: Sequence[bool]) -> Iterator[Candidate]:
         """One candidate for each fit that the parameter grid needs on these features."""

@@ -2,39 +2,77 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from gaopt.errors import unknown
 
 MEASURES = ("precision", "recall", "f1")
 Codes = NDArray[np.integer]
 Floats = NDArray[np.float64]
+Tallies: TypeAlias = sparse.csr_array  # A row for each unit, which touches few of the classes.
+
+
+class Measures(TypedDict):
+    precision: float
+    recall: float
+    f1: float
+    support: NotRequired[int]
+
+
+class ClassReport(TypedDict):
+    classes: dict[str, Measures]
+    micro: Measures
+    macro: Measures
+    confusion: list[list[Any]]  # The cells that are not zero: true class, predicted class, count.
 
 
 class Metric(ABC):
-    @abstractmethod
-    def tally(self, gold: Codes, predicted: Codes) -> Floats:
-        """Count for several systems at once: `(n,)` and `(systems, n)` give `(systems, m)`."""
+    """Turns a tally, which is a short vector of counts, into a score. Higher is better."""
+
+    by_unit = True  # Each unit has a tally of its own, so units can be resampled.
+    right_or_wrong = False  # A unit's tally is (1, 1) or (0, 1), as McNemar's test needs.
 
     @abstractmethod
     def value(self, tallies: Floats) -> Floats:
-        """Turn tallies, or sums of them, into scores: `(..., m)` gives `(...)`."""
+        """Score tallies, or sums of them: `(..., m)` gives `(...)`."""
 
 
-class Accuracy(Metric):
-    def tally(self, gold: Codes, predicted: Codes) -> Floats:
-        tallies = np.full((len(predicted), 2), float(len(gold)))
-        tallies[:, 0] = (predicted == gold).sum(axis=1)
-        return tallies
+class Ratio(Metric):
+    """For tallies of a part and a whole, such as the right words and all words of a sentence."""
 
     def value(self, tallies: Floats) -> Floats:
         return ratio(tallies[..., 0], tallies[..., 1])
 
 
-class ClassMetric(Metric):
+class LabelMetric(Metric):
+    """A metric that tallies predicted labels, given as codes, against the true ones."""
+
+    @abstractmethod
+    def tally(self, gold: Codes, predicted: Codes) -> Floats:
+        """Count for several systems at once: `(n,)` and `(systems, n)` give `(systems, m)`."""
+
+    @abstractmethod
+    def tally_each(self, gold: Codes, predicted: Codes) -> Tallies:
+        """Count one system's labels one by one: `(n,)` and `(n,)` give `(n, m)`."""
+
+
+class Accuracy(Ratio, LabelMetric):
+    right_or_wrong = True
+
+    def tally(self, gold: Codes, predicted: Codes) -> Floats:
+        tallies = np.full((len(predicted), 2), float(len(gold)))
+        tallies[:, 0] = (predicted == gold).sum(axis=1)
+        return tallies
+
+    def tally_each(self, gold: Codes, predicted: Codes) -> Tallies:
+        return sparse.csr_array(np.column_stack([predicted == gold, np.ones(len(gold))]))
+
+
+class ClassMetric(LabelMetric):
     """Precision, recall or F-score: of one class (its code), `micro` or `macro`."""
 
     def __init__(self, measure: str, over: int | str, n_classes: int) -> None:
@@ -50,6 +88,12 @@ class ClassMetric(Metric):
         counts = [count.reshape(-1, self._n_classes) for count in (hits, claims, truths)]
         return np.hstack(counts).astype(np.float64)
 
+    def tally_each(self, gold: Codes, predicted: Codes) -> Tallies:
+        rows, hit, size = np.arange(len(gold)), predicted == gold, self._n_classes
+        columns = np.concatenate([gold[hit], size + predicted, 2 * size + gold])
+        cells = np.ones(len(columns)), (np.concatenate([rows[hit], rows, rows]), columns)
+        return sparse.csr_array(cells, (len(gold), 3 * size))
+
     def value(self, tallies: Floats) -> Floats:
         hits, claims, truths = np.split(tallies, 3, axis=-1)
         whole = {"precision": claims, "recall": truths, "f1": (claims + truths) / 2}[self._measure]
@@ -61,7 +105,7 @@ class ClassMetric(Metric):
         return ratio(hits, whole)[..., int(self._over)]
 
 
-def find_metric(name: str, classes: Sequence[Any]) -> Metric | None:
+def find_metric(name: str, classes: Sequence[Any]) -> LabelMetric | None:
     """`accuracy`, `f1_macro`, `recall_micro`, `precision:LABEL` and their like; else None."""
     if name == "accuracy":
         return Accuracy()
@@ -77,18 +121,16 @@ def find_metric(name: str, classes: Sequence[Any]) -> Metric | None:
     return None
 
 
-def class_report(gold: NDArray[Any], predicted: NDArray[Any]) -> dict[str, Any]:
-    """Precision, recall and F for each class and on average, and the confusion matrix.
-
-    The matrix lists its cells that are not zero, as `[true class, predicted class, count]`.
-    """
+def class_report(gold: NDArray[Any], predicted: NDArray[Any]) -> ClassReport:
+    """Precision, recall and F for each class and on average, and the confusion matrix."""
     classes, codes = np.unique(np.concatenate([gold, predicted]), return_inverse=True)
     truth, claim = codes[: len(gold)], codes[len(gold) :]
     tallies = ClassMetric("f1", "micro", len(classes)).tally(truth, claim[np.newaxis])[0]
     support = np.bincount(truth, minlength=len(classes)).tolist()
 
-    def measures(over: int | str) -> dict[str, float]:
-        return {m: float(ClassMetric(m, over, len(classes)).value(tallies)) for m in MEASURES}
+    def measures(over: int | str) -> Measures:
+        p, r, f = (float(ClassMetric(m, over, len(classes)).value(tallies)) for m in MEASURES)
+        return {"precision": p, "recall": r, "f1": f}
 
     names = [str(label) for label in classes]
     cells, counts = np.unique(truth * len(classes) + claim, return_counts=True)

@@ -1,6 +1,6 @@
-"""Test rows, or groups of them, as units to resample; and 95% intervals around scores."""
+"""Resampling test units, or groups of them; and 95% intervals around scores."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,58 +8,65 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, stats
 
-from gaopt.stats.metrics import Accuracy, Codes, Floats, Metric
+from gaopt.stats.metrics import Floats, Metric, Tallies
 
 RESAMPLES = 10_000
+NARROW = 2  # The width of a ratio's tallies.
 Interval = tuple[float, float]
+Groups = NDArray[Any] | None
 
 
 @dataclass(frozen=True)
 class Units:
-    """`tallies[kind, system]` for each kind of unit, of which there are `counts[kind]`."""
+    """Each system's tallies for each kind of unit, of which there are `counts[kind]`."""
 
-    tallies: Floats
+    tallies: Sequence[Tallies]
     counts: NDArray[np.int64]
 
     @classmethod
-    def of(
-        cls, metric: Metric, gold: Codes, predicted: Codes, groups: NDArray[Any] | None = None
-    ) -> "Units":
-        """Tally `predicted[system, repeat, row]`. A row's repeats are not independent: one unit."""
-        systems, repeats, _ = predicted.shape
-        flat = predicted.reshape(systems * repeats, -1)
+    def of(cls, systems: Sequence[Sequence[Tallies]], groups: Groups = None) -> "Units":
+        """From `systems[system][repeat]`. A unit's repeats are not independent, so they add up."""
+        totals = [sum(repeats[1:], repeats[0]) for repeats in systems]
         if groups is None:
-            alike = flat == gold if isinstance(metric, Accuracy) else np.vstack([gold, flat])
-            _, first, counts = np.unique(alike, axis=1, return_index=True, return_counts=True)
-            members = list(first[:, np.newaxis])
+            keys = [_sort_keys(tallies) for repeats in systems for tallies in repeats]
         else:
-            _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-            members = np.split(np.argsort(group, kind="stable"), np.cumsum(sizes)[:-1])
-            counts = np.ones(len(members), dtype=np.int64)
-        tallies = np.array([metric.tally(gold[rows], flat[:, rows]) for rows in members])
-        tallies = tallies.reshape(len(members), systems, repeats, -1).sum(axis=2)
-        if groups is not None and isinstance(metric, Accuracy):  # Many sentences tally alike.
-            tallies, counts = np.unique(tallies, axis=0, return_counts=True)
-        return cls(tallies, counts)
+            group = np.unique(groups, return_inverse=True)[1]
+            members = sparse.csr_array((np.ones(len(group)), (group, np.arange(len(group)))))
+            totals = [members @ tallies for tallies in totals]
+            if totals[0].shape[1] > NARROW:  # Hardly two groups would tally alike.
+                return cls(totals, np.ones(members.shape[0], dtype=np.int64))
+            keys = [_sort_keys(tallies) for tallies in totals]
+        _, first, counts = np.unique(np.hstack(keys), axis=0, return_index=True, return_counts=True)
+        return cls([tallies[first] for tallies in totals], counts)
 
     @property
     def totals(self) -> Floats:
-        return np.tensordot(self.counts, self.tallies, axes=1)
+        return np.array([self.counts @ tallies for tallies in self.tallies])
 
     def batches(self, resamples: int) -> Iterator[int]:
         """Sizes that add up to `resamples`, each small enough to hold in memory."""
-        size = max(1, 2_000_000 // max(len(self.counts), self.tallies[0].size))
+        size = max(1, 2_000_000 // max(self.tallies[0].shape))
         return (min(size, resamples - start) for start in range(0, resamples, size))
+
+
+def _sort_keys(tallies: Tallies) -> Floats:
+    """Short dense rows that are equal where the tallies are: their cells, from last to first."""
+    if tallies.shape[1] <= NARROW:
+        return tallies.toarray()
+    tallies.sort_indices()
+    sizes = np.diff(tallies.indptr)
+    unit = np.repeat(np.arange(len(sizes)), sizes)
+    keys = np.full((len(sizes), max(1, sizes.max()), 2), -1.0)
+    place = tallies.indptr[1:][unit] - 1 - np.arange(len(unit))
+    keys[unit, place] = np.column_stack([tallies.indices, tallies.data])
+    return keys.reshape(len(sizes), -1)
 
 
 def bootstrap_scores(metric: Metric, units: Units, seed: int) -> Floats:
     """Each system's score on each of many resamples of the units: `(resamples, systems)`."""
     rng, total = np.random.default_rng(seed), units.counts.sum()
     drawn = (rng.multinomial(total, units.counts / total, n) for n in units.batches(RESAMPLES))
-    # Sparse, because a unit touches few of the classes.
-    tallies = sparse.csr_array(units.tallies.reshape(len(units.counts), -1))
-    shape = (-1, *units.tallies.shape[1:])
-    return np.concatenate([metric.value((times @ tallies).reshape(shape)) for times in drawn])
+    return np.hstack([[metric.value(times @ own) for own in units.tallies] for times in drawn]).T
 
 
 def percentile_interval(scores: Floats) -> Interval:
@@ -73,13 +80,12 @@ def wilson_interval(correct: int, total: int) -> Interval:
 
 
 def score_interval(
-    metric: Metric, gold: Codes, predicted: Codes, groups: NDArray[Any] | None, seed: int
+    metric: Metric, repeats: Sequence[Tallies], groups: Groups, seed: int
 ) -> Interval:
-    """For one system's `predicted[repeat, row]`: Wilson's where it applies, else the bootstrap."""
-    if isinstance(metric, Accuracy) and groups is None and len(predicted) == 1:
-        return wilson_interval(int(np.count_nonzero(predicted == gold)), len(gold))
-    units = Units.of(metric, gold, predicted[np.newaxis], groups)
-    return percentile_interval(bootstrap_scores(metric, units, seed))
+    """For one system: Wilson's interval where it applies, else the bootstrap's."""
+    if metric.right_or_wrong and groups is None and len(repeats) == 1:
+        return wilson_interval(*map(int, repeats[0].sum(axis=0)))
+    return percentile_interval(bootstrap_scores(metric, Units.of([repeats], groups), seed))
 
 
 def standard_error(scores: Floats, overlap: float = 0.0) -> float:

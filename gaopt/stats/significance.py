@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse, stats
+from scipy import stats
 
 from gaopt.stats.metrics import Floats, Metric
 from gaopt.stats.resampling import RESAMPLES, Units, standard_error
@@ -49,9 +49,9 @@ def randomisation(metric: Metric, units: Units, seed: int, shuffles: int = RESAM
     """Swap two systems' outputs on each unit at random, and count differences at least as large."""
     total_a, total_b = units.totals
     observed = abs(metric.value(total_a) - metric.value(total_b))
-    gains = units.tallies[:, 1] - units.tallies[:, 0]
-    differ = gains.any(axis=1)
-    gains, counts = sparse.csr_array(gains[differ]), units.counts[differ]
+    gains = units.tallies[1] - units.tallies[0]
+    differ = np.flatnonzero(abs(gains).sum(axis=1))
+    gains, counts = gains[differ], units.counts[differ]
     rng, as_large = np.random.default_rng(seed), 0
     for size in units.batches(shuffles):
         moved = rng.binomial(counts, 0.5, (size, len(counts))) @ gains

@@ -1,94 +1,100 @@
 """How far features and parameters move a learner, as its training set grows."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from gaopt import __version__
-from gaopt.api.run import RESULT
-from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.folds import set_aside
+from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.runs.files import write_json
-from gaopt.runs.folder import claim, default_folder
-from gaopt.studies.searcher import Plan, joint_identity, settings_by_learner
-from gaopt.studies.settings import Limits, Settings
+from gaopt.runs.folder import RESULT, claim, default_folder
+from gaopt.runs.journal import Journal
+from gaopt.runs.records import Band, CurvePoint, CurveResult
+from gaopt.search.loop import Search
+from gaopt.search.methods import GRID, RANDOM, UNTUNED
+from gaopt.search.options import Limits, Revision
+from gaopt.studies.options import HoldOut, RunOptions
+from gaopt.studies.searcher import Searcher, joint_identity, options_by_learner, result_heading
+from gaopt.tasks.options import Setup
 
-# What varies in each band, and the method that supplies its settings.
-BANDS = {"parameters": "grid", "joint": "random"}
-PERCENTILES = {"min": 0, "lower_quartile": 25, "median": 50, "upper_quartile": 75, "max": 100}
 
-
-class LearningCurve:
-    """Scores the same settings on the same test rows at every size. Nothing is chosen on them."""
+class LearningCurveStudy:
+    """Scores the same settings on the same test units at every size. Nothing is chosen on them."""
 
     def __init__(
-        self,
-        data: Dataset,
-        learners: Sequence[str],
-        settings: Settings,
-        sizes: Sequence[int],
-        holdout: float | None,
+        self, data: Data, options: RunOptions, sizes: Sequence[int], share: HoldOut
     ) -> None:
-        train, test = set_aside(data, holdout, settings.split or data.split, settings.seed)
+        options.refuse_unused([RANDOM])
+        self.setup = setup = options[Setup]
+        train, test = set_aside(data, share.holdout, setup.split_of(data), setup.seed)
+        units = f"{setup.task_type.unit}s"
         if test is None:
-            raise GaoptError("A learning curve needs test rows: a --holdout above 0, or --test.")
-        self._settings, self._learners = settings, settings_by_learner(learners, settings)
+            raise GaoptError(
+                f"A learning curve needs test {units}: a --holdout above 0, or --test."
+            )
+        self._options, self._learners = options, options_by_learner(options)
         self._sizes = sorted(set(sizes or _default_sizes(len(train))))
         if not 2 <= self._sizes[0] <= self._sizes[-1] <= len(train):
-            raise GaoptError(f"Sizes must lie between 2 and the {len(train):,} training rows.")
-        self._rows = replace(train, X=np.vstack([train.X, test.X]), y=np.hstack([train.y, test.y]))
-        self._test_rows = np.arange(len(train), len(self._rows))
-        self._order = np.random.RandomState(settings.seed).permutation(len(train))
+            raise GaoptError(f"Sizes must lie between 2 and the {len(train):,} training {units}.")
+        self._data = train.followed_by(test)
+        self._tested = np.arange(len(train), len(self._data))
+        self._order = np.random.RandomState(setup.seed).permutation(len(train))
         self.n_points = len(self._sizes) * len(self._learners)
 
-    @contextmanager
-    def claim(self, out: Path | None) -> Iterator[Path]:
-        plans = [self._plan(own, len(self._order)) for own in self._learners.values()]
-        identity = joint_identity(plans, "random") | {"method": "learning-curve"}
-        folder = out or default_folder(f"{self._rows.name}-learning-curve", identity)
-        with claim(folder, identity, {}):
-            yield folder
+    def claim(self, out: Path | None) -> AbstractContextManager[Journal]:
+        searchers = [self._searcher(own, len(self._order)) for own in self._learners.values()]
+        identity = joint_identity(searchers, RANDOM) | {"method": "learning-curve"}
+        folder = out or default_folder(f"{self._data.name}-learning-curve", identity)
+        return claim(folder, identity, {}, self._options[Revision].revision)
 
-    def points(self, folder: Path) -> Iterator[dict[str, Any]]:
+    def points(self, journal: Journal) -> Iterator[CurvePoint]:
+        limits = {UNTUNED.name: Limits(), GRID.name: Limits(), RANDOM.name: self._options[Limits]}
         for size in self._sizes:
-            for learner, settings in self._learners.items():
-                plan = self._plan(settings, size)
-                point: dict[str, Any] = {"learner": learner, "rows": size}
-                for band, method in {"default": "default", **BANDS}.items():
-                    limits = settings.limits if method == "random" else Limits()
-                    search, _ = plan.search_in(folder, f"rows{size}", method, limits)
-                    scores = [score for fit in search.fits for score in fit.scores]
-                    point[band] = _spread(scores) if band in BANDS else search.best.score
-                yield point
+            for learner, options in self._learners.items():
+                searcher = self._searcher(options, size)
+                default, grid, joint = (
+                    searcher.search_within(journal, f"rows{size}", method, limits[method.name])[0]
+                    for method in (UNTUNED, GRID, RANDOM)
+                )
+                yield {
+                    "learner": learner,
+                    "rows": size,
+                    "default": default.best.score,
+                    "parameters": _band(grid),
+                    "joint": _band(joint),
+                }
 
-    def save(self, folder: Path, points: Sequence[dict[str, Any]]) -> dict[str, Any]:
-        result = {
-            "gaopt": __version__,
-            "method": "learning-curve",
-            "dataset": self._rows.name,
-            "scoring": self._settings.scoring,
+    def save(self, journal: Journal, points: list[CurvePoint]) -> CurveResult:
+        result: CurveResult = {
+            **result_heading(self.setup, "learning-curve"),
+            "dataset": self._data.name,
             "learners": list(self._learners),
-            "test_rows": len(self._test_rows),
+            "test_rows": len(self._tested),
             "points": points,
         }
-        write_json(folder / RESULT, "learning-curve", result)
+        write_json(journal.folder / RESULT, "learning-curve", result)
         return result
 
-    def _plan(self, settings: Settings, size: int) -> Plan:
-        return Plan(self._rows, settings, [(np.sort(self._order[:size]), self._test_rows)])
+    def _searcher(self, options: RunOptions, size: int) -> Searcher:
+        return Searcher(self._data, options, [(np.sort(self._order[:size]), self._tested)])
 
 
-def _default_sizes(rows: int) -> list[int]:
-    return [size for step in range(5) if (size := round(rows / 3**step)) >= 20] or [rows]
+def _default_sizes(units: int) -> list[int]:
+    return [size for step in range(5) if (size := round(units / 3**step)) >= 20] or [units]
 
 
-def _spread(scores: Sequence[float]) -> dict[str, float]:
-    if not scores:
+def _band(search: Search) -> Band:
+    if not (scores := [score for fit in search.fits for score in fit.scores]):
         raise GaoptError("Every setting of a band failed; the journals under searches/ say why.")
-    marks = np.nanpercentile(scores, list(PERCENTILES.values())).tolist()
-    return {**dict(zip(PERCENTILES, marks, strict=True)), "settings": len(scores)}
+    lowest, low, median, high, highest = np.nanpercentile(scores, range(0, 101, 25)).tolist()
+    return {
+        "min": lowest,
+        "lower_quartile": low,
+        "median": median,
+        "upper_quartile": high,
+        "max": highest,
+        "settings": len(scores),
+    }

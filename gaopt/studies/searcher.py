@@ -1,105 +1,89 @@
-"""From rows and settings to a search that is ready to run."""
+"""From data and options to searches. Commands, estimators and comparisons all come through here."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
-from functools import cache
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from gaopt.datasets.dataset import Dataset, digest
-from gaopt.datasets.folds import Fold, make_folds
-from gaopt.errors import GaoptError
+from gaopt.datasets.folds import Fold
+from gaopt.datasets.units import Data, digest
+from gaopt.registry import resolve
 from gaopt.runs.folder import safe_name
 from gaopt.runs.identity import fingerprint
-from gaopt.runs.journal import Journal
+from gaopt.runs.journal import REVISION, Journal
+from gaopt.runs.records import About, Identity, Result
 from gaopt.search.evaluator import Evaluator
 from gaopt.search.loop import INTERRUPTED, Observer, Recorder, Search, run_search
-from gaopt.search.strategies.base import Strategy
-from gaopt.search.strategies.genetic import Genetic
-from gaopt.search.strategies.greedy import Greedy
-from gaopt.search.strategies.grid import GridSearch
-from gaopt.search.strategies.random import RandomSearch
+from gaopt.search.methods import Method
+from gaopt.search.options import FitOptions, Limits, Revision
 from gaopt.search.workers import Workers
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.notation import read_genes
 from gaopt.space.space import Space
-from gaopt.stats.metrics import MEASURES
-from gaopt.studies.settings import DEFAULT_BUDGET, DEFAULT_GENERATIONS, METHODS, Limits, Settings
-from gaopt.tasks.assembly import assemble
-from gaopt.tasks.table.catalog import find_learner, find_learners, name_learners, share_out
-from gaopt.tasks.table.decoder import Decoder
-from gaopt.tasks.table.pipeline_genes import kind_of
-from gaopt.tasks.table.scoring import Scoring
-from gaopt.tasks.table.task import Problem
+from gaopt.studies.options import RunOptions
+from gaopt.tasks.entrants import find_entrants
+from gaopt.tasks.lineup import Lineup
+from gaopt.tasks.options import Setup, SpaceOptions
+from gaopt.tasks.task import Task
+from gaopt.version import VERSION
 
 
-class Plan:
-    """One set of rows and folds, on which any number of methods can search."""
+def adopt(options: RunOptions, given: Any, y: Any = None, groups: Any = None) -> Sequence[Data]:
+    """The data sets in what a Python caller passed."""
+    return resolve(options[Setup].task_type.implementation).adopt(given, y, groups)
 
-    def __init__(self, data: Dataset, settings: Settings, folds: Sequence[Fold] = ()) -> None:
-        """Given `folds` may overlap, so a score is their mean, as in scikit-learn."""
-        self.data, self.settings = data, settings
-        self.n_features = len(data.feature_names)
-        self.learners = find_learners(settings.learner, data)
-        self.learner_name = ",".join(learner.name for learner in self.learners)
-        self.decoder = Decoder(self.learners, data, settings.seed)
-        split = settings.split or data.split
-        self.folds = folds or make_folds(data, settings.folds, split, settings.seed)
-        self.scoring = _scoring(settings.scoring, data, pooled=not folds)
-        self.problem = Problem(data, self.folds, self.decoder, self.scoring)
-        self.default = Candidate(tuple(range(self.n_features)))
-        self._workers = Workers(self.problem, settings.jobs, settings.fit_timeout)
 
-    def space(self, method: str) -> Space:
-        fast = not self.scoring.needs_model
-        return assemble(self.learners, self.data, self.settings, METHODS[method], fast)
+def build_task(data: Data, options: RunOptions, folds: Sequence[Fold] = ()) -> Task:
+    kind = options[Setup].task_type
+    return resolve(kind.implementation)(data, options[Setup], options[kind.options], folds)
 
-    def warm_up(self) -> None:
-        """Load or compile the learners' kernels, so that no clock counts that."""
-        for learner in self.learners:
-            if learner.fold_class:
-                _load_kernels(kind_of(learner.name))
 
-    def limits(self, method: str, limits: Limits) -> Limits:
-        """`limits`, or without any, those that end a method which has no end of its own."""
-        if limits != Limits() or not METHODS[method].is_open_ended:
-            return limits
-        if method == "ga":
-            return replace(limits, generations=DEFAULT_GENERATIONS)
-        return replace(limits, budget=DEFAULT_BUDGET)
+class Searcher:
+    """One task with its folds and workers, on which any number of methods can search."""
+
+    def __init__(self, data: Data, options: RunOptions, folds: Sequence[Fold] = ()) -> None:
+        self.options, self.task = options, build_task(data, options, folds)
+        self.n_folds = len(self.task.folds)
+        self._workers = Workers(self.task, options[FitOptions])
+
+    def space(self, method: Method) -> Space:
+        return self.task.space(method, self.options[SpaceOptions])
 
     def search(
         self,
-        method: str,
+        method: Method,
         limits: Limits,
         observers: Sequence[Observer] = (),
-        recorded: Iterable[Fit] = (),
+        journal: Journal | None = None,
     ) -> Search:
-        space = self.space(method)
-        self.warm_up()
-        recorded = [replace(fit, candidate=space.restore(fit.candidate)) for fit in recorded]
-        evaluator = Evaluator(space, self._workers, recorded, self.settings.race)
-        strategy = self._strategy(method, space)
-        limits = self.limits(method, limits)
-        return run_search(strategy, evaluator, limits, self.n_features, observers)
+        """With a `journal`, replay the fits that it has, and record the new ones."""
+        options, space = self.options, self.space(method)
+        self.task.warm_up()
+        recorded, revision = [], options[Revision].revision or REVISION
+        if journal:
+            recorded = [replace(f, candidate=space.restore(f.candidate)) for f in journal.fits]
+            observers, revision = [Recorder(journal), *observers], journal.revision
+        evaluator = Evaluator(space, self._workers, recorded, options[FitOptions].race)
+        strategy = method.strategy(space, options[method.options], options[Setup].seed, revision)
+        n_features = len(self.task.feature_names)
+        return run_search(strategy, evaluator, method.limits(limits), n_features, observers)
 
-    def search_in(
+    def search_within(
         self,
-        folder: Path | None,
+        study: Journal | None,
         place: str,
-        method: str,
+        method: Method,
         limits: Limits,
         observers: Sequence[Observer] = (),
     ) -> tuple[Search, str | None]:
-        """Run or resume one of a folder's many searches; return it and its journal's path there."""
-        path, recorded = None, list[Fit]()
-        if folder:
-            name = f"{self.data.name}-{self.learner_name}-{method}-{place}"
+        """Run or resume one of a study's many searches; return it and its journal's path there."""
+        path = journal = None
+        if study:
+            name = f"{self.task.data.name}-{self.task.lineup.name}-{method.name}-{place}"
             path = f"searches/{safe_name(name)}-{digest(name)[:4]}.jsonl"
-            (folder / path).parent.mkdir(exist_ok=True)
-            journal = Journal.open(folder / path, self.identity(method), self.about(method))
-            observers, recorded = [Recorder(journal), *observers], journal.fits
-        search = self.search(method, limits, observers, recorded)
+            (study.folder / path).parent.mkdir(exist_ok=True)
+            header = self.identity(method), self.about(method), study.revision
+            journal = Journal.open(study.folder / path, *header)
+        search = self.search(method, limits, observers, journal)
         if search.stopped == INTERRUPTED:
             raise KeyboardInterrupt
         return search, path
@@ -109,84 +93,66 @@ class Plan:
         (fit,) = self._workers.fits([(candidate, [{}], ())])
         return fit
 
-    def identity(self, method: str) -> dict[str, Any]:
+    def identity(self, method: Method) -> Identity:
         """Everything but the limits that decides which path a search takes."""
+        task = self.task
         return {
-            **self.data.digests,
-            "folds": digest([digest(test.tolist()) for _, test in self.folds]),
-            "learner": self.learner_name,
+            **task.identity(),
+            "folds": digest([digest(test.tolist()) for _, test in task.folds]),
+            "learner": task.lineup.name,
             "space": digest(self.space(method).describe()),
-            "scoring": self.scoring.name,
-            "seed": self.settings.seed,
-            "race": self.settings.race,
-            "method": method,
-            **(asdict(self.settings.evolution) if method == "ga" else {}),
+            "scoring": task.setup.scoring_name,
+            "seed": task.setup.seed,
+            "race": self.options[FitOptions].race,
+            "method": method.name,
+            **self.options[method.options].identity(),
         }
 
-    def about(self, method: str) -> dict[str, Any]:
-        """What a reader of the journal needs besides its fits."""
+    def exact_identity(self, method: Method) -> Identity:
+        """Two estimators, or two functions, can share a name and yet give other scores."""
+        identity, scoring = self.identity(method), self.task.setup.scoring
+        for entrant in self.task.lineup.entrants.values():
+            if entrant.is_object:
+                identity["learner"] += fingerprint(entrant.estimator)
+        if callable(scoring):
+            identity["scoring"] += fingerprint(scoring)
+        return identity
+
+    def about(self, method: Method) -> About:
         space = self.space(method)
         return {
-            "dataset": self.data.name,
-            "feature_names": self.data.feature_names,
-            "free": {name: space.genes[name].grid() for name in space.free},
+            "dataset": self.task.data.name,
+            "feature_names": list(self.task.feature_names),
+            "free": {name: list(space.genes[name].grid()) for name in space.free},
         }
 
-    def _strategy(self, method: str, space: Space) -> Strategy:
-        if method == "ga":
-            return Genetic(space, self.settings.evolution, self.settings.seed)
-        if method == "random":
-            return RandomSearch(space, self.settings.seed)
-        if method.startswith(("forward", "backward")):
-            return Greedy(space, forward=method.startswith("forward"))
-        return GridSearch(space)
 
-
-def _scoring(wanted: Any, data: Dataset, pooled: bool) -> Scoring:
-    try:
-        scoring = Scoring(wanted, data.y, pooled)
-    except GaoptError as error:
-        if not str(wanted).startswith(tuple(f"{measure}:" for measure in MEASURES)):
-            raise
-        raise GaoptError(f"{error} A class that only test rows have cannot be learned.") from error
-    if len(scoring.classes) < 2:
-        raise GaoptError("The rows to search on have only one class.")
-    return scoring
-
-
-@cache
-def _load_kernels(name: str) -> None:
-    learner = find_learner(name)
-    # The last values, such as MVDM, need every kernel.
-    params = {param: gene.grid()[-1] for param, gene in learner.genes.items()}
-    learner.estimator.set_params(**params).fit([["a"], ["b"]], [0, 1]).predict([["a"]])
-
-
-def joint_identity(plans: Sequence[Plan], method: str) -> dict[str, Any]:
-    """One identity for a folder that holds the searches of several plans."""
-    identities = [plan.identity(method) for plan in plans]
-    for plan, identity in zip(plans, identities, strict=True):
-        # Two estimators, or two functions, can share a name and yet give other scores.
-        for learner in plan.learners:
-            if learner.is_object:
-                identity["learner"] += fingerprint(learner.estimator)
-        if callable(plan.settings.scoring):
-            identity["scoring"] += fingerprint(plan.settings.scoring)
+def joint_identity(searchers: Sequence[Searcher], method: Method) -> Identity:
+    """One identity for a folder that holds the searches of several searchers."""
+    identities = [searcher.exact_identity(method) for searcher in searchers]
     return {key: digest([each[key] for each in identities]) for key in identities[0]}
 
 
-def settings_by_learner(learners: Sequence[Any], settings: Settings) -> dict[str, Settings]:
-    """Separate settings for learners that are to be searched one by one."""
-    found = name_learners(learners)
-    fixed = share_out(settings.fixed, found)
-    genes = share_out(read_genes(settings.space or {}), found)
-    without_genes = None if settings.space else settings.space  # An empty space tunes nothing.
+def options_by_learner(options: RunOptions) -> dict[str, RunOptions]:
+    """Separate options for learners that are to be searched one by one."""
+    setup, wanted = options[Setup], options[SpaceOptions]
+    task_genes = resolve(setup.task_type.implementation).genes
+    lineup = Lineup(find_entrants(setup.learner, setup.task), task_genes)
+    fixed, genes = lineup.share_out(wanted.fixed), lineup.share_out(read_genes(wanted.space or {}))
+    without_genes = None if wanted.space else wanted.space  # An empty space tunes nothing.
     return {
-        learner.name: replace(
-            settings,
-            learner=learner,
-            fixed=fixed[learner.name],
-            space=genes[learner.name] or without_genes,
+        name: options.replace(
+            learner=entrant, fixed=fixed[name], space=genes[name] or without_genes
         )
-        for learner in found
+        for name, entrant in lineup.entrants.items()
+    }
+
+
+def result_heading(setup: Setup, method: str) -> Result:
+    return {
+        "gaopt": VERSION,
+        "task": setup.task,
+        "unit": setup.task_type.unit,
+        "method": method,
+        "scoring": setup.scoring_name,
     }

@@ -1,163 +1,115 @@
-"""One whole run: set rows aside, search, test the winner, and fill the run folder."""
+"""One whole run: set units aside, search, test the winner, and fill the run folder."""
 
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from gaopt import __version__
-from gaopt.api.run import RESULT
-from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.folds import set_aside
+from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.runs.files import write_json
-from gaopt.runs.folder import claim, default_folder
+from gaopt.runs.folder import RESULT, claim, default_folder
 from gaopt.runs.journal import Journal
-from gaopt.search.loop import INTERRUPTED, Observer, Recorder
-from gaopt.space.candidate import Candidate, Fit, pareto_front
-from gaopt.space.features import parse_features
-from gaopt.stats.metrics import class_report
-from gaopt.studies.searcher import Plan
-from gaopt.studies.settings import Settings
-from gaopt.tasks.predictor import Model
-from gaopt.tasks.table.catalog import name_learners
-from gaopt.tasks.table.committee import choose_members
-from gaopt.tasks.table.pipeline_genes import LEARNER
-from gaopt.tasks.table.trial import Trial, majority_model
+from gaopt.runs.records import HeldOutScores, TuningResult, Winner
+from gaopt.search.loop import INTERRUPTED, Observer
+from gaopt.search.methods import Method
+from gaopt.search.options import Limits, Revision
+from gaopt.space.candidate import Candidate, Fit, FitState, check_storable, pareto_front
+from gaopt.stats.trial import Trial
+from gaopt.studies.options import HoldOut, RunOptions
+from gaopt.studies.searcher import Searcher, build_task, result_heading
+from gaopt.tasks.options import Setup
+from gaopt.tasks.predictor import Predictor
+from gaopt.tasks.task import Task
 
 
-class Tuning:
-    """A search by one method, with the rows that it may see and those that it may not."""
+class TuningStudy:
+    """A search by one method, with the units that it may see and those that it may not."""
 
-    def __init__(self, data: Dataset, settings: Settings, method: str, holdout: float | None):
-        self.data, self.method = data, method
-        train, self.test = set_aside(data, holdout, settings.split or data.split, settings.seed)
-        self.plan = Plan(train, settings.for_majority() if method == "majority" else settings)
-        if self.test and not self.plan.scoring.metric:
-            # A scorer that cannot score these test rows should say so now, not after the search.
-            Trial(majority_model(), train, self.test, settings.scoring)
+    def __init__(self, data: Data, options: RunOptions, method: Method, share: HoldOut) -> None:
+        options.refuse_unused([method])
+        self.data, self.method, self.setup = data, method, options[Setup]
+        self.options = options.for_floor() if method.is_floor else options
+        self.limits = method.limits(self.options[Limits])
+        self._revision = options[Revision].revision
+        split = self.setup.split_of(data)
+        train, self.test = set_aside(data, share.holdout, split, self.setup.seed)
+        self.searcher = Searcher(train, self.options)
+        if any(entrant.is_object for entrant in self.searcher.task.lineup.entrants.values()):
+            raise GaoptError(
+                "A run stores its learner by name. For an object, use GeneticSearchCV."
+            )
+        check_storable({name: g.grid() for name, g in self.searcher.space(method).genes.items()})
+        self._floor: Trial | None = None
+        if self.test and self.setup.task_type.floor:
+            # Now, so that a scorer that cannot score these test units says so before the search.
+            floor = build_task(train, options.for_floor())
+            self._floor = self._trial(floor, [floor.default])
 
-    @contextmanager
-    def claim(self, out: Path | None) -> Iterator[Journal]:
-        plan = self.plan
-        identity = plan.identity(self.method)
-        label = f"{self.data.name}-{plan.learner_name}-{self.method}"
+    def claim(self, out: Path | None) -> AbstractContextManager[Journal]:
+        searcher, method = self.searcher, self.method
+        identity = searcher.exact_identity(method)
+        label = f"{self.data.name}-{searcher.task.lineup.name}-{method.name}"
         folder = out or default_folder(label, identity)
-        with claim(folder, identity, plan.about(self.method)) as journal:
-            yield journal
+        return claim(folder, identity, searcher.about(method), self._revision)
 
-    def run(self, journal: Journal, observers: Sequence[Observer] = ()) -> dict[str, Any]:
+    def run(self, journal: Journal, observers: Sequence[Observer] = ()) -> TuningResult:
         """Search, or resume; then save the model and the result, and return the result."""
-        plan, folder = self.plan, journal.path.parent
-        observers = [Recorder(journal), *observers]
-        search = plan.search(self.method, plan.settings.limits, observers, journal.fits)
+        task = self.searcher.task
+        search = self.searcher.search(self.method, self.limits, observers, journal)
         if search.stopped == INTERRUPTED and len(search.fits) < len(journal.fits):
             raise KeyboardInterrupt  # Still replaying: the folder knows more than this search.
-        winner = self._describe(search.best)
-        members = choose_members(search.fits, plan.settings.vote)
-        front = pareto_front(search.fits) if plan.settings.evolution.pareto else []
-        points = tuple(fit.candidate for fit in front)
-        model = Model(plan.learner_name, members, points, plan.settings.seed, self.data)
-        default = plan.cross_validate(plan.default)
-        result = {
-            "gaopt": __version__,
+        winner, members = self._describe(search.best), task.members(search.fits)
+        front = pareto_front(search.fits) if search.wants_front else []
+        whole = build_task(self.data, self.options)
+        predictor = Predictor(whole, members, [fit.candidate for fit in front])
+        default = self.searcher.cross_validate(task.default)
+        states = [fit.state for fit in search.fits]
+        result: TuningResult = {
+            **result_heading(self.setup, self.method.name),
             "dataset": self.data.name,
-            "learner": plan.learner_name,
-            "method": self.method,
-            "scoring": plan.scoring.name,
-            "seed": plan.settings.seed,
+            "learner": task.lineup.name,
+            "seed": self.setup.seed,
             **winner,
             "voters": len(members),
             "n_features": len(winner["features"]),
-            "n_features_in": plan.n_features,
-            "timbl_options": model.timbl_options(),
-            "rules": model.rules(),
+            "n_features_in": len(task.feature_names),
+            **whole.explain(predictor.model, members),
             "default_search_score": default.score if default.usable else None,
-            "folds": len(plan.folds),
-            "search_rows": len(plan.data),
-            **self._test_scores(members, default.usable),
+            "folds": len(task.folds),
+            "search_rows": len(task.data),
+            **self._test_scores(members, default),
             "fits": len(search.fits),
-            "failed_fits": sum(fit.error is not None for fit in search.fits),
-            "dropped_fits": sum(fit.estimate is not None for fit in search.fits),
+            "failed_fits": states.count(FitState.FAILED) + states.count(FitState.TIMED_OUT),
+            "dropped_fits": states.count(FitState.DROPPED),
             "evaluations": search.evaluations,
             "seconds": search.seconds,
             "stopped": search.stopped,
             "front": [self._describe(fit) for fit in front],
             "history": search.history,
         }
-        model.save(folder)
-        write_json(folder / RESULT, "result", result)
+        predictor.save(journal.folder)
+        write_json(journal.folder / RESULT, "result", result)
         return result
 
-    def _describe(self, fit: Fit) -> dict[str, Any]:
-        names = [self.data.feature_names[column] for column in fit.candidate.features]
+    def _describe(self, fit: Fit) -> Winner:
+        names = [self.searcher.task.feature_names[index] for index in fit.candidate.features]
         return {**fit.candidate.to_json(), "feature_names": names, "search_score": fit.score}
 
-    def _test_scores(self, members: list[Candidate], default_works: bool) -> dict[str, Any]:
-        plan = self.plan
-        models = {
-            "test": plan.decoder.build_vote(members),
-            "default": plan.decoder.build(plan.default) if default_works else None,
-            "majority": majority_model(),
-        }
-        trials = {
-            name: Trial(model, plan.data, self.test, plan.settings.scoring)
-            for name, model in models.items()
-            if self.test and model is not None
-        }
-        scores: dict[str, Any] = {"test_rows": 0, "per_class": None}
-        if self.test:
-            by_class = class_report(self.test.y, trials["test"].predictions)
-            scores = {"test_rows": len(self.test), "per_class": by_class}
-        for name in models:
-            trial = trials.get(name)
-            scores[f"{name}_score"] = trial and trial.score
-            scores[f"{name}_interval"] = trial and trial.interval(plan.settings.seed)
-        return scores
+    def _trial(self, task: Task, members: Sequence[Candidate]) -> Trial | None:
+        return task.test(task.fit(members), self.test) if self.test else None
 
-
-def evaluate_candidate(
-    data: Dataset, settings: Settings, features: str | None, test: Dataset | None
-) -> tuple[dict[str, Any], NDArray[Any]]:
-    """Score the features and `settings.fixed` on `test`, or else by cross-validation."""
-    fixed = dict(settings.fixed)
-    if fixed.get(LEARNER) in [learner.name for learner in name_learners(settings.learner)]:
-        settings = replace(settings, learner=fixed.pop(LEARNER), fixed=fixed)  # A winner's gene.
-    plan = Plan(data, replace(settings, folds=2) if test else settings)
-    columns = plan.default.features
-    if features is not None:
-        columns = parse_features(features, data.feature_names)
-    if len(plan.learners) > 1:
-        raise GaoptError(
-            "evaluate takes one learner: name one, or pick it with --set learner=NAME."
-        )
-    candidate = Candidate(columns, plan.space("default").start)
-    plan.warm_up()
-    started = time.perf_counter()
-    if test:
-        trial = Trial(plan.decoder.build(candidate), data, test, settings.scoring)
-        score, predictions = trial.score, trial.predictions
-    else:
-        predictions = np.empty_like(data.y)
-        fit = plan.problem.fit(candidate, [{}], predictions=predictions)
-        if not fit.usable:
-            raise GaoptError(f"The learner failed: {fit.error}")
-        score = fit.score
-    seconds = time.perf_counter() - started
-    gold = (test or data).y
-    result = {
-        "score": score,
-        "scoring": plan.scoring.name,
-        "n_correct": int(np.count_nonzero(predictions == gold)),
-        "n_rows": len(gold),
-        "n_features": len(columns),
-        "folds": None if test else len(plan.folds),
-        "seconds": seconds,
-        "per_class": class_report(gold, predictions),
-    }
-    return result, predictions
+    def _test_scores(self, members: Sequence[Candidate], untuned: Fit) -> HeldOutScores:
+        task, seed, floor = self.searcher.task, self.setup.seed, self._floor
+        chosen = self._trial(task, members)
+        default = self._trial(task, [untuned.candidate]) if untuned.usable else None
+        return {
+            "test_rows": len(self.test) if self.test else 0,
+            "per_class": task.breakdown(self.test, chosen.predictions) if chosen else None,
+            "test_score": chosen.score if chosen else None,
+            "test_interval": chosen.interval(seed) if chosen else None,
+            "default_score": default.score if default else None,
+            "default_interval": default.interval(seed) if default else None,
+            "majority_score": floor.score if floor else None,
+            "majority_interval": floor.interval(seed) if floor else None,
+        }

@@ -1,7 +1,7 @@
 """Scores, intervals and p-values for two systems' outputs on the same rows or words."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +9,38 @@ from numpy.typing import NDArray
 from gaopt.datasets.outputs.output import Output
 from gaopt.errors import GaoptError, unknown
 from gaopt.stats import resampling, significance
-from gaopt.stats.metrics import MEASURES, Accuracy, Codes, Metric, find_metric, ratio
+from gaopt.stats.metrics import MEASURES, Accuracy, Codes, LabelMetric, find_metric, ratio
 
-Record = dict[str, Any]
 PARSE_SCORES = ("las", "uas", "label_accuracy")
+
+
+class Score(TypedDict):
+    score: float
+    interval: resampling.Interval | None
+
+
+class Judgement(TypedDict):
+    a: Score
+    b: Score
+    difference: float
+    difference_interval: resampling.Interval | None
+    p_values: dict[str, float]
+    test: str
+    p_value: float
+    significant: bool
+
+
+class TwoSystemsResult(Judgement):
+    files: dict[str, str]
+    kind: str
+    n_rows: int
+    unit: str
+    n_units: int
+    seed: int
+    shuffles: int
+    scoring: str
+    scores: dict[str, Judgement]
+    classes: dict[str, dict[str, Any]]  # Each one's `support`, and the measures of `a` and `b`.
 
 
 def compare_outputs(
@@ -21,7 +49,7 @@ def compare_outputs(
     groups: Sequence[str] | None = None,
     punctuation: bool = True,
     seed: int = 0,
-) -> Record:
+) -> TwoSystemsResult:
     """Judge `outputs`, which are the gold standard and systems A and B, lined up."""
     gold = outputs[0]
     kept = _scored_rows(gold, punctuation)
@@ -83,7 +111,7 @@ def _units(
     return "row", None
 
 
-def _label_metric(scoring: str, classes: list[str]) -> Metric:
+def _label_metric(scoring: str, classes: list[str]) -> LabelMetric:
     metric = find_metric(scoring, classes)
     if metric is None:
         names = [measure + over for measure in MEASURES for over in ("_macro", "_micro", ":LABEL")]
@@ -92,9 +120,9 @@ def _label_metric(scoring: str, classes: list[str]) -> Metric:
 
 
 def _judge(
-    metric: Metric, gold: Codes, predicted: Codes, members: NDArray[Any] | None, seed: int
-) -> Record:
-    units = resampling.Units.of(metric, gold, predicted[:, np.newaxis], members)
+    metric: LabelMetric, gold: Codes, predicted: Codes, members: NDArray[Any] | None, seed: int
+) -> Judgement:
+    units = resampling.Units.of([[metric.tally_each(gold, own)] for own in predicted], members)
     a, b = metric.value(units.totals).tolist()
     resampled = resampling.bootstrap_scores(metric, units, seed).T
     intervals: list[resampling.Interval | None] = [None] * 3
@@ -103,7 +131,7 @@ def _judge(
         intervals = [resampling.percentile_interval(spread) for spread in spreads]
     test, p_values = "randomisation", {}
     p_values[test] = significance.randomisation(metric, units, seed)
-    if members is None and isinstance(metric, Accuracy):
+    if members is None and metric.right_or_wrong:
         # McNemar's test is what the shuffles estimate here, without their sampling error.
         test, right = "mcnemar", predicted == gold
         p_values[test] = significance.mcnemar(*right)
@@ -120,14 +148,18 @@ def _judge(
     }
 
 
-def _per_class(classes: list[str], codes: Codes, hits: NDArray[np.bool_]) -> Record:
+def _per_class(
+    classes: list[str], codes: Codes, hits: NDArray[np.bool_]
+) -> dict[str, dict[str, Any]]:
     """`hits[system, row]` is given, since a parser's label counts only with the right head."""
 
     def count(some: Codes) -> Any:
         return np.bincount(some, minlength=len(classes))
 
     support = count(codes[0])
-    report: Record = {name: {"support": int(n)} for name, n in zip(classes, support, strict=True)}
+    report: dict[str, Any] = {
+        name: {"support": int(n)} for name, n in zip(classes, support, strict=True)
+    }
     for system, predicted, is_hit in zip("ab", codes[1:], hits, strict=True):
         found, claims = count(predicted[is_hit]), count(predicted)
         table = [ratio(found, whole) for whole in (claims, support, (claims + support) / 2)]

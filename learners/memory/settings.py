@@ -171,3 +171,6 @@ def _check_length(name: str, entries: Any, n_features: int) -> None:
     if not is_sequence or len(entries) != n_features:
         allowed = f"None or a sequence with one entry for each of the {n_features} features"
         raise invalid(name, allowed, entries)
+
+
+Settings = MemorySettings  # Its name in the classifiers that users pickled under release 1.0.

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gaopt import GaoptError, load_run
-from gaopt.tasks.table.catalog import NAMED
+from gaopt.tasks.catalog import LEARNERS
 from tests.tables import write_rows
 
 RIDGE = "sklearn.linear_model:RidgeClassifier"
@@ -24,7 +24,7 @@ def mixed(tmp_path):
     return write_rows(tmp_path / "mixed.csv", rows, ",")
 
 
-@pytest.mark.parametrize("learner", [name for name in NAMED if name != "majority"])
+@pytest.mark.parametrize("learner", [name for name in LEARNERS if name != "majority"])
 def test_every_named_learner_learns_a_mixed_table_with_missing_values(gaopt, mixed, learner):
     line = f"evolve --data mixed.csv --learner {learner} --folds 3 --budget 3 --jobs 1 --json"
     result = gaopt(line).json

@@ -3,8 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from gaopt.datasets.folds import hold_out, make_folds
-from gaopt.studies.settings import SPLITS
+from gaopt.datasets.folds import SPLITS, hold_out, make_folds
 from tests.tables import as_dataset, symbolic_rows
 
 

@@ -8,8 +8,8 @@ from gaopt.errors import GaoptError
 from gaopt.report.canvas import method_style, render
 from gaopt.report.figures import overlay
 from gaopt.runs.journal import Journal
-from gaopt.space.candidate import Candidate, Fit
-from gaopt.studies.settings import METHODS
+from gaopt.search.methods import METHODS
+from gaopt.space.candidate import Candidate, Fit, FitState
 
 
 def killed_run(folder, trials, names=("a", "b"), shares=None, **identity):
@@ -19,7 +19,8 @@ def killed_run(folder, trials, names=("a", "b"), shares=None, **identity):
     about = {"dataset": "toy", "feature_names": names, "free": {}}
     journal = Journal.open(folder / "journal.jsonl", identity, about)
     for second, (params, score) in enumerate(trials, 1):
-        outcome = {"error": "failed"} if score is None else {"score": score, "scores": (score,)}
+        failed = {"state": FitState.FAILED, "error": "failed"}
+        outcome = failed if score is None else {"score": score, "scores": (score,)}
         journal.add_fit(Fit(Candidate((0,), params), elapsed=second, **outcome))
     if shares:
         journal.add_step({"step": 1, "best": 0.5, "mean": 0.5, "std": 0, "feature_share": shares})

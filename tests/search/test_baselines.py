@@ -6,8 +6,10 @@ from sklearn.metrics import accuracy_score
 from sklearn.model_selection import cross_val_predict
 
 from gaopt import GaoptError, MemoryBasedClassifier
-from gaopt.studies.searcher import Plan
-from gaopt.studies.settings import METHODS, Limits, Settings
+from gaopt.search.methods import METHODS
+from gaopt.search.options import Limits
+from gaopt.studies.options import RunOptions
+from gaopt.studies.searcher import Searcher
 from tests.tables import as_dataset, symbolic_rows
 
 PAPER = "baseline --dataset diminutive --split interleaved --holdout 0 --json"
@@ -49,10 +51,10 @@ def naive_greedy(data, folds, forward, grid):
 @pytest.mark.parametrize("seed", range(2))
 def test_greedy_search_equals_a_naive_one(method, seed):
     data = as_dataset(symbolic_rows(60, seed, features=4, noise=0.4))
-    plan = Plan(data, Settings(space=GRID, folds=3))
-    best = plan.search(method, Limits()).best
+    searcher = Searcher(data, RunOptions(space=GRID, folds=3))
+    best = searcher.search(METHODS[method], Limits()).best
     grid = GRID if METHODS[method].tunes else {}
-    expected = naive_greedy(data, plan.folds, method.startswith("forward"), grid)
+    expected = naive_greedy(data, searcher.task.folds, method.startswith("forward"), grid)
     assert (best.candidate.features, best.score) == expected
 
 
@@ -68,15 +70,19 @@ def test_every_baseline_resumes_to_the_same_result(gaopt, table, method):
 
 
 def test_random_search_ends_when_the_space_is_used_up():
-    plan = Plan(as_dataset(symbolic_rows(30, 0, features=2)), Settings(space=GRID, folds=2))
-    search = plan.search("random", Limits(budget=100))
+    searcher = Searcher(
+        as_dataset(symbolic_rows(30, 0, features=2)), RunOptions(space=GRID, folds=2)
+    )
+    search = searcher.search(METHODS["random"], Limits(budget=100))
     assert (search.stopped, len(search.fits), search.evaluations) == ("finished", 6, 12)
 
 
 def test_exhaustive_search_tries_every_subset_or_refuses():
-    plan = Plan(as_dataset(symbolic_rows(30, 0, features=3)), Settings(space=GRID, folds=2))
-    assert plan.search("exhaustive", Limits()).evaluations == 7 * 4
+    searcher = Searcher(
+        as_dataset(symbolic_rows(30, 0, features=3)), RunOptions(space=GRID, folds=2)
+    )
+    assert searcher.search(METHODS["exhaustive"], Limits()).evaluations == 7 * 4
     with pytest.raises(GaoptError, match="All subsets of 20 features"):
-        Plan(as_dataset(symbolic_rows(30, 0, features=20)), Settings()).search(
-            "exhaustive", Limits()
+        Searcher(as_dataset(symbolic_rows(30, 0, features=20)), RunOptions()).search(
+            METHODS["exhaustive"], Limits()
         )

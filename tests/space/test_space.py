@@ -38,7 +38,7 @@ def test_repair_leaves_at_least_one_column_and_at_most_the_cap(seed):
 
 def test_ties_go_to_fewer_features_and_failures_never_win():
     wide, narrow = Fit(Candidate((0, 1)), 0.1 + 0.2), Fit(Candidate((0,)), 0.3)
-    assert best_fit([Fit(Candidate((1,)), error="broken"), wide, narrow]) is narrow
+    assert best_fit([Fit.failure(Candidate((1,)), "broken"), wide, narrow]) is narrow
 
 
 def test_features_are_given_by_number_range_or_name():

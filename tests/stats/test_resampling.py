@@ -8,6 +8,7 @@ from statsmodels.stats.weightstats import DescrStatsW
 from gaopt.stats import resampling
 from gaopt.stats.metrics import Accuracy, ClassMetric
 from gaopt.stats.resampling import Units
+from tests.tallies import repeats_of, units_of
 
 MACRO_F = ClassMetric("f1", "macro", 3)
 
@@ -16,6 +17,10 @@ def outputs(rows, systems=1, repeats=1):
     rng = np.random.default_rng(0)
     gold, shape = rng.integers(0, 3, rows), (systems, repeats, rows)
     return gold, np.where(rng.random(shape) < 0.6, gold, rng.integers(0, 3, shape))
+
+
+def interval(metric, gold, predicted, groups, seed):
+    return resampling.score_interval(metric, repeats_of(metric, gold, predicted), groups, seed)
 
 
 def macro_f(gold, predicted):
@@ -29,14 +34,14 @@ def test_units_add_up_to_the_score_over_all_repeats(grouped):
     groups = np.arange(90) % 40 if grouped else None
     references = {Accuracy(): accuracy_score, MACRO_F: lambda *y: f1_score(*y, average="macro")}
     for metric, reference in references.items():
-        units = Units.of(metric, gold, predicted, groups)
+        units = units_of(metric, gold, predicted, groups)
         assert units.counts.sum() == (40 if grouped else 90)
         wanted = [reference(np.tile(gold, 3), system.ravel()) for system in predicted]
         assert metric.value(units.totals) == pytest.approx(wanted)
 
 
 def test_batches_add_up_and_stay_small():
-    sizes = list(Units(np.zeros((3000, 2, 2)), np.ones(3000, dtype=int)).batches(10_000))
+    sizes = list(Units([np.zeros((3000, 2))] * 2, np.ones(3000, dtype=int)).batches(10_000))
     assert sum(sizes) == 10_000
     assert max(sizes) < 1000
 
@@ -46,7 +51,7 @@ def test_wilson_interval_is_statsmodels(correct, total):
     wanted = pytest.approx(proportion_confint(correct, total, method="wilson"))
     assert resampling.wilson_interval(correct, total) == wanted
     predicted = (np.arange(total) >= correct).astype(int)[np.newaxis]
-    assert resampling.score_interval(Accuracy(), np.zeros(total, int), predicted, None, 0) == wanted
+    assert interval(Accuracy(), np.zeros(total, int), predicted, None, 0) == wanted
 
 
 def scipy_interval(samples, statistic):
@@ -57,7 +62,7 @@ def scipy_interval(samples, statistic):
 def test_the_interval_of_an_f_score_is_scipys():
     gold, predicted = outputs(200)
     wanted = scipy_interval((gold, predicted[0, 0]), lambda g, p, axis: macro_f(g, p))
-    found = resampling.score_interval(MACRO_F, gold, predicted[0], None, 0)
+    found = interval(MACRO_F, gold, predicted[0], None, 0)
     assert found == pytest.approx(wanted, abs=0.004)
 
 
@@ -68,7 +73,7 @@ def test_groups_are_resampled_whole():
     right = rng.random(len(groups)) < rng.choice([0.2, 0.95], 60)[groups]
     hits = np.bincount(groups, right)
     wanted = scipy_interval((hits, sizes), lambda h, n, axis: h.sum(axis) / n.sum(axis))
-    found = resampling.score_interval(Accuracy(), np.ones_like(groups), right[None] * 1, groups, 0)
+    found = interval(Accuracy(), np.ones_like(groups), right[None] * 1, groups, 0)
     assert found == pytest.approx(wanted, abs=0.006)
 
 
@@ -76,13 +81,13 @@ def test_repeating_the_same_predictions_does_not_narrow_the_interval():
     gold, predicted = outputs(200)
     share = np.mean(predicted == gold)
     exact = np.array(stats.binom.interval(0.95, 200, share)) / 200
-    found = resampling.score_interval(Accuracy(), gold, np.tile(predicted[0], (5, 1)), None, 0)
+    found = interval(Accuracy(), gold, np.tile(predicted[0], (5, 1)), None, 0)
     assert found == pytest.approx(exact, abs=0.0051)  # One row.
 
 
 def test_the_bootstrap_keeps_systems_paired_and_follows_its_seed():
     gold, predicted = outputs(200, systems=2)
-    units = Units.of(MACRO_F, gold, predicted)
+    units = units_of(MACRO_F, gold, predicted)
     scores, again, other = (resampling.bootstrap_scores(MACRO_F, units, s) for s in (0, 0, 1))
     assert np.array_equal(scores, again)
     assert not np.array_equal(scores, other)

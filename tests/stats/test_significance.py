@@ -13,7 +13,7 @@ from statsmodels.stats.multitest import multipletests
 
 from gaopt.stats import significance
 from gaopt.stats.metrics import Accuracy, ClassMetric
-from gaopt.stats.resampling import Units
+from tests.tallies import units_of
 
 
 def accuracy(gold, predicted):
@@ -96,7 +96,7 @@ def test_randomisation_estimates_the_share_of_all_swaps(metric, score, rows, rep
         swap = np.array(swaps)[unit]
         gaps.append(abs(score(truth, np.where(swap, b, a)) - score(truth, np.where(swap, a, b))))
     exact = np.mean(np.array(gaps) >= gaps[0] - 1e-9)
-    units = Units.of(metric, gold, both, unit if rows > 9 else None)
+    units = units_of(metric, gold, both, unit if rows > 9 else None)
     error = np.sqrt(exact * (1 - exact) / 10_000)
     assert exact < 1
     assert significance.randomisation(metric, units, 0) == pytest.approx(
@@ -110,7 +110,7 @@ def test_randomisation_follows_its_seed_and_never_gives_zero():
     def p_value(errors, seed):
         both = np.stack([np.arange(200) < errors, np.arange(200) >= 190]).astype(int)
         return significance.randomisation(
-            Accuracy(), Units.of(Accuracy(), gold, both[:, None]), seed
+            Accuracy(), units_of(Accuracy(), gold, both[:, None]), seed
         )
 
     assert p_value(14, seed=0) == p_value(14, seed=0) != p_value(14, seed=1)
@@ -156,6 +156,6 @@ def test_identical_systems_get_a_p_value_of_one():
             significance.wilcoxon(differences.ravel()),
         ]
     for (metric, _), groups in product(METRICS, (None, np.arange(30) // 4)):
-        units = Units.of(metric, gold, np.tile(predicted, (2, 1, 1)), groups)
+        units = units_of(metric, gold, np.tile(predicted, (2, 1, 1)), groups)
         p_values.append(significance.randomisation(metric, units, 0))
     assert set(p_values) == {1}

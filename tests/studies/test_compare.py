@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 from gaopt.studies.comparison.analysis import diagnose
-from gaopt.studies.comparison.design import Design
-from gaopt.studies.comparison.nested import Comparison, Watcher
-from gaopt.studies.settings import DEFAULT_METHODS, Settings
+from gaopt.studies.comparison.design import DEFAULT_METHODS, Design
+from gaopt.studies.comparison.nested import ComparisonStudy, Watcher
+from gaopt.studies.options import RunOptions
 from tests.tables import as_dataset, symbolic_rows, write_rows
 
 SMALL = "compare --data rows.txt --folds 3 --jobs 1"
 
 
-def run(data, design, learners=("timbl",), **settings):
-    return Comparison([data], learners, Settings(folds=3, **settings), design).run(None, Watcher())
+def run(data, design, **options):
+    return ComparisonStudy([data], RunOptions(folds=3, **options), design).run(None, Watcher())
 
 
 def choices(result):

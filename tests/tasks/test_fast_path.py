@@ -4,8 +4,8 @@ from sklearn.metrics import get_scorer, log_loss
 from sklearn.model_selection import cross_val_predict, cross_val_score
 
 from gaopt.space.candidate import Candidate
-from gaopt.studies.searcher import Plan
-from gaopt.studies.settings import Settings
+from gaopt.studies.options import RunOptions
+from gaopt.studies.searcher import Searcher
 from tests.tables import as_dataset, symbolic_rows
 
 DATA = as_dataset(symbolic_rows(90, seed=3, noise=0.4))
@@ -17,31 +17,35 @@ VARIANTS = [{"k": 1, "voting": "majority"}, {"k": 5, "voting": "inverse_distance
 )
 @pytest.mark.parametrize(("learner", "variants"), [("timbl", VARIANTS), ("ripper", [{}])])
 def test_a_fast_path_scores_as_scikit_learn_scores_the_plain_model(learner, variants, scoring):
-    plan = Plan(DATA, Settings(learner, scoring=scoring, folds=3))
+    searcher = Searcher(DATA, RunOptions(learner=learner, scoring=scoring, folds=3))
     candidate = Candidate((0, 1, 4))
-    assert plan.problem.is_compiled(candidate)
+    assert searcher.task.is_compiled(candidate)
     for variant in variants:
-        model = plan.decoder.build(candidate.updated(variant))
-        expected = cross_val_score(model, DATA.X, DATA.y, cv=plan.folds, scoring=scoring)
-        assert plan.problem.fit(candidate, [variant]).fold_scores == pytest.approx(expected)
-    alone = [plan.problem.fit(candidate, [variant]).score for variant in variants]
-    assert plan.problem.fit(candidate, variants).scores == tuple(alone)
+        model = searcher.task.decoder.build(candidate.updated(variant))
+        expected = cross_val_score(model, DATA.X, DATA.y, cv=searcher.task.folds, scoring=scoring)
+        assert searcher.task.cross_validate(candidate, [variant]).fold_scores == pytest.approx(
+            expected
+        )
+    alone = [searcher.task.cross_validate(candidate, [variant]).score for variant in variants]
+    assert searcher.task.cross_validate(candidate, variants).scores == tuple(alone)
 
 
 @pytest.mark.parametrize("learner", ["timbl", "tree"])
 def test_a_metric_is_pooled_over_the_folds(learner):
-    plan = Plan(DATA, Settings(learner, scoring="f1:Y", folds=4))
-    predicted = cross_val_predict(plan.decoder.build(plan.default), DATA.X, DATA.y, cv=plan.folds)
+    searcher = Searcher(DATA, RunOptions(learner=learner, scoring="f1:Y", folds=4))
+    predicted = cross_val_predict(
+        searcher.task.decoder.build(searcher.task.default), DATA.X, DATA.y, cv=searcher.task.folds
+    )
     hits = np.sum((predicted == "Y") & (DATA.y == "Y"))
     expected = 2 * hits / (np.sum(predicted == "Y") + np.sum(DATA.y == "Y"))
-    assert plan.cross_validate(plan.default).score == pytest.approx(expected)
+    assert searcher.cross_validate(searcher.task.default).score == pytest.approx(expected)
 
 
 def test_only_a_users_own_function_leaves_the_fast_path():
-    assert Plan(DATA, Settings(scoring=get_scorer("f1_weighted"))).problem.is_compiled(
+    assert Searcher(DATA, RunOptions(scoring=get_scorer("f1_weighted"))).task.is_compiled(
         Candidate((0,))
     )
-    assert not Plan(DATA, Settings(scoring=lambda model, X, y: 1.0)).problem.is_compiled(
+    assert not Searcher(DATA, RunOptions(scoring=lambda model, X, y: 1.0)).task.is_compiled(
         Candidate((0,))
     )
 
@@ -49,9 +53,13 @@ def test_only_a_users_own_function_leaves_the_fast_path():
 @pytest.mark.parametrize("learner", ["timbl", "logistic"])
 def test_log_loss_takes_a_class_that_some_folds_lack(learner):
     data = as_dataset([*symbolic_rows(40, seed=3), [*"aaaaaa", "A"]])
-    plan = Plan(data, Settings(learner, scoring="neg_log_loss", folds=3))
-    assert plan.problem.is_compiled(plan.default) == (learner == "timbl")
-    model = plan.decoder.build(plan.default)
+    searcher = Searcher(data, RunOptions(learner=learner, scoring="neg_log_loss", folds=3))
+    assert searcher.task.is_compiled(searcher.task.default) == (learner == "timbl")
+    model = searcher.task.decoder.build(searcher.task.default)
     with pytest.warns(RuntimeWarning, match="Number of classes"):
-        shares = cross_val_predict(model, data.X, data.y, cv=plan.folds, method="predict_proba")
-    assert plan.cross_validate(plan.default).score == pytest.approx(-log_loss(data.y, shares))
+        shares = cross_val_predict(
+            model, data.X, data.y, cv=searcher.task.folds, method="predict_proba"
+        )
+    assert searcher.cross_validate(searcher.task.default).score == pytest.approx(
+        -log_loss(data.y, shares)
+    )

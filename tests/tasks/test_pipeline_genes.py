@@ -7,11 +7,13 @@ from sklearn.model_selection import cross_val_score
 
 from gaopt import GeneticSearchCV, load_run
 from gaopt.datasets.dataset import Dataset
+from gaopt.search.methods import METHODS
+from gaopt.search.options import Limits
 from gaopt.space.candidate import Candidate
-from gaopt.studies.searcher import Plan
-from gaopt.studies.settings import WIDER_GENES, Limits, Settings
-from gaopt.tasks.table.catalog import NAMED
-from gaopt.tasks.table.decoder import fit_quietly
+from gaopt.studies.options import RunOptions
+from gaopt.studies.searcher import Searcher
+from gaopt.tasks.catalog import LEARNERS
+from gaopt.tasks.table.options import GENE_SETS
 from gaopt.tasks.table.steps import Sample
 from tests.tables import as_dataset, symbolic_rows
 
@@ -26,30 +28,32 @@ def mixed_data(rows=160):
 
 
 DATA = mixed_data()
-EVERYTHING = [kind for kind in WIDER_GENES if kind != "bagging"]
+EVERYTHING = [kind for kind in GENE_SETS if kind != "bagging"]
 
 
-def behaviour(plan, candidate):
-    model = fit_quietly(plan.decoder.build(candidate), DATA.take(np.arange(120)))
+def behaviour(searcher, candidate):
+    model = searcher.task.train(candidate, DATA.take(np.arange(120)))
     answer = getattr(model, "predict_proba", None) or model.decision_function
     return answer(DATA.X[120:]).round(9).tobytes()
 
 
 @pytest.mark.parametrize(
     ("learner", "genes"),
-    [*((name, ()) for name in NAMED), ("timbl", WIDER_GENES), ("knn", ["feature-weights"])],
+    [*((name, ()) for name in LEARNERS), ("timbl", GENE_SETS), ("knn", ["feature-weights"])],
 )
 def test_each_gene_has_an_effect_on_the_model(learner, genes):
     few = {"forest": {"n_estimators": 5}, "boosting": {"max_iter": 5}, "timbl": {"k": 3}}
     coarse = {"bins[1]": 2, "bins[2]": 2}  # A tree cannot descend through raw numbers.
-    plan = Plan(DATA, Settings(learner, genes=genes))
-    space = plan.space("ga")
+    searcher = Searcher(DATA, RunOptions(learner=learner, genes=genes))
+    space = searcher.task.space()
     for name, gene in space.genes.items():
         context = space.start | few.get(learner, {}) | {p: v[0] for p, v in gene.when.items()}
         context |= {"max_leaf_nodes": {"min_samples_leaf": 5}, "tribl_depth": coarse}.get(name, {})
         some = (*gene.grid()[:2], gene.grid()[-1])
         models = (Candidate((0, 1, 2, 3), context | {name: value}) for value in some)
-        assert len(gene.grid()) == 1 or len({behaviour(plan, model) for model in models}) > 1, name
+        assert len(gene.grid()) == 1 or len({behaviour(searcher, model) for model in models}) > 1, (
+            name
+        )
 
 
 @pytest.mark.parametrize(
@@ -57,13 +61,15 @@ def test_each_gene_has_an_effect_on_the_model(learner, genes):
     [
         ("timbl", EVERYTHING),
         ("ripper", ["representation", "sampling"]),
-        ("timbl,ripper,knn", WIDER_GENES),
+        ("timbl,ripper,knn", GENE_SETS),
     ],
 )
-def test_the_wider_genes_score_the_same_on_the_fast_path_and_the_plain_one(learner, genes):
-    plan = Plan(DATA, Settings(learner, genes=genes, folds=2))
-    for fit in plan.search("random", Limits(budget=10)).fits:
-        plain = cross_val_score(plan.decoder.build(fit.candidate), DATA.X, DATA.y, cv=plan.folds)
+def test_the_pipeline_genes_score_the_same_on_the_fast_path_and_the_plain_one(learner, genes):
+    searcher = Searcher(DATA, RunOptions(learner=learner, genes=genes, folds=2))
+    for fit in searcher.search(METHODS["random"], Limits(budget=10)).fits:
+        plain = cross_val_score(
+            searcher.task.decoder.build(fit.candidate), DATA.X, DATA.y, cv=searcher.task.folds
+        )
         assert fit.fold_scores == pytest.approx(plain), fit
 
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from gaopt.datasets.formats.table import RawTable, filled_lines, shown
+from gaopt.datasets.formats.table import RawTable, filled_lines
 from gaopt.datasets.formats.timbl import without_final_dot
+from gaopt.text import shown
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)

@@ -10,7 +10,7 @@ from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.formats.grid import Grid
 from gaopt.datasets.formats.header import name_key
 from gaopt.datasets.formats.numbers import parse_number
-from gaopt.datasets.formats.table import listed, shown
+from gaopt.text import listed, shown
 
 _ENOUGH_ROWS = 10
 _SAMPLE_ROWS = 2000

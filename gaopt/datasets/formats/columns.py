@@ -19,8 +19,8 @@ from gaopt.datasets.formats.numbers import (
     resembles_number,
 )
 from gaopt.datasets.formats.options import DECIMAL_MARKS
-from gaopt.datasets.formats.table import counted, listed, shown
 from gaopt.errors import GaoptError
+from gaopt.text import counted, listed, shown
 
 Numbers = NDArray[np.float64]
 _SAMPLE_ROWS = 5000

@@ -9,8 +9,9 @@ import numpy as np
 
 from gaopt.datasets.formats.header import name_key
 from gaopt.datasets.formats.options import FORMATS, Wanted
-from gaopt.datasets.formats.table import RawTable, counted, listed, shown
+from gaopt.datasets.formats.table import RawTable
 from gaopt.errors import GaoptError, unknown
+from gaopt.text import counted, listed, shown
 
 
 class Grid:

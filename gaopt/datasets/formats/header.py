@@ -10,7 +10,8 @@ from itertools import pairwise
 from gaopt.datasets.formats.detection import SPREADSHEET_SUFFIXES, suffix
 from gaopt.datasets.formats.numbers import is_missing, is_number
 from gaopt.datasets.formats.options import ReadingOptions
-from gaopt.datasets.formats.table import RawTable, Row, counted, listed, shown
+from gaopt.datasets.formats.table import RawTable, Row
+from gaopt.text import counted, listed, shown
 
 _NEVER_HEADED = ("arff", "compact", "sparse", "binary")
 _TIMBL_SUFFIXES = (".train", ".test", ".data", ".inst")

@@ -6,8 +6,8 @@ from typing import Any
 
 from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.formats.grid import Grid, find_name
-from gaopt.datasets.formats.table import counted, listed, shown
 from gaopt.errors import GaoptError
+from gaopt.text import counted, listed, shown
 
 # The position of each feature, in the training order, and that of the class if it is there.
 Match = tuple[list[int], int | None]

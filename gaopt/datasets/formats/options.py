@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gaopt.errors import GaoptError, unknown
+from gaopt.errors import GaoptError
+from gaopt.options import Options, option
 
 # Each format's name as an option, and in a sentence.
 FORMATS = {
@@ -26,27 +27,41 @@ Wanted = str | int | Sequence[str | int] | None
 
 
 @dataclass(frozen=True)
-class ReadingOptions:
+class ReadingOptions(Options):
     """None leaves the matter to a guess."""
 
-    format: str | None = None
-    header: bool | None = None
-    skip: int | None = None
-    encoding: str | None = None
-    decimal: str | None = None
-    sheet: str | int | None = None
-    width: int | None = None
-    target: str | int | None = None
-    groups: str | int | None = None
-    numeric: Wanted = None
-    symbolic: Wanted = None
-    ignore: Wanted = None
+    target: str | int | None = option(
+        None, "The class, by name or number.  [default: the last]", metavar="COLUMN"
+    )
+    groups: str | int | None = option(
+        None, "Keep rows that share its value in one fold.", metavar="COLUMN"
+    )
+    ignore: Wanted = option(None, "Leave these out, such as id,3,5-7.", metavar="COLUMNS")
+    numeric: Wanted = option(None, "Read these, or all, as numbers.", metavar="COLUMNS")
+    symbolic: Wanted = option(None, "Read these, or all, as symbols.", metavar="COLUMNS")
+    format: str | None = option(
+        None, f"{', '.join(FORMATS)}.  [default: guessed]", choices=FORMATS, metavar="NAME"
+    )
+    header: bool | None = option(None, "The first row names the columns.")
+    no_header: bool | None = option(None, "The first row is data.")
+    skip: int | None = option(None, "Lines above the table.", low=0, metavar="LINES")
+    encoding: str | None = option(None, "Such as cp1251.  [default: guessed]", metavar="NAME")
+    decimal: str | None = option(
+        None, "The decimal mark.", choices=DECIMAL_MARKS, noun="decimal mark"
+    )
+    sheet: str | int | None = option(
+        None, "A workbook's sheet.  [default: the first]", metavar="NAME"
+    )
+    width: int | None = option(
+        None,
+        "Characters in a field (compact), or number of features (sparse, binary).",
+        low=1,
+        metavar="N",
+    )
 
     def __post_init__(self) -> None:
-        if self.format is not None and self.format not in FORMATS:
-            raise unknown("format", self.format, FORMATS)
-        if self.decimal is not None and self.decimal not in DECIMAL_MARKS:
-            raise unknown("decimal mark", self.decimal, DECIMAL_MARKS)
-        for name, value, least in (("skip", self.skip, 0), ("width", self.width, 1)):
-            if value is not None and value < least:
-                raise GaoptError(f"--{name} must be at least {least}, not {value}.")
+        super().__post_init__()
+        if self.header and self.no_header:
+            raise GaoptError("Give either --header or --no-header, not both.")
+        if self.no_header:
+            self._settle("header", False)

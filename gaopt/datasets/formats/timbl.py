@@ -3,8 +3,9 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from gaopt.datasets.formats.table import RawTable, filled_lines, shown
+from gaopt.datasets.formats.table import RawTable, filled_lines
 from gaopt.errors import GaoptError
+from gaopt.text import shown
 
 # A value may be a bracket itself, so a pair ends at the first ")" after one character.
 _PAIR = re.compile(r"\s*\(\s*([0-9]{1,9})\s*,(.[^)]*)\)")

@@ -12,8 +12,9 @@ from typing import Any
 
 from gaopt.datasets.formats import text
 from gaopt.datasets.formats.options import ReadingOptions
-from gaopt.datasets.formats.table import RawTable, listed, shown
+from gaopt.datasets.formats.table import RawTable
 from gaopt.errors import GaoptError
+from gaopt.text import listed, shown
 
 
 def read_workbook(table: RawTable, content: bytes, choices: ReadingOptions) -> None:

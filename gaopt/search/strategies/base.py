@@ -2,20 +2,36 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from random import Random
+from typing import Any
 
+from gaopt.runs.journal import REVISION
 from gaopt.space.candidate import Candidate, Fit
+from gaopt.space.space import Space
 
 
 class Strategy(ABC):
-    """The loop calls `ask` and `tell` in turn. The same answers must lead to the same questions."""
+    """The loop calls `ask` and `tell` in turn. The same answers must lead to the same questions.
+
+    Resuming replays the answers, so `rng` is the only source of chance that a strategy may use.
+    """
+
+    wants_front = False  # Whether the result offers a model for each number of features.
+
+    def __init__(self, space: Space, options: Any, seed: int, revision: int = REVISION) -> None:
+        self.space, self.options, self.rng, self.revision = space, options, Random(seed), revision
+        self.start()
+
+    def start(self) -> None:  # noqa: B027
+        """Set up, and refuse a space that does not suit."""
 
     @abstractmethod
     def ask(self) -> list[Candidate]:
         """The next candidates to score; none when the strategy is done."""
 
-    def tell(self, fits: Sequence[Fit]) -> Sequence[Fit]:
-        """Take one fit for each candidate asked; return the population to report on.
+    def tell(self, fits: Sequence[Fit]) -> Sequence[Fit] | None:
+        """Take one fit for each candidate asked. Return the population, if it is not just those.
 
         When a limit ends the search in mid-step, only the first candidates' fits arrive.
         """
-        return fits
+        return None

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from gaopt.errors import GaoptError
 from gaopt.search.strategies.base import Strategy
 from gaopt.space.candidate import Candidate, Fit, best_fit
-from gaopt.space.space import Space
 
 
 class Greedy(Strategy):
@@ -14,8 +13,10 @@ class Greedy(Strategy):
     Fewer features win a tie, so forward selection stops at a tie and backward elimination goes on.
     """
 
-    def __init__(self, space: Space, forward: bool) -> None:
-        self._space, self._forward = space, forward
+    forward: bool
+
+    def start(self) -> None:
+        space, forward = self.space, self.forward
         start = [not forward] * len(space.features.units)
         if not forward and not space.features.allows(start):
             raise GaoptError("Backward elimination starts from all features, so it takes no cap.")
@@ -23,24 +24,29 @@ class Greedy(Strategy):
         self._leader: Fit | None = None
 
     def ask(self) -> list[Candidate]:
-        return [candidate for bits in self._subsets for candidate in self._space.grid(bits)]
+        return [candidate for bits in self._subsets for candidate in self.space.grid(bits)]
 
-    def tell(self, fits: Sequence[Fit]) -> Sequence[Fit]:
+    def tell(self, fits: Sequence[Fit]) -> None:
         best = best_fit(fits)
         # While all fail, walk on: a parameter may need more features than there are yet.
         if self._leader is None or not self._leader.usable or best.rank > self._leader.rank:
             self._leader = best
-            chosen = set(best.candidate.features)
-            bits = [unit[0] in chosen for unit in self._space.features.units]
-            self._subsets = self._neighbours(bits)
+            self._subsets = self._neighbours(self.space.encode(best.candidate)[0])
         else:
             self._subsets = []
-        return fits
 
     def _neighbours(self, bits: list[bool]) -> list[list[bool]]:
         switched = (
-            [*bits[:index], self._forward, *bits[index + 1 :]]
+            [*bits[:index], self.forward, *bits[index + 1 :]]
             for index, on in enumerate(bits)
-            if on != self._forward
+            if on != self.forward
         )
-        return [subset for subset in switched if self._space.features.allows(subset)]
+        return [subset for subset in switched if self.space.features.allows(subset)]
+
+
+class ForwardSelection(Greedy):
+    forward = True
+
+
+class BackwardElimination(Greedy):
+    forward = False

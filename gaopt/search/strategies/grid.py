@@ -5,13 +5,14 @@ from itertools import islice, product
 from gaopt.errors import GaoptError
 from gaopt.search.strategies.base import Strategy
 from gaopt.space.candidate import Candidate
-from gaopt.space.space import MAX_GRID, Space
+from gaopt.space.space import MAX_GRID
 
 BATCH = 1000
 
 
 class GridSearch(Strategy):
-    def __init__(self, space: Space) -> None:
+    def start(self) -> None:
+        space = self.space
         count = len(space.features.units)
         if 2**count * len(list(space.grid([True] * count))) > MAX_GRID:
             raise GaoptError(

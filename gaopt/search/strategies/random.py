@@ -1,10 +1,7 @@
 """Random search."""
 
-from random import Random
-
 from gaopt.search.strategies.base import Strategy
 from gaopt.space.candidate import Candidate
-from gaopt.space.space import Space
 
 BATCH = 30
 TRIES = 300  # So many repeats in a row mean that the space is used up.
@@ -13,16 +10,15 @@ TRIES = 300  # So many repeats in a row mean that the space is used up.
 class RandomSearch(Strategy):
     """Each feature on with probability one half, each gene uniform, no candidate twice."""
 
-    def __init__(self, space: Space, seed: int) -> None:
-        self._space, self._rng = space, Random(seed)
+    def start(self) -> None:
         self._seen: set[Candidate] = set()
 
     def ask(self) -> list[Candidate]:
         batch: list[Candidate] = []
         repeats = 0
         while len(batch) < BATCH and repeats < TRIES:
-            candidate = self._space.decode(*self._space.sample(self._rng))
-            key = self._space.fit_key(candidate)
+            candidate = self.space.decode(*self.space.sample(self.rng))
+            key = self.space.fit_key(candidate)
             repeats = repeats + 1 if key in self._seen else 0
             if not repeats:
                 self._seen.add(key)

@@ -1,21 +1,25 @@
 """What a comparison runs: which systems, on which outer folds, judged by which test."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gaopt.datasets.dataset import Dataset, Rows
 from gaopt.datasets.folds import make_folds
-from gaopt.errors import GaoptError, unknown
-from gaopt.studies.settings import (
-    DEFAULT_METHODS,
-    DEFAULT_OUTER_FOLDS,
-    METHODS,
-    SIGNIFICANCE_TESTS,
-    check_number,
-    method_name,
-)
+from gaopt.datasets.units import Data, Positions
+from gaopt.errors import GaoptError
+from gaopt.options import Options, as_list, check_number, option
+from gaopt.search.methods import METHODS
+from gaopt.tasks.options import Setup
+
+if TYPE_CHECKING:
+    from gaopt.stats.metrics import Metric
+
+DEFAULT_METHODS = ("majority", "default", "grid", "forward", "random", "ga")
+DEFAULT_OUTER_FOLDS = 5
+SIGNIFICANCE_TESTS = ("mcnemar", "randomisation", "t", "corrected-t", "5x2cv-t", "5x2cv-f")
 
 
 @dataclass(frozen=True)
@@ -24,60 +28,75 @@ class Split:
 
     seed: int
     fold: int
-    train: Dataset
-    test: Dataset
-    rows: Rows  # Where the test rows stand among all rows that get tested.
+    train: Data
+    test: Data
+    positions: Positions  # Where the test units stand among all units that get tested.
 
 
 @dataclass(frozen=True)
-class Design:
-    methods: tuple[str, ...] = DEFAULT_METHODS
-    seeds: tuple[int, ...] = (0,)
-    outer_folds: int | None = None  # None: a data set's test rows if it has any.
-    significance: str | None = None  # None: whichever suits the score and the seeds.
+class Design(Options):
+    methods: tuple[str, ...] = option(
+        DEFAULT_METHODS, lambda: f"Any of {', '.join(METHODS)}.", metavar="LIST"
+    )
+    outer_folds: int | None = option(
+        None,
+        "Folds that give the test scores; each has its own searches.  "
+        f"[default: the test rows if there are any, else {DEFAULT_OUTER_FOLDS}]",
+        low=2,
+    )
+    seeds: Any = option(
+        1, "Repeat for N seeds from --seed on, or for a list such as 0,5.", metavar="N|LIST"
+    )
+    significance: str | None = option(
+        None,
+        "The test for differences.  [default: the first that suits the score and the seeds]",
+        choices=SIGNIFICANCE_TESTS,
+        noun="significance test",
+    )
 
-    def checked(self) -> "Design":
-        """This design with its methods in running order, and a 5x2cv test's own folds."""
-        wanted = {method_name(method) for method in self.methods}
-        design = replace(self, methods=tuple(name for name in METHODS if name in wanted))
-        check_number("outer_folds", self.outer_folds, 2, whole=True)
-        if not wanted or not self.seeds or len(set(self.seeds)) < len(self.seeds):
+    def settled(self, setup: Setup) -> "Design":
+        """With its methods in running order, its seeds listed, and a 5x2cv test's own folds."""
+        wanted = {METHODS.find("default" if m == "defaults" else m).name for m in self.methods}
+        if self.methods == DEFAULT_METHODS and setup.task_type.floor is None:
+            wanted = {name for name in wanted if not METHODS[name].is_floor}
+        seeds = _list_seeds(self.seeds, setup.seed)
+        if not wanted or not seeds or len(set(seeds)) < len(seeds):
             raise GaoptError("A comparison needs at least one method, and distinct seeds.")
-        if self.significance not in (None, *SIGNIFICANCE_TESTS):
-            raise unknown("significance test", self.significance, SIGNIFICANCE_TESTS)
+        design = replace(self, methods=tuple(m for m in METHODS if m in wanted), seeds=seeds)
         if (self.significance or "").startswith("5x2cv"):
-            if self.outer_folds not in (None, 2) or len(self.seeds) not in (1, 5):
+            if self.outer_folds not in (None, 2) or len(seeds) not in (1, 5):
                 raise GaoptError("A 5x2cv test needs five seeds and two outer folds.")
-            five = self.seeds if len(self.seeds) == 5 else range(self.seeds[0], self.seeds[0] + 5)
-            return replace(design, seeds=tuple(five), outer_folds=2)
+            five = seeds if len(seeds) == 5 else _list_seeds(5, seeds[0])
+            return replace(design, seeds=five, outer_folds=2)
         return design
 
-    def folds_of(self, data: Dataset) -> int | None:
-        """The number of outer folds; None where the data set's test rows stand in for them."""
+    def folds_of(self, data: Data) -> int | None:
+        """The number of outer folds; None where the data set's test units stand in for them."""
         return self.outer_folds or (None if data.test else DEFAULT_OUTER_FOLDS)
 
-    def tested_rows(self, data: Dataset) -> Dataset:
+    def tested(self, data: Data) -> Data:
         return data.test if data.test and not self.outer_folds else data
 
-    def splits(self, data: Dataset, split: str) -> Iterator[Split]:
+    def splits(self, data: Data, setup: Setup) -> Iterator[Split]:
         count = self.folds_of(data)
         for seed in self.seeds:
             if count is None:
-                test = self.tested_rows(data)
+                test = self.tested(data)
                 yield Split(seed, 1, data, test, np.arange(len(test)))
                 continue
-            for fold, (train, rows) in enumerate(make_folds(data, count, split, seed), 1):
-                yield Split(seed, fold, data.take(train), data.take(rows), rows)
+            folds = make_folds(data, count, setup.split_of(data), seed, setup.task_type.unit)
+            for fold, (train, tested) in enumerate(folds, 1):
+                yield Split(seed, fold, data.take(train), data.take(tested), tested)
 
-    def test_for(self, data: Dataset, scoring: str, has_metric: bool, split: str) -> str:
+    def test_for(self, data: Data, metric: "Metric", split: str) -> str:
         """The significance test for this data set. One that cannot apply is refused."""
         is_nested = self.folds_of(data) is not None
-        plain_rows = len(self.seeds) == 1 and self.tested_rows(data).groups is None
+        are_independent = len(self.seeds) == 1 and self.tested(data).groups is None
         applies = {
-            "mcnemar": scoring == "accuracy" and plain_rows,
-            "randomisation": has_metric,
+            "mcnemar": metric.right_or_wrong and are_independent,
+            "randomisation": metric.by_unit,
             "corrected-t": is_nested,
-            "t": is_nested or not has_metric,
+            "t": is_nested or not metric.by_unit,
             "5x2cv-t": split == "stratified",
             "5x2cv-f": split == "stratified",
         }
@@ -88,3 +107,16 @@ class Design:
                 f"folds of {data.name}. Choose from: {', '.join(suitable)}."
             )
         return self.significance or suitable[0]
+
+
+def _list_seeds(given: Any, first: int) -> Sequence[int]:
+    """From a count or a list, either of them perhaps as text. `3,` is a list."""
+    if isinstance(given, str):
+        items, is_count = as_list(given.removesuffix(",")), "," not in given
+        if not all(item.isdecimal() for item in items) or (is_count and int(given) > 1000):
+            raise GaoptError(f"--seeds takes a count up to 1000 or a list like 0,1,2: {given!r}.")
+        given = int(given) if is_count else map(int, items)
+    seeds = list(range(first, first + int(given)) if isinstance(given, Integral) else given)
+    for seed in seeds:
+        check_number("seed", seed, 0, 2**32 - 1, whole=True)
+    return tuple(map(int, seeds))

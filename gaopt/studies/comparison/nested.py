@@ -1,28 +1,27 @@
 """Running every method inside every outer fold."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from contextlib import AbstractContextManager
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from gaopt import __version__
-from gaopt.api.run import RESULT
-from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.runs.files import write_json
-from gaopt.runs.folder import claim, default_folder
+from gaopt.runs.folder import RESULT, claim, default_folder
+from gaopt.runs.journal import Journal
+from gaopt.runs.records import ComparisonResult, FoldWinner
 from gaopt.search.loop import Observer
+from gaopt.search.methods import GA, METHODS, Method
+from gaopt.search.options import Limits, Revision
 from gaopt.studies.comparison.analysis import Outcome, across_datasets, analyse
 from gaopt.studies.comparison.design import Design, Split
 from gaopt.studies.comparison.verdict import verdict
-from gaopt.studies.searcher import Plan, joint_identity, settings_by_learner
-from gaopt.studies.settings import METHODS, Limits, Settings
-from gaopt.tasks.table.committee import choose_members
-from gaopt.tasks.table.scoring import Scoring
-from gaopt.tasks.table.trial import Trial
+from gaopt.studies.options import RunOptions
+from gaopt.studies.searcher import Searcher, joint_identity, options_by_learner, result_heading
+from gaopt.tasks.options import Setup
 
 
 @dataclass(frozen=True)
@@ -30,114 +29,113 @@ class System:
     """A learner, tuned by a method."""
 
     name: str
-    method: str
-    settings: Settings
+    method: Method
+    options: RunOptions
 
 
 class Watcher(Observer):
     """Follows a comparison, as well as the searches inside it."""
 
-    def on_search(self, data: Dataset, system: System, split: Split) -> None: ...
+    def on_search(self, data: Data, system: System, split: Split) -> None: ...
 
-    def on_outcome(self, record: dict[str, Any]) -> None: ...
+    def on_outcome(self, winner: FoldWinner) -> None: ...
 
 
-class Comparison:
-    def __init__(
-        self,
-        datasets: Sequence[Dataset],
-        learners: Sequence[Any],
-        settings: Settings,
-        design: Design,
-    ) -> None:
-        self.datasets, self.settings, self.design = datasets, settings, design.checked()
-        self.learners = settings_by_learner(learners, settings)
+class ComparisonStudy:
+    def __init__(self, datasets: Sequence[Data], options: RunOptions, design: Design) -> None:
+        self.datasets, self.options, self.setup = datasets, options, options[Setup]
+        self.design = design.settled(self.setup)
+        methods = [METHODS[name] for name in self.design.methods]
+        options.refuse_unused([*methods, GA])  # The GA's options are in every folder's identity.
+        self.learners = options_by_learner(options)
         if len({data.name for data in datasets}) < len(datasets):
             raise GaoptError("The data sets of a comparison need different names.")
-        self.systems = []
-        if "majority" in self.design.methods:
-            self.systems.append(System("majority", "majority", settings.for_majority()))
+        self.systems = [System(m.name, m, options.for_floor()) for m in methods if m.is_floor]
         for learner, own in self.learners.items():
             prefix = f"{learner}/" if len(self.learners) > 1 else ""
-            methods = (method for method in self.design.methods if method != "majority")
-            self.systems += [System(prefix + method, method, own) for method in methods]
-        for seed in self.design.seeds:
-            replace(settings, seed=seed)  # Checks it.
-        self._tests = {data.name: self._choose_test(data) for data in datasets}
+            self.systems += [System(prefix + m.name, m, own) for m in methods if not m.is_floor]
+        self._wholes = {
+            data.name: [Searcher(data, own) for own in self.learners.values()] for data in datasets
+        }
+        self._tests = {
+            data.name: self.design.test_for(
+                data, self._wholes[data.name][0].task.metric, self.setup.split_of(data)
+            )
+            for data in datasets
+        }
 
-    @contextmanager
-    def claim(self, out: Path | None) -> Iterator[Path]:
+    def features_of(self, data: Data) -> Sequence[str]:
+        return self._wholes[data.name][0].task.feature_names
+
+    def claim(self, out: Path | None) -> AbstractContextManager[Journal]:
         """Lock the folder. A later command may add methods or seeds to it."""
-        plans = [Plan(data, own) for data in self.datasets for own in self.learners.values()]
+        searchers = [searcher for each in self._wholes.values() for searcher in each]
         folds = [self.design.folds_of(data) for data in self.datasets]
-        identity = joint_identity(plans, "ga") | {"method": "compare", "outer_folds": folds}
+        identity = joint_identity(searchers, GA) | {"method": "compare", "outer_folds": folds}
         names = "-".join(data.name for data in self.datasets[:2])
         folder = out or default_folder(f"{names}-compare", identity)
-        with claim(folder, identity, {}):
-            yield folder
+        return claim(folder, identity, {}, self.options[Revision].revision)
 
-    def run(self, folder: Path | None, watcher: Watcher) -> dict[str, Any]:
-        """Run or resume every search; with a `folder`, keep the journals and the result there."""
+    def run(self, journal: Journal | None, watcher: Watcher) -> ComparisonResult:
+        """Run or resume every search; with a `journal`, keep them and the result in its folder."""
         datasets = {}
         for data in self.datasets:
             outcomes: list[Outcome] = []
-            for split in self.design.splits(data, self.settings.split or data.split):
-                outcomes += self._run_split(data, split, folder, watcher)
-            test = self._tests[data.name]
-            datasets[data.name] = analyse(data, outcomes, self.design, self._scoring(data), test)
-        result = {
-            "gaopt": __version__,
-            "method": "compare",
-            "scoring": self._scoring(self.datasets[0]).name,
+            for split in self.design.splits(data, self.setup):
+                outcomes += self._run_split(data, split, journal, watcher)
+            features, test = self.features_of(data), self._tests[data.name]
+            datasets[data.name] = analyse(data, features, outcomes, self.design, test)
+        result: ComparisonResult = {
+            "verdict": [],
+            **result_heading(self.setup, "compare"),
             "learners": list(self.learners),
             "seeds": list(self.design.seeds),
-            "folds": self.settings.folds,
-            "vote": self.settings.vote,
-            "limits": asdict(self.settings.limits),
+            "folds": self.setup.folds,
+            "vote": self.options.values["vote"],
+            "limits": asdict(self.options[Limits]),
             **across_datasets(datasets),
             "datasets": datasets,
         }
-        result = {"verdict": verdict(result), **result}
-        if folder:
-            write_json(folder / RESULT, "comparison", result)
+        result["verdict"] = verdict(result)
+        if journal:
+            write_json(journal.folder / RESULT, "comparison", result)
         return result
 
     def _run_split(
-        self, data: Dataset, split: Split, folder: Path | None, watcher: Watcher
+        self, data: Data, split: Split, journal: Journal | None, watcher: Watcher
     ) -> Iterator[Outcome]:
-        settings = None
+        options = None
         for system in self.systems:
-            if system.settings is not settings:  # A learner's methods share folds and statistics.
-                settings, limits = system.settings, self.settings.limits
-                plan = Plan(split.train, replace(settings, seed=split.seed))
+            if system.options is not options:  # A learner's methods share folds and statistics.
+                options, limits = system.options, self.options[Limits]
+                searcher = Searcher(split.train, options.replace(seed=split.seed))
             watcher.on_search(data, system, split)
-            outcome = self._search(plan, system, split, limits, folder, watcher)
-            if system.method == "forward" and limits == Limits():
-                limits = Limits(budget=outcome.record["fits"])
-            watcher.on_outcome(outcome.record)
+            outcome = self._search(searcher, system, split, limits, journal, watcher)
+            if system.method.sets_budget and limits == Limits():
+                limits = Limits(budget=outcome.winner["fits"])
+            watcher.on_outcome(outcome.winner)
             yield outcome
 
     def _search(
         self,
-        plan: Plan,
+        searcher: Searcher,
         system: System,
         split: Split,
         limits: Limits,
-        folder: Path | None,
+        journal: Journal | None,
         watcher: Watcher,
     ) -> Outcome:
-        method = system.method
-        if not METHODS[method].is_open_ended:
+        method, task = system.method, searcher.task
+        if not method.is_open_ended:
             limits = Limits()  # A baseline that is cut short is no fair rival.
         place = f"seed{split.seed}-fold{split.fold}"
-        search, path = plan.search_in(folder, place, method, limits, [watcher])
+        search, path = searcher.search_within(journal, place, method, limits, [watcher])
         best = search.best
-        model = plan.decoder.build_vote(choose_members(search.fits, plan.settings.vote))
-        trial = Trial(model, split.train, split.test, self.settings.scoring)
-        record = {
+        trial = task.test(task.fit(task.members(search.fits)), split.test)
+        winner: FoldWinner = {
             "system": system.name,
-            "learner": plan.learner_name,
-            "method": method,
+            "learner": task.lineup.name,
+            "method": method.name,
             "seed": split.seed,
             "fold": split.fold,
             **best.candidate.to_json(),
@@ -147,14 +145,6 @@ class Comparison:
             "seconds": search.seconds,
             "journal": path,
         }
-        needs_parts = plan.scoring.metric is None and self.design.folds_of(plan.data) is None
-        scores = trial.part_scores if needs_parts else np.array([trial.score])
-        return Outcome(record, split.rows, trial.predictions, scores)
-
-    def _scoring(self, data: Dataset) -> Scoring:
-        labels = np.concatenate([data.y, self.design.tested_rows(data).y])
-        return Scoring(self.settings.scoring, labels)
-
-    def _choose_test(self, data: Dataset) -> str:
-        scoring, split = self._scoring(data), self.settings.split or data.split
-        return self.design.test_for(data, scoring.name, scoring.metric is not None, split)
+        needs_parts = not trial.metric.by_unit and self.design.folds_of(task.data) is None
+        scores = trial.part_scores() if needs_parts else np.array([trial.score])
+        return Outcome(winner, split.positions, trial.metric, trial.tallies, scores)

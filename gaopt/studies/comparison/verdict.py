@@ -1,21 +1,14 @@
 """A comparison's result in plain words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from statistics import mean
-from typing import Any
 
-from gaopt.report.text import is_fraction, show_p, show_score
-from gaopt.studies.settings import METHODS
-
-Record = Mapping[str, Any]
-# The questions that users ask, in order; each is put to the first pair of methods that ran.
-QUESTIONS = (
-    [("ga", rival) for rival in ("forward", "backward", "random", "grid")],
-    [(tuned, "default") for tuned in reversed(METHODS)],
-)
+from gaopt.runs.records import ComparisonResult, Pair, unit_of
+from gaopt.search.methods import METHODS, UNTUNED
+from gaopt.stats.display import is_fraction, show_p, show_score
 
 
-def verdict(result: Record) -> list[str]:
+def verdict(result: ComparisonResult) -> list[str]:
     """One sentence or two for each finding, the main one first."""
     sentences = [*_answers(result), *_optimism(result), *_diagnosis(result)]
     if (count := len(result["datasets"])) > 1:
@@ -28,8 +21,11 @@ def verdict(result: Record) -> list[str]:
     return sentences
 
 
-def _main_pairs(result: Record) -> list[Record]:
+def _main_pairs(result: ComparisonResult) -> list[Pair]:
     methods = result["methods"]
+    # The questions that users ask, in order; each is put to the first pair of methods that ran.
+    questions = [[(method.name, rival) for rival in method.rivals] for method in METHODS.values()]
+    questions.append([(tuned, UNTUNED.name) for tuned in reversed(list(METHODS))])
     chosen = []
     for learner in result["learners"]:
         own = {
@@ -37,12 +33,12 @@ def _main_pairs(result: Record) -> list[Record]:
             for pair in result["pairs"]
             if methods[pair["a"]]["learner"] == methods[pair["b"]]["learner"] == learner
         }
-        for question in QUESTIONS:
+        for question in questions:
             chosen += [own[asked] for asked in question if asked in own][:1]
     return chosen or result["pairs"][-3:]
 
 
-def _answers(result: Record) -> Iterator[str]:
+def _answers(result: ComparisonResult) -> Iterator[str]:
     methods, scoring = result["methods"], result["scoring"]
     if not result["pairs"]:
         yield "Only one method ran, so there is nothing to compare it with."
@@ -55,13 +51,12 @@ def _answers(result: Record) -> Iterator[str]:
         if pair["significant"]:
             finding = f"{first[0].upper()}{first[1:]} beats {second} in this run"
         scores = " against ".join(show_score(methods[n]["test_score"], scoring) for n in (a, b))
-        yield f"{finding}: {scores} on unseen rows (p {show_p(pair['p_value'], '= ')})."
+        p_value = show_p(pair["p_value"], "= ")
+        yield f"{finding}: {scores} on unseen {unit_of(result)}s (p {p_value})."
 
 
-def _optimism(result: Record) -> Iterator[str]:
-    searches = [
-        n for n, s in result["methods"].items() if s["method"] not in ("majority", "default")
-    ]
+def _optimism(result: ComparisonResult) -> Iterator[str]:
+    searches = [n for n, s in result["methods"].items() if METHODS[s["method"]].searches]
     if searches:
         name = max(searches, key=lambda name: result["methods"][name]["optimism"])
         if (optimism := result["methods"][name]["optimism"]) > 0:
@@ -71,7 +66,7 @@ def _optimism(result: Record) -> Iterator[str]:
             )
 
 
-def _diagnosis(result: Record) -> Iterator[str]:
+def _diagnosis(result: ComparisonResult) -> Iterator[str]:
     if not (diagnosis := result["diagnosis"]) or len(diagnosis["gaps"]) < 2:
         return
     within, between = mean(diagnosis["ranges"].values()), mean(diagnosis["gaps"].values())
@@ -91,7 +86,7 @@ def _diagnosis(result: Record) -> Iterator[str]:
         yield "The learners' ranking is the same under every method."
 
 
-def _per_dataset(result: Record) -> Iterator[str]:
+def _per_dataset(result: ComparisonResult) -> Iterator[str]:
     for main in _main_pairs(result):
         same = [
             pair
@@ -107,13 +102,14 @@ def _per_dataset(result: Record) -> Iterator[str]:
         )
 
 
-def _title(result: Record, name: str) -> str:
+def _title(result: ComparisonResult, name: str) -> str:
     summary = result["methods"][name]
-    several = len(result["learners"]) > 1 and summary["method"] != "majority"
-    return METHODS[summary["method"]].title + (f" ({summary['learner']})" if several else "")
+    method = METHODS[summary["method"]]
+    several = len(result["learners"]) > 1 and not method.is_floor
+    return method.title + (f" ({summary['learner']})" if several else "")
 
 
-def _points(size: float, result: Record) -> str:
+def _points(size: float, result: ComparisonResult) -> str:
     return show_score(size, result["scoring"]) + (
         " points" if is_fraction(result["scoring"]) else ""
     )

@@ -1,54 +1,37 @@
-"""Genes beyond a learner's own parameters: per-feature choices, sampling and bagging."""
+"""Genes of the steps around a learner: choices for each feature, sampling and bagging."""
 
-import re
 from collections.abc import Sequence
-from typing import Any
 
-from gaopt.space.genes import Choice, Gene, Ordered, Real
-from gaopt.studies.settings import check_number
+from gaopt.errors import GaoptError
+from gaopt.options import check_number
+from gaopt.space.genes import Choice, Gene, Ordered, Real, split_feature_gene
+from gaopt.tasks.lineup import TaskGene
 
-LEARNER = "learner"
-# Each gene's name, and the value at which it changes nothing.
-WHOLE_MODEL = {"train_fraction": 1.0, "class_cap": 1.0, "bagging": 0}
-PER_FEATURE = {"metric": None, "weight": 1.0, "bins": 0, "pool": 1}
-WEIGHED = ("timbl", "knn", "svm", "logistic", "perceptron")  # Learners that feel a column's scale.
-
-
-def split_feature_gene(name: str) -> tuple[str, int | None]:
-    """`metric[3]` is the gene `metric` of column 2; other names have no column."""
-    match = re.fullmatch(r"(\w+)\[([0-9]+)\]", name)
-    return (match[1], int(match[2]) - 1) if match and match[1] in PER_FEATURE else (name, None)
-
-
-def is_wider(name: str) -> bool:
-    return name in WHOLE_MODEL or split_feature_gene(name)[1] is not None
+PIPELINE_GENES = {
+    "train_fraction": TaskGene(1.0),
+    "class_cap": TaskGene(1.0),
+    "bagging": TaskGene(0),
+    "metric": TaskGene(None, True, lambda learner: "metric" in learner.per_feature),
+    "weight": TaskGene(1.0, True, lambda one: one.feels_scale or "weight" in one.per_feature),
+    "bins": TaskGene(0, True),
+    "pool": TaskGene(1, True),
+}
 
 
-def neutral_value(name: str) -> Any:
-    return (WHOLE_MODEL | PER_FEATURE)[split_feature_gene(name)[0]]
-
-
-def check_values(name: str, gene: Gene) -> None:
-    """Refuse a wider gene's values that would otherwise pass for the neutral one, or the like."""
-    kind = split_feature_gene(name)[0]
+def check_pipeline_gene(name: str, gene: Gene, numeric: Sequence[bool]) -> None:
+    """Refuse a column that does not suit, and values that would pass for the neutral one."""
+    kind, column = split_feature_gene(name)
+    if column is not None and not 0 <= column < len(numeric):
+        raise GaoptError(f"{name}: features are numbered 1 to {len(numeric)}.")
+    if column is not None and kind == ("pool" if numeric[column] else "bins"):
+        raise GaoptError(f"{name}: bins are for numeric features, and pools for symbolic ones.")
     if kind in ("weight", "bins", "pool", "bagging"):
         for value in gene.grid():
             check_number(name, value, 0, whole=kind != "weight")
 
 
-def kind_of(learner: str) -> str:
-    """`tree-2`, the second of two trees, is a `tree`."""
-    return re.sub(r"-[0-9]+$", "", learner)
-
-
-def wider_takers(name: str, learners: Sequence[str]) -> list[str]:
-    """Those of `learners` on which a wider gene has any effect."""
-    able = {"metric": ("timbl",), "weight": WEIGHED}.get(split_feature_gene(name)[0])
-    return [learner for learner in learners if able is None or kind_of(learner) in able]
-
-
-def wider_genes(kind: str, numeric: Sequence[bool], is_classifier: bool) -> dict[str, Gene]:
-    """The genes that one word of `--genes` adds."""
+def gene_set(kind: str, numeric: Sequence[bool], is_classifier: bool) -> dict[str, Gene]:
+    """The pipeline's genes that one word of `--genes` adds."""
     columns = list(enumerate(numeric, 1))
     if kind == "feature-metrics":
         return {
@@ -65,11 +48,4 @@ def wider_genes(kind: str, numeric: Sequence[bool], is_classifier: bool) -> dict
     if kind == "sampling":
         genes: dict[str, Gene] = {"train_fraction": Ordered([0.25, 0.5, 0.75, 1.0])}
         return genes | ({"class_cap": Ordered([0.1, 0.25, 0.5, 1.0])} if is_classifier else {})
-    if kind == "bagging":
-        return {"bagging": Choice([0, 10])}
-    when = {"algorithm": ["ib1", "tribl", "tribl2"]}  # IGTree has no neighbours.
-    return {
-        "algorithm": Choice(["ib1", "igtree", "tribl", "tribl2"]),
-        "metric": Choice(["overlap", "mvdm", "jeffrey", "jensen_shannon"], when=when),
-        "tribl_depth": Ordered([1, 2, 3], when={"algorithm": "tribl"}),
-    }
+    return {"bagging": Choice([0, 10])} if kind == "bagging" else {}

@@ -1,5 +1,6 @@
 """What "better" means: one of our metrics, a scikit-learn scorer, or a user's function."""
 
+import warnings
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -9,25 +10,30 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import get_scorer, get_scorer_names
 
+from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.folds import make_folds
 from gaopt.errors import GaoptError, unknown
-from gaopt.stats.metrics import MEASURES, Codes, Floats, find_metric
+from gaopt.stats.metrics import MEASURES, Codes, Floats, Metric, Ratio, find_metric
+
+PARTS = 10
+
+
+class ScorerMean(Ratio):
+    """A scorer judges rows only together. Its tally is its score times the rows, and the rows."""
+
+    by_unit = False
 
 
 class Scoring:
-    """A metric is computed from predicted labels. Anything else is `scorer(model, X, y)`.
+    """A `label_metric` is counted on predicted labels. Anything else is `scorer(model, X, y)`."""
 
-    With `pooled`, a score over several folds counts every row alike; without, every fold.
-    """
-
-    def __init__(self, wanted: Any, y: NDArray[Any], pooled: bool = True) -> None:
-        self.pooled = pooled
+    def __init__(self, wanted: Any, y: NDArray[Any]) -> None:
         self.classes = np.array(sorted(set(y.tolist())), dtype=y.dtype)
-        self.name = self.name_of(wanted)
-        self.metric = (
-            find_metric(wanted, self.classes.tolist()) if isinstance(wanted, str) else None
-        )
+        is_name = isinstance(wanted, str)
+        self.label_metric = find_metric(wanted, self.classes.tolist()) if is_name else None
+        self.metric: Metric = self.label_metric or ScorerMean()
         self.scorer = wanted
-        if self.metric is None and not callable(wanted):
+        if self.label_metric is None and not callable(wanted):
             if str(wanted) not in get_scorer_names():
                 raise unknown("scoring", wanted, ["f1:LABEL", *get_scorer_names()])
             if wanted in MEASURES and 1 not in self.classes.tolist():
@@ -37,15 +43,11 @@ class Scoring:
                 )
             self.scorer = _neg_log_loss if wanted == "neg_log_loss" else get_scorer(wanted)
 
-    @staticmethod
-    def name_of(wanted: Any) -> str:
-        return wanted if isinstance(wanted, str) else getattr(wanted, "__name__", repr(wanted))
-
     @cached_property
     def needs_model(self) -> bool:
         """scikit-learn's scorers only ask for predictions; a user's function may ask anything."""
         is_theirs = isinstance(self.scorer, type(get_scorer("accuracy")))
-        return self.metric is None and not is_theirs and self.scorer is not _neg_log_loss
+        return self.label_metric is None and not is_theirs and self.scorer is not _neg_log_loss
 
     def codes(self, labels: NDArray[Any]) -> Codes:
         code_of = {label: code for code, label in enumerate(self.classes.tolist())}
@@ -55,16 +57,25 @@ class Scoring:
             raise ValueError(f"The learner predicted {error}, which is no class.") from None
 
     def tally_model(self, model: Any, X: Any, y: NDArray[Any]) -> Floats:
-        if self.metric is not None:
-            return self.metric.tally(self.codes(y), self.codes(model.predict(X))[np.newaxis])[0]
+        if self.label_metric is not None:
+            return self.label_metric.tally(self.codes(y), self.codes(model.predict(X))[np.newaxis])[
+                0
+            ]
         return np.array([float(self.scorer(model, X, y)) * len(y), len(y)])
 
-    def value(self, tallies: Floats) -> Floats:
-        return self.metric.value(tallies) if self.metric else tallies[..., 0] / tallies[..., 1]
+    def judge(self, model: Any, rows: Dataset) -> float:
+        """The scorer's verdict on test rows."""
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return float(self.scorer(model, rows.X, rows.y))
 
-    def overall(self, tallies: Floats) -> Floats:
-        """The score over all folds, which run along the first axis."""
-        return self.value(tallies.sum(axis=0)) if self.pooled else self.value(tallies).mean(axis=0)
+    def judge_parts(self, model: Any, rows: Dataset) -> Floats:
+        """A scorer yields no counts to resample, so its spread is taken over parts of the rows."""
+        try:
+            parts = make_folds(rows, PARTS, "stratified", seed=0)
+            return np.array([self.judge(model, rows.take(part)) for _, part in parts])
+        except ValueError:  # Too few rows, or a part lacks a class that the scorer needs.
+            return np.full(PARTS, np.nan)
 
 
 def _neg_log_loss(model: Any, X: Any, y: NDArray[Any]) -> float:

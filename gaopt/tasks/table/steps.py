@@ -11,7 +11,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import Pipeline
 
 from gaopt.datasets.arrays import as_table
-from gaopt.datasets.dataset import Rows, is_frame, take_columns, take_rows
+from gaopt.datasets.dataset import is_frame, take_columns, take_rows
+from gaopt.datasets.units import Positions
 from gaopt.tasks.table.encoding import bin_codes, bin_edges, names_in, numbers, symbols
 
 RARE = "<rare>"
@@ -88,7 +89,7 @@ class Sample:
     class_cap: float
     seed: int
 
-    def rows(self, y: NDArray[Any]) -> Rows:
+    def rows(self, y: NDArray[Any]) -> Positions:
         if not (0 < self.fraction <= 1 and 0 < self.class_cap <= 1):
             raise ValueError("train_fraction and class_cap must be above 0 and at most 1.")
         order = np.random.RandomState(self.seed).permutation(len(y))

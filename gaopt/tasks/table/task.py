@@ -1,87 +1,159 @@
-"""Everything that a worker needs to score a candidate."""
+"""The task of predicting one column of a table from the others."""
 
-import threading
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property, partial
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, Self
 
 import numpy as np
 import sklearn
+from sklearn.base import is_regressor
 from sklearn.pipeline import Pipeline
+from sklearn.utils.multiclass import check_classification_targets
 
+from gaopt.datasets.arrays import as_dataset, as_rows_of
+from gaopt.datasets.bundled import load_dataset
 from gaopt.datasets.dataset import Dataset, take_rows
-from gaopt.datasets.folds import Fold
-from gaopt.search.racing import is_hopeless
+from gaopt.errors import GaoptError
+from gaopt.options import as_list
+from gaopt.runs.records import Explanation, Identity
+from gaopt.search.methods import Method
 from gaopt.space.candidate import Candidate, Fit
-from gaopt.space.features import Columns
+from gaopt.space.genes import Gene, split_feature_gene
 from gaopt.space.space import Params
-from gaopt.stats.metrics import Codes, Floats
-from gaopt.tasks.table.catalog import import_class
+from gaopt.stats.metrics import MEASURES, ClassReport, Floats, Metric, Tallies, class_report
+from gaopt.stats.trial import Trial
+from gaopt.tasks.entrants import Entrant
+from gaopt.tasks.learner import Genes
+from gaopt.tasks.options import Setup
+from gaopt.tasks.table.committee import choose_members
 from gaopt.tasks.table.decoder import Decoder, Recipe
-from gaopt.tasks.table.scoring import Replay, Scoring
-from learners.table import encode_table
+from gaopt.tasks.table.fast_path import FastPath
+from gaopt.tasks.table.options import TableOptions
+from gaopt.tasks.table.pipeline_genes import PIPELINE_GENES, check_pipeline_gene, gene_set
+from gaopt.tasks.table.scoring import Scoring
+from gaopt.tasks.task import Task
 
-_building = threading.Lock()
+_warm: set[str] = set()  # The fast paths whose kernels this process has loaded.
 
 
-class Problem:
-    """Rows, folds and a learner. It keeps each fold's statistics from one candidate to the next."""
+class TableTask(Task):
+    data: Dataset
+    options: TableOptions
+    genes = PIPELINE_GENES
 
-    def __init__(
-        self, data: Dataset, folds: Sequence[Fold], decoder: Decoder, scoring: Scoring
-    ) -> None:
-        self.data, self.folds, self.decoder, self.scoring = data, folds, decoder, scoring
-        self._compiled: dict[tuple[str, int], Any] = {}
+    def __init__(self, *arguments: Any, **named: Any) -> None:
+        super().__init__(*arguments, **named)
+        self.feature_names = self.data.feature_names
+        self.decoder = Decoder(self.lineup, self.data, self.setup.seed)
         self._sklearn_config = sklearn.get_config()  # Worker processes do not inherit it.
 
-    def is_compiled(self, candidate: Candidate) -> bool:
-        """Whether `candidate` takes its learner's fast path."""
-        return self._is_fast(self.decoder.recipe(candidate))
+    def train(self, candidate: Candidate, data: Dataset) -> Any:
+        return self.decoder.build(candidate).fit(data.X, data.y)
 
-    def fit(
-        self,
-        candidate: Candidate,
-        variants: Sequence[Params],
-        leader: Sequence[float] = (),
-        predictions: Any = None,
-    ) -> Fit:
-        """Score `candidate` with each of `variants`. A failure is a result, not an exception.
+    def predict(self, model: Any, inputs: Any) -> Any:
+        is_ours = isinstance(inputs, Dataset)
+        return np.ravel(model.predict(inputs.X if is_ours else as_rows_of(self.data, inputs)))
 
-        With a `leader`'s fold scores, a hopeless candidate is dropped early. An array given as
-        `predictions` receives each row's label under the first variant.
-        """
-        by_fold = []
-        try:
-            recipe = self.decoder.recipe(candidate)
-            tally_folds = self._fast_tallies if self._is_fast(recipe) else self._plain_tallies
-            for tally in tally_folds(candidate, recipe, variants, predictions):
-                by_fold.append(tally)
-                if leader and len(by_fold) < len(self.folds):
-                    so_far = self.scoring.value(np.array(by_fold))
-                    if is_hopeless(so_far, leader):
-                        return _dropped(candidate, variants, so_far, leader)
-        except (Exception, SystemExit) as error:
-            return Fit(candidate, error=f"{type(error).__name__}: {error}")
-        tallies = np.array(by_fold)
-        scores = self.scoring.overall(tallies)
-        if not np.isfinite(scores).any():
-            return Fit(candidate, error=f"Its {self.scoring.name} is {scores[0]}.")
-        scores[~np.isfinite(scores)] = np.nan
-        best = int(np.nanargmax(scores.round(12)))
-        return Fit(
-            candidate.updated(variants[best]),
-            float(scores[best]),
-            tuple(self.scoring.value(tallies[:, best]).tolist()),
-            tuple(scores.tolist()),
+    def tally(self, data: Dataset, predictions: Any) -> Tallies:
+        scoring = self._scoring_with(data)
+        assert scoring.label_metric
+        return scoring.label_metric.tally_each(scoring.codes(data.y), scoring.codes(predictions))
+
+    @classmethod
+    def adopt(cls, given: Any, y: Any, groups: Any) -> list[Dataset]:
+        if y is not None:
+            table = as_dataset(given, y, groups)
+            check_classification_targets(table.y)
+            return [table]
+        sets = [] if hasattr(given, "shape") else as_list(given)
+        if not sets or not all(isinstance(one, str | Dataset) for one in sets):
+            raise GaoptError("Pass a bundled set's name, or a table together with its labels y.")
+        if groups is not None:
+            raise GaoptError(
+                "groups goes with a table and its labels y. A Dataset has its own groups."
+            )
+        return [load_dataset(one) if isinstance(one, str) else one for one in sets]
+
+    def identity(self) -> Identity:
+        return dict(self.data.digests)  # `genes` shows in the space, and `vote` steers no search.
+
+    def to_json(self) -> dict[str, Any]:
+        data = self.data
+        X = data.X if isinstance(data.X, np.ndarray) else as_rows_of(data, data.X)
+        return {
+            "feature_names": data.feature_names,
+            "target": data.target,
+            "layout": data.layout,
+            "labels": data.y.tolist(),
+            "columns": [[None if v != v else v for v in column] for column in X.T.tolist()],
+        }
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any], setup: Setup) -> Self:
+        columns = [[np.nan if v is None else v for v in column] for column in record["columns"]]
+        labels = record["labels"]
+        data = Dataset(
+            np.array(columns, dtype=object).T,
+            np.array(labels, dtype=object if isinstance(labels[0], str) else None),
+            tuple(record["feature_names"]),
+            target=record["target"],
+            layout=record["layout"],
         )
+        return cls(data, setup)
 
-    def _is_fast(self, recipe: Recipe) -> bool:
-        return bool(recipe.learner.fold_class) and not (recipe.bagging or self.scoring.needs_model)
+    def admit(self, entrant: Entrant) -> Entrant:
+        """A user's own estimator gets the table untouched, unless it cannot read symbols."""
+        learner = entrant.learner
+        if hasattr(self.data.X, "tocsr") and not learner.takes_sparse:
+            raise GaoptError(f"{entrant.name} takes no sparse matrix. Pass X.toarray().")
+        if entrant.is_object and learner.encoding and all(self.data.numeric):
+            return replace(entrant, learner=replace(learner, encoding="plain"))
+        return entrant
 
-    def _plain_tallies(
-        self, candidate: Candidate, _: Recipe, _variants: Sequence[Params], predictions: Any
+    def added_genes(self, method: Method) -> Genes:
+        entrants, added = list(self.lineup.entrants.values()), dict[str, Gene]()
+        for kind in self.options.genes:
+            genes = gene_set(kind, self.data.numeric, not is_regressor(entrants[0].estimator))
+            genes = {name: gene for name, gene in genes.items() if self.lineup.affected_by(name)}
+            for entrant in entrants:
+                own = entrant.learner.gene_sets.get(kind, {})
+                genes |= {f"{entrant.name}.{name}": gene for name, gene in own.items()}
+            if not genes:
+                names = " or ".join(self.lineup.entrants)
+                raise GaoptError(f"The genes {kind!r} have no effect on {names}.")
+            # A gene for each feature would make any grid astronomical.
+            if method.is_open_ended or split_feature_gene(next(iter(genes)))[1] is None:
+                added |= genes
+        return added
+
+    def check_gene(self, name: str, gene: Gene) -> None:
+        check_pipeline_gene(name, gene, self.data.numeric)
+
+    def scores_free_settings(self, genes: Genes) -> bool:
+        return not self._scoring.needs_model and "bagging" not in genes
+
+    def find_metric(self) -> Metric:
+        wanted = self.setup.scoring
+        try:
+            self._scoring = Scoring(wanted, self.data.y)
+        except GaoptError as error:
+            if not str(wanted).startswith(tuple(f"{measure}:" for measure in MEASURES)):
+                raise
+            hint = "A class that only test rows have cannot be learned."
+            raise GaoptError(f"{error} {hint}") from error
+        if len(self._scoring.classes) < 2:
+            raise GaoptError("The rows to search on have only one class.")
+        return self._scoring.metric
+
+    def fold_tallies(
+        self, candidate: Candidate, variants: Sequence[Params], predictions: Any
     ) -> Iterator[Floats]:
+        recipe = self.decoder.recipe(candidate)
+        if self._is_fast(recipe):
+            yield from self._fast_path.tallies(candidate, recipe, variants, predictions)
+            return
         X, y, unfitted = self.data.X, self.data.y, self.decoder.build(candidate)
         for train, test in self.folds:
             with sklearn.config_context(**self._sklearn_config), warnings.catch_warnings():
@@ -89,85 +161,73 @@ class Problem:
                 model = sklearn.clone(unfitted).fit(take_rows(X, train), y[train])
                 if predictions is not None:
                     predictions[test] = model.predict(take_rows(X, test))
-                tally = self.scoring.tally_model(model, take_rows(X, test), y[test])
+                tally = self._scoring.tally_model(model, take_rows(X, test), y[test])
             yield tally[np.newaxis]
 
-    def _fast_tallies(
-        self, candidate: Candidate, recipe: Recipe, variants: Sequence[Params], predictions: Any
-    ) -> Iterator[Floats]:
-        name, scoring = recipe.learner.name, self.scoring
-        params = {**self.decoder.defaults[name], **recipe.params}
-        settings = _free_settings(variants, recipe.learner.free, f"{name}.", params)
-        for index, (_, test) in enumerate(self.folds):
-            fold, features = self._fold(index, candidate, recipe)
-            predicted = fold.predict(features, params, settings)
-            if predictions is not None:
-                predictions[test] = scoring.classes[predicted[0]]
-            if scoring.metric is not None:
-                yield scoring.metric.tally(self._table.labels[test], predicted)
+    def is_compiled(self, candidate: Candidate) -> bool:
+        return self._is_fast(self.decoder.recipe(candidate))
+
+    def warm_up(self) -> None:
+        for entrant in self.lineup.entrants.values():
+            if (path := entrant.learner.fast_path) and path not in _warm:
+                # The last values, such as MVDM, need every kernel.
+                params = {name: gene.grid()[-1] for name, gene in entrant.learner.genes.items()}
+                type(entrant.estimator)(**params).fit([["a"], ["b"]], [0, 1]).predict([["a"]])
+                _warm.add(path)
+
+    def members(self, fits: Sequence[Fit]) -> list[Candidate]:
+        return choose_members(fits, self.options.vote)
+
+    def train_together(self, members: Sequence[Candidate]) -> Any:
+        return self.decoder.build_vote(members).fit(self.data.X, self.data.y)
+
+    def test(self, model: Any, data: Dataset) -> Trial:
+        scoring = self._scoring_with(data)
+        try:
+            predictions = self.predict(model, data)
+            if scoring.label_metric:
+                tallies = self.tally(data, predictions)
             else:
-                shares = cache(partial(fold.predict_proba, features, params, settings))
-                yield self._replay(index, predicted, shares)
+                tallies = Tallies([[scoring.judge(model, data), 1.0]])
+        except Exception as error:  # Learner and scorer may be anybody's code.
+            raise GaoptError(f"Scoring the test rows failed: {error}{self._hint(data)}") from error
+        parts = partial(scoring.judge_parts, model, data)
+        trial = Trial(scoring.metric, tallies, data.groups, predictions, parts)
+        if not np.isfinite(trial.score):
+            name = self.setup.scoring_name
+            raise GaoptError(f"The {name} of the test rows is {trial.score}.{self._hint(data)}")
+        return trial
 
-    def _replay(self, index: int, predicted: Codes, shares: Callable[[], Floats]) -> Floats:
-        """Have a scikit-learn scorer judge each variant's answers."""
-        (train, test), classes = self.folds[index], self.scoring.classes
-        seen = np.unique(self._table.labels[train])
+    def breakdown(self, data: Dataset, predictions: Any) -> ClassReport:
+        return class_report(data.y, predictions)
 
-        def shares_of(variant: int) -> Floats:
-            return shares()[variant][:, seen]
-
-        models = (
-            Replay(classes[seen], classes[codes], partial(shares_of, variant))
-            for variant, codes in enumerate(predicted)
-        )
-        return np.array([self.scoring.tally_model(m, None, self.data.y[test]) for m in models])
-
-    def _fold(self, index: int, candidate: Candidate, recipe: Recipe) -> tuple[Any, Columns]:
-        """The learner's fast path for one fold, and the candidate's columns in it."""
-        (train, test), key = self.folds[index], (recipe.learner.name, index)
-        is_shared = not recipe.sample and not recipe.represents
-        if is_shared and key in self._compiled:  # The usual case, which needs no lock.
-            return self._compiled[key], candidate.features
-        fold_class = import_class(str(recipe.learner.fold_class))
-        if is_shared:
-            with _building:  # Two threads would each build the first folds.
-                if key not in self._compiled:
-                    self._compiled[key] = fold_class(self._table, train, test)
-            return self._compiled[key], candidate.features
-        # Other rows or values mean other statistics, which few candidates would share.
-        if recipe.sample:
-            train = train[recipe.sample.rows(self.data.y[train])]
-        if not recipe.represents:
-            return fold_class(self._table, train, test), candidate.features
-        steps = Pipeline(self.decoder.column_steps(candidate, recipe))
-        X = steps.fit(take_rows(self.data.X, train)).transform(self.data.X)
-        return fold_class(encode_table(X, self.data.y), train, test), tuple(range(X.shape[1]))
+    def explain(self, model: Any, members: Sequence[Candidate]) -> Explanation:
+        columns, names = members[0].features, self.feature_names
+        learner = model[-1] if len(members) == 1 else None
+        is_bare = type(model) is Pipeline and len(model) == 2
+        options = rules = None
+        if is_bare and learner is not None and hasattr(learner, "timbl_options"):
+            options = learner.timbl_options(columns, len(names))
+        if learner is not None and hasattr(learner, "rules_text"):
+            rules = learner.rules_text([names[column] for column in columns]).splitlines()
+        return {"timbl_options": options, "rules": rules}
 
     @cached_property
-    def _table(self) -> Any:
-        return encode_table(self.data.X, self.data.y)
+    def _fast_path(self) -> FastPath:
+        return FastPath(self.data, self.folds, self.decoder, self._scoring)
 
+    def _is_fast(self, recipe: Recipe) -> bool:
+        has_path = bool(recipe.entrant.learner.fast_path)
+        return has_path and not (recipe.bagging or self._scoring.needs_model)
 
-def _dropped(
-    candidate: Candidate, variants: Sequence[Params], scores: Floats, leader: Sequence[float]
-) -> Fit:
-    best = int(scores.mean(axis=0).argmax())
-    gap = np.mean(leader[: len(scores)]) - scores[:, best].mean()
-    return Fit(
-        candidate.updated(variants[best]),
-        fold_scores=tuple(scores[:, best].tolist()),
-        estimate=float(np.mean(leader) - gap),
-    )
+    def _scoring_with(self, test: Dataset) -> Scoring:
+        """Over the classes of both, so that the tallies of all outer folds line up."""
+        return Scoring(self.setup.scoring, np.concatenate([self.data.y, test.y]))
 
-
-def _free_settings(
-    variants: Sequence[Params], free: Sequence[str], prefix: str, params: Params
-) -> tuple[tuple[Any, ...], ...]:
-    """The values of the `free` parameters in each variant; `params` has those that none varies."""
-    keys = [prefix + name if prefix + name in variants[0] else name for name in free]
-    columns = [
-        [v[key] for v in variants] if key in variants[0] else [params[key]] * len(variants)
-        for key in keys
-    ]
-    return tuple(zip(*columns, strict=True)) or ((),)
+    def _hint(self, test: Dataset) -> str:
+        if not (lopsided := set(self.data.y.tolist()) ^ set(test.y.tolist())):
+            return ""
+        return (
+            f"\nThe class {min(lopsided)!r} is not among both the training and the test rows. "
+            "Counted scores, such as f1_macro, and neg_log_loss allow that."
+        )

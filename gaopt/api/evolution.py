@@ -1,0 +1,47 @@
+"""`evolve`, the Python face of `gaopt evolve` and `gaopt baseline`."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from gaopt.api.run import Run
+from gaopt.errors import GaoptError
+from gaopt.report.progress import Meter, SearchProgress
+from gaopt.search.loop import INTERRUPTED
+from gaopt.search.methods import GA, METHODS
+from gaopt.studies.options import HoldOut, RunOptions
+from gaopt.studies.searcher import adopt
+from gaopt.studies.tuning import TuningStudy
+
+
+def evolve(
+    data: Any,
+    *,
+    method: str = GA.name,
+    holdout: float | None = None,
+    out: str | PathLike[str] | None = None,
+    report: bool = True,
+    verbose: bool = False,
+    **options: Any,
+) -> Run:
+    """Set test units aside, search on the rest, test the winner, and return the stored run.
+
+    `data` is a bundled set's name, a `Dataset`, or the units of another `task`. `options` are the
+    command's, with `fixed` for `--set`. The same call resumes. Without `report`, nothing is drawn.
+    """
+    checked = RunOptions.from_python(options)
+    one, *more = adopt(checked, data)
+    if more:
+        raise GaoptError("evolve takes one data set. compare takes several.")
+    study = TuningStudy(one, checked, METHODS.find(method), HoldOut(holdout))
+    with study.claim(Path(out) if out else None) as journal:
+        with Meter(silent=not verbose) as meter:
+            progress = SearchProgress(meter, study.limits, study.method, study.setup.scoring_name)
+            result = study.run(journal, [progress])
+        if report:
+            from gaopt.report import publish
+
+            publish.write_report(journal.folder)
+    if result["stopped"] == INTERRUPTED:
+        raise KeyboardInterrupt  # The folder keeps the best so far.
+    return Run(journal.folder)

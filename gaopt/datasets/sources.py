@@ -1,0 +1,69 @@
+"""From the files that a command names to a task's data. A source's fields are its options."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+from gaopt.datasets.bundled import load_dataset
+from gaopt.datasets.formats.options import ReadingOptions
+from gaopt.datasets.reading import read_dataset, read_like, without_columns
+from gaopt.datasets.units import Data, Examples
+from gaopt.errors import GaoptError
+from gaopt.options import Options
+
+Report = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Source(Options):
+    """Reads `Examples`. A subclass need only say how one file becomes `units`."""
+
+    training_only: ClassVar[tuple[str, ...]] = ()  # Options that `predict` lacks.
+
+    def units(self, path: Path) -> Sequence[Any]:
+        raise GaoptError("This task reads no files. Pass its data to gaopt.evolve in Python.")
+
+    def read(self, path: Path, test: Path | None, report: Report) -> Data:
+        tested = Examples(self.units(test)) if test else None
+        return Examples(self.units(path), path.stem, test=tested)
+
+    def read_bundled(self, name: str, test: Path | None, report: Report) -> Data:
+        raise GaoptError("No set is bundled for this task. Give --data FILE.")
+
+    def read_unlabelled(self, path: Path, known: Any, report: Report) -> Any:
+        """What a model that was trained on `known` is to predict."""
+        return self.units(path)
+
+
+@dataclass(frozen=True)
+class TableSource(ReadingOptions, Source):
+    training_only = ("target", "groups", "ignore", "numeric", "symbolic")
+
+    def read(self, path: Path, test: Path | None, report: Report) -> Data:
+        data = read_dataset(path, report=report, **asdict(self))
+        if test is None:
+            return data
+        # The test file may be laid out differently; the training file already informs its guesses.
+        kept = {"encoding": self.encoding, "decimal": self.decimal, "no_header": self.no_header}
+        if test.suffix.lower() == path.suffix.lower() != ".gz":
+            kept["format"] = self.format
+        return replace(data, test=read_like(test, data, labelled=True, report=report, **kept))
+
+    def read_bundled(self, name: str, test: Path | None, report: Report) -> Data:
+        usable = {"groups", "ignore", *(self._of_file() if test else ())}
+        for given in reversed(self.identity()):
+            if given not in usable:
+                flag = "--" + given.replace("_", "-")
+                raise GaoptError(f"{flag} is for a file given with --data, not for --dataset.")
+        data = without_columns(load_dataset(name), self.groups, self.ignore)
+        if test is None:
+            return data
+        rows = read_like(test, data, labelled=True, report=report, **self._of_file())
+        return replace(data, test=rows)
+
+    def read_unlabelled(self, path: Path, known: Any, report: Report) -> Any:
+        return read_like(path, known, labelled=False, report=report, **self._of_file())
+
+    def _of_file(self) -> dict[str, Any]:
+        return {k: value for k, value in asdict(self).items() if k not in self.training_only}

@@ -1,0 +1,86 @@
+"""What folds, hold-outs and comparisons need of any data: units that can be counted and picked."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaopt.errors import GaoptError
+
+Positions = NDArray[np.intp]
+
+
+class Data(Protocol):
+    """The rows of a `Dataset`, or the items of `Examples`."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def groups(self) -> NDArray[Any] | None:
+        """Units of one group stay together in every split."""
+
+    @property
+    def strata(self) -> NDArray[Any]:
+        """What a stratified split shares out evenly."""
+
+    @property
+    def split(self) -> str:
+        """How it is cut unless the user says otherwise."""
+
+    @property
+    def test(self) -> "Data | None": ...
+
+    @property
+    def digests(self) -> Mapping[str, str]:
+        """Short hashes that tell whether a run folder was made from these very units."""
+
+    def __len__(self) -> int: ...
+
+    def take(self, positions: Positions, /) -> "Data": ...
+
+    def followed_by(self, more: Any, /) -> "Data": ...
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Units of any kind that JSON can hold, such as sentences."""
+
+    items: Sequence[Any]
+    name: str = "data"
+    groups: NDArray[Any] | None = None
+    test: "Examples | None" = None
+    split: str = "stratified"
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.items)
+
+    @property
+    def strata(self) -> NDArray[Any]:
+        return np.zeros(len(self))
+
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        try:
+            return {"data": digest(json.dumps(list(self.items)))}
+        except (TypeError, ValueError) as error:
+            raise GaoptError(f"A run stores its units as JSON: {error}.") from error
+
+    def take(self, positions: Positions) -> "Examples":
+        groups = None if self.groups is None else np.asarray(self.groups)[positions]
+        return replace(self, items=[self.items[i] for i in positions], groups=groups, test=None)
+
+    def followed_by(self, more: "Examples") -> "Examples":
+        return replace(self, items=[*self, *more], groups=None, test=None)
+
+
+def digest(values: object) -> str:
+    return hashlib.sha256(ascii(values).encode()).hexdigest()[:16]

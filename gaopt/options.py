@@ -1,0 +1,104 @@
+"""Declaring an option once. Its flag, config key, Python argument and check all derive from it."""
+
+import math
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache
+from numbers import Integral, Real
+from types import UnionType
+from typing import Any, get_args, get_origin, get_type_hints
+
+from gaopt.errors import GaoptError, unknown
+
+_type_hints: Callable[[type], dict[str, Any]] = cache(get_type_hints)
+
+
+@dataclass(frozen=True)
+class Declaration:
+    default: Any
+    help: str | Callable[[], str]  # A function, if it lists what is registered.
+    low: float = -math.inf
+    high: float = math.inf
+    choices: Collection[str] | None = None
+    noun: str | None = None  # What an error calls a choice; by default the option's name.
+    metavar: str | None = None
+    repeats: bool = False  # The flag can be given several times.
+    pinned: bool = False  # It is in a run's identity even at its default.
+
+    @property
+    def description(self) -> str:
+        return self.help() if callable(self.help) else self.help
+
+
+def option(default: Any, help: str | Callable[[], str], **details: Any) -> Any:
+    """A field of an `Options` class. The `details` are those of `Declaration`."""
+    return field(default=default, metadata={Declaration: Declaration(default, help, **details)})
+
+
+@dataclass(frozen=True)
+class Options:
+    """A group of options, as a frozen dataclass of `option` fields. None stands for a default."""
+
+    def __post_init__(self) -> None:
+        for name, (kind, declared) in declarations(type(self)).items():
+            value = getattr(self, name)
+            if value is None:
+                value = declared.default
+            elif isinstance(value, Real) and hasattr(value, "item"):
+                value = value.item()  # JSON and `random` take no NumPy numbers.
+            if kind in (int, float):
+                check_number(name, value, declared.low, declared.high, whole=kind is int)
+            if kind is tuple:
+                value = tuple(as_list(value))
+            if declared.choices is not None and value is not None:
+                for choice in value if kind is tuple else [value]:
+                    if choice not in list(declared.choices):
+                        raise unknown(declared.noun or name, choice, declared.choices)
+            self._settle(name, value)
+
+    def check_beside(self, others: Mapping[str, Any]) -> None:
+        """Refuse what cannot take effect together with the run's other options."""
+
+    def identity(self) -> dict[str, Any]:
+        """The values that tell runs apart. Leaving defaults out lets old runs meet new options."""
+        return {
+            name: getattr(self, name)
+            for name, (_, declared) in declarations(type(self)).items()
+            if declared.pinned or getattr(self, name) != declared.default
+        }
+
+    def _settle(self, name: str, value: Any) -> None:
+        object.__setattr__(self, name, value)
+
+
+def declarations(group: type[Options]) -> dict[str, tuple[Any, Declaration]]:
+    """Each option's name, with its type (of a union, the first) and its declaration."""
+    found, hints = {}, _type_hints(group)
+    for each in fields(group):
+        hint = hints[each.name]
+        kind = get_args(hint)[0] if isinstance(hint, UnionType) else hint
+        if Declaration not in each.metadata:
+            raise GaoptError(f"Declare {group.__name__}.{each.name} with option(default, help).")
+        found[each.name] = get_origin(kind) or kind, each.metadata[Declaration]
+    return found
+
+
+def as_list(given: Any) -> list[Any]:
+    """The items of a list, a range or a text like `a,b`; anything else is one item."""
+    if isinstance(given, str):
+        return [item.strip() for item in given.split(",")]
+    is_array = hasattr(given, "tolist") and hasattr(given, "__len__")
+    return list(given) if is_array or isinstance(given, list | tuple | range | set) else [given]
+
+
+def check_number(
+    name: str, value: Any, low: float, high: float = math.inf, whole: bool = False
+) -> None:
+    """Refuse anything but None or a number in range."""
+    if value is None:
+        return
+    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+    if not (is_number and low <= value <= high and abs(value) != math.inf):
+        kind = "a whole number" if whole else "a finite number"
+        span = f"of at least {low}" if high == math.inf else f"from {low} to {high}"
+        raise GaoptError(f"{name} must be {kind} {span}, got {value!r}.")

@@ -1,0 +1,202 @@
+"""The shapes of what a run folder stores. docs/run-folder.md says what the keys mean.
+
+Keys that speak of rows count the task's units, whatever those are.
+"""
+
+from typing import Any, NotRequired, TypedDict
+
+from gaopt.space.candidate import CandidateRecord
+
+Interval = tuple[float, float] | None
+Identity = dict[str, Any]  # What must match for a run to resume.
+
+
+class About(TypedDict, total=False):
+    """What a reader of a search's journal needs besides its fits."""
+
+    dataset: str
+    feature_names: list[str]
+    free: dict[str, list[Any]]
+
+
+class JournalHeader(About):
+    identity: Identity
+    revision: NotRequired[int]
+
+
+class FitLine(CandidateRecord, total=False):
+    state: str
+    score: float
+    fold_scores: list[float]
+    scores: list[float | None]
+    estimate: float | None
+    error: str | None
+    elapsed: float
+
+
+class Step(TypedDict):
+    """One generation, or one round of another strategy."""
+
+    step: int
+    fits: int
+    best: float
+    best_features: int
+    mean: float
+    std: float
+    feature_share: list[float]
+
+
+class ModelRecord(TypedDict):
+    """Beside these keys stands the training data, in the task's own form."""
+
+    task: NotRequired[str]
+    learner: str
+    members: list[CandidateRecord]
+    front: list[CandidateRecord]
+    seed: int
+
+
+class Result(TypedDict):
+    gaopt: str
+    task: NotRequired[str]
+    unit: NotRequired[str]
+    method: str
+    scoring: str
+
+
+def unit_of(result: Result) -> str:
+    return result.get("unit", "row")
+
+
+class Winner(CandidateRecord):
+    feature_names: list[str]
+    search_score: float
+
+
+class Explanation(TypedDict):
+    timbl_options: str | None
+    rules: list[str] | None
+
+
+class HeldOutScores(TypedDict):
+    test_rows: int
+    per_class: Any  # A `ClassReport`, if the task has one.
+    test_score: float | None
+    test_interval: Interval
+    default_score: float | None
+    default_interval: Interval
+    majority_score: float | None
+    majority_interval: Interval
+
+
+class TuningResult(Result, Winner, Explanation, HeldOutScores):
+    dataset: str
+    learner: str
+    seed: int
+    voters: int
+    n_features: int
+    n_features_in: int
+    default_search_score: float | None
+    folds: int
+    search_rows: int
+    fits: int
+    failed_fits: int
+    dropped_fits: int
+    evaluations: int
+    seconds: float
+    stopped: str
+    front: list[Winner]
+    history: list[Step]
+
+
+class Measured(TypedDict):
+    learner: str
+    method: str
+    search_score: float
+    test_score: float
+    fits: int
+    seconds: float
+
+
+class FoldWinner(CandidateRecord, Measured):
+    system: str
+    seed: int
+    fold: int
+    journal: str | None
+
+
+class SystemSummary(Measured):
+    interval: Interval
+    optimism: float
+    n_features: float
+
+
+class Pair(TypedDict):
+    a: str
+    b: str
+    difference: float
+    unadjusted_p_value: float
+    p_value: float
+    significant: bool
+
+
+class Diagnosis(TypedDict):
+    ranges: dict[str, float]
+    gaps: dict[str, float]
+    leaders: dict[str, str]
+    ranking_flips: bool
+
+
+class Findings(TypedDict):
+    """On one data set, or over several."""
+
+    significance_test: str
+    methods: dict[str, SystemSummary]
+    pairs: list[Pair]
+    diagnosis: Diagnosis | None
+
+
+class DatasetFindings(Findings):
+    rows: int
+    test_rows: int
+    outer_folds: int | None
+    feature_names: list[str]
+    searches: list[FoldWinner]
+
+
+class OverallFindings(Findings):
+    friedman_p_value: float | None
+
+
+class ComparisonResult(Result, OverallFindings):
+    verdict: list[str]
+    learners: list[str]
+    seeds: list[int]
+    folds: int
+    vote: int
+    limits: dict[str, float | None]
+    datasets: dict[str, DatasetFindings]
+
+
+class Band(TypedDict):
+    min: float
+    lower_quartile: float
+    median: float
+    upper_quartile: float
+    max: float
+    settings: int
+
+
+class CurvePoint(TypedDict):
+    learner: str
+    rows: int
+    default: float
+    parameters: Band
+    joint: Band
+
+
+class CurveResult(Result):
+    dataset: str
+    learners: list[str]
+    test_rows: int
+    points: list[CurvePoint]

@@ -1,0 +1,115 @@
+"""The search methods: each a strategy, with what commands and reports need to know about it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from gaopt.options import Options
+from gaopt.registry import Registry
+from gaopt.search.options import DEFAULT_GENERATIONS, Limits
+from gaopt.search.strategies.base import Strategy
+from gaopt.search.strategies.genetic import Evolution, Genetic
+from gaopt.search.strategies.greedy import BackwardElimination, ForwardSelection
+from gaopt.search.strategies.grid import GridSearch
+from gaopt.search.strategies.random import RandomSearch
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    title: str  # As it reads within a sentence.
+    strategy: type[Strategy]
+    style: tuple[str, Any, str] = ("#332288", (0, (3, 1)), "h")  # Colour, dashes and marker.
+    options: type[Options] = Options
+    default_limits: Limits | None = None  # For a strategy that has no end of its own.
+    selects: bool = True  # Whether its space holds features,
+    tunes: bool = True  # and parameters.
+    step_name: str = "step"
+    rivals: tuple[str, ...] = ()  # A verdict sets it against the first of these that ran.
+    is_floor: bool = False  # It runs the task's trivial learner instead of the user's.
+    sets_budget: bool = False  # In a comparison, open-ended methods get as many fits as it used.
+
+    @property
+    def is_open_ended(self) -> bool:
+        return self.default_limits is not None
+
+    @property
+    def searches(self) -> bool:
+        return self.selects or self.tunes
+
+    def limits(self, given: Limits) -> Limits:
+        return self.default_limits if self.default_limits and given == Limits() else given
+
+
+GA = Method(
+    "ga",
+    "the GA",
+    Genetic,
+    ("#0072B2", "-", "o"),
+    Evolution,
+    Limits(generations=DEFAULT_GENERATIONS),
+    step_name="generation",
+    rivals=("forward", "backward", "random", "grid"),
+)
+UNTUNED = Method(
+    "default", "the default learner", GridSearch, ("#555555", "--", "s"), selects=False, tunes=False
+)
+GRID = Method(
+    "grid", "grid search", GridSearch, ("#E69F00", (0, (5, 1, 1, 1, 1, 1)), "D"), selects=False
+)
+RANDOM = Method(
+    "random",
+    "random search",
+    RandomSearch,
+    ("#009E73", ":", "P"),
+    default_limits=Limits(budget=900),  # What the GA's defaults come to.
+)
+# In the order in which a comparison runs them. The colours are mostly Okabe and Ito's.
+METHODS = Registry(
+    "method",
+    Method,
+    [
+        Method(
+            "majority",
+            "the majority class",
+            GridSearch,
+            ("#888888", (0, (1, 3)), "X"),
+            selects=False,
+            tunes=False,
+            is_floor=True,
+        ),
+        UNTUNED,
+        GRID,
+        Method(
+            "forward",
+            "forward selection",
+            ForwardSelection,
+            ("#D55E00", "-.", "^"),
+            sets_budget=True,
+        ),
+        Method(
+            "backward", "backward elimination", BackwardElimination, ("#CC79A7", (0, (8, 2)), "v")
+        ),
+        Method(
+            "forward-untuned",
+            "untuned forward selection",
+            ForwardSelection,
+            ("#56B4E9", (0, (2, 2)), ">"),
+            tunes=False,
+        ),
+        Method(
+            "backward-untuned",
+            "untuned backward elimination",
+            BackwardElimination,
+            ("#000000", (0, (8, 2, 2, 2)), "<"),
+            tunes=False,
+        ),
+        Method("exhaustive", "exhaustive search", GridSearch, ("#7A4F01", (0, (12, 1)), "*")),
+        RANDOM,
+        GA,
+    ],
+)
+
+
+def recorded_method(name: str) -> Method:
+    """The method that a run folder names. Its report does not need the package that added it."""
+    return METHODS.get(name) or Method(name, name, GridSearch)

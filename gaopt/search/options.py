@@ -1,0 +1,49 @@
+"""The options of the search loop and of its workers."""
+
+from dataclasses import dataclass
+
+from gaopt.errors import GaoptError
+from gaopt.options import Options, option
+from gaopt.runs.journal import REVISION
+
+DEFAULT_GENERATIONS = 30
+
+
+@dataclass(frozen=True)
+class Limits(Options):
+    """A search ends at the first limit that it reaches."""
+
+    budget: int | None = option(None, "Stop after this many fits.", low=1, metavar="FITS")
+    time: float | None = option(None, "Stop after this much searching.", low=0, metavar="SECONDS")
+    generations: int | None = option(
+        None,
+        "Stop after this many generations.  "
+        f"[default: {DEFAULT_GENERATIONS}, if no other limit is set]",
+        low=1,
+    )
+    stagnation: int | None = option(None, "Stop after this many generations without gain.", low=1)
+
+
+@dataclass(frozen=True)
+class FitOptions(Options):
+    jobs: int | None = option(None, "Cores to use.  [default: all]", low=-1024, high=1024)
+    fit_timeout: float | None = option(
+        None, "Give up on a slower fit.", low=0.001, high=10**9, metavar="SECONDS"
+    )
+    race: bool = option(False, "Drop hopeless candidates after their first folds.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.jobs == 0:
+            raise GaoptError("jobs must be at least 1, or -1 for all cores; got 0.")
+
+
+@dataclass(frozen=True)
+class Revision(Options):
+    revision: int | None = option(
+        None,
+        "Search as an earlier release did; 1 is release 1.0.  "
+        "[default: as the run began, else the latest]",
+        low=1,
+        high=REVISION,
+    )

@@ -1,0 +1,80 @@
+"""A run's options: flat for users, and in their groups for the code."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar
+
+from gaopt.datasets.folds import DEFAULT_HOLDOUT
+from gaopt.errors import GaoptError, unknown
+from gaopt.options import Options, declarations, option
+from gaopt.search.methods import METHODS, Method
+from gaopt.search.options import FitOptions, Limits, Revision
+from gaopt.tasks.catalog import TASKS
+from gaopt.tasks.options import Setup, SpaceOptions
+
+Group = TypeVar("Group", bound=Options)
+SHARED_GROUPS = (Setup, SpaceOptions, Limits, FitOptions, Revision)
+
+
+def option_groups(methods: Iterable[Method]) -> list[type[Options]]:
+    """The groups that a run by any of these methods can have, whatever its task."""
+    owned = [owner.options for owner in TASKS.values()] + [method.options for method in methods]
+    return list(dict.fromkeys([*SHARED_GROUPS, *owned]))
+
+
+class RunOptions:
+    """`RunOptions(budget=9, seed=1)[Limits]` is `Limits(budget=9)`. Unknown names are refused."""
+
+    def __init__(self, **given: Any) -> None:
+        groups = option_groups(METHODS.values())
+        names = [name for group in groups for name in declarations(group)]
+        for name in sorted(given.keys() - set(names)):
+            raise unknown("option", name, sorted(names))
+        self._groups: dict[type, Any] = {
+            group: group(**{name: given[name] for name in declarations(group) if name in given})
+            for group in groups
+        }
+        self.values = {
+            name: getattr(self[group], name) for group in groups for name in declarations(group)
+        }
+        for group in self._groups.values():
+            group.check_beside(self.values)
+
+    @classmethod
+    def from_python(cls, given: Mapping[str, Any]) -> Self:
+        """Python callers may use scikit-learn's names too."""
+        renamed = {"random_state": "seed", "n_jobs": "jobs"}
+        return cls(**{renamed.get(name, name): value for name, value in given.items()})
+
+    def __getitem__(self, group: type[Group]) -> Group:
+        return self._groups[group]
+
+    def replace(self, **changes: Any) -> Self:
+        return type(self)(**self.values | changes)
+
+    def for_floor(self) -> Self:
+        """The task's trivial learner has nothing to choose, so only the set-up remains."""
+        setup = self[Setup]
+        if setup.task_type.floor is None:
+            raise GaoptError(f"The task {setup.task} has no trivial learner to compare with.")
+        return type(self)(**vars(setup) | {"learner": setup.task_type.floor})
+
+    def refuse_unused(self, methods: Iterable[Method]) -> None:
+        """Refuse an option that belongs to another task, or to none of these methods."""
+        used = [*SHARED_GROUPS, self[Setup].task_type.options, *(m.options for m in methods)]
+        usable = {name for group in used for name in declarations(group)}
+        for group in self._groups:
+            for name, (_, declared) in declarations(group).items():
+                if name not in usable and self.values[name] != declared.default:
+                    raise GaoptError(f"The option {name} is for another task or method.")
+
+
+@dataclass(frozen=True)
+class HoldOut(Options):
+    holdout: float | None = option(
+        None,
+        f"Rows set aside for the test score; 0 for none.  [default: {DEFAULT_HOLDOUT}]",
+        low=0,
+        high=0.9,
+        metavar="FRACTION",
+    )

@@ -1,0 +1,106 @@
+"""From the learners that a user asks for, by name or as objects, to those that enter a search."""
+
+import sys
+from dataclasses import dataclass, replace
+from typing import Any
+
+from gaopt.errors import GaoptError, unknown
+from gaopt.options import as_list
+from gaopt.registry import resolve
+from gaopt.space.genes import Choice
+from gaopt.tasks.catalog import LEARNERS
+from gaopt.tasks.learner import Learner
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A learner, with the unfitted estimator that stands for it in one search."""
+
+    name: str  # A second estimator of one kind is numbered: `tree`, `tree-2`.
+    estimator: Any
+    learner: Learner
+    is_object: bool = False  # The user passed the estimator itself, so its name says little.
+
+
+def find_entrants(wanted: Any, task: str) -> list[Entrant]:
+    """For a name, an estimator, several of either, or `a,b`."""
+    entrants: list[Entrant] = []
+    for one in as_list(wanted):
+        if isinstance(one, str):
+            entrant = _imported(one) if ":" in one else _named(one, task)
+        elif isinstance(one, Entrant):
+            entrant = one
+        else:
+            learner = recognise(one)
+            entrant = Entrant(learner.name, one, learner, is_object=True)
+        alike = [other for other in entrants if other.learner.name == entrant.name]
+        if not entrant.is_object and not all(other.is_object for other in alike):
+            raise GaoptError(f"{entrant.name} is named twice, but several learners must differ.")
+        name = f"{entrant.name}-{len(alike) + 1}" if alike else entrant.name
+        entrants.append(replace(entrant, name=name))
+    if not entrants:
+        raise GaoptError("There must be a learner, but the list is empty.")
+    return entrants
+
+
+def _named(name: str, task: str) -> Entrant:
+    if name not in LEARNERS or task not in LEARNERS[name].estimators:
+        able = [learner.name for learner in LEARNERS.values() if task in learner.estimators]
+        noun = f"learner for the task {task}:" if name in LEARNERS else "learner"
+        raise unknown(noun, name, [*able, "package.module:Class"])
+    learner = _for_task(LEARNERS[name], task)
+    return Entrant(name, resolve(learner.estimators[task])(**learner.arguments), learner)
+
+
+def _imported(path: str) -> Entrant:
+    try:
+        kind = resolve(path)
+    except Exception as error:  # Importing runs the user's code.
+        raise GaoptError(f"Cannot import the learner {path}: {error}.") from error
+    needed = ("fit", "predict", "get_params", "set_params")
+    if not isinstance(kind, type) or not all(hasattr(kind, method) for method in needed):
+        raise GaoptError(f"{path} is not a scikit-learn estimator: it needs {', '.join(needed)}.")
+    try:
+        estimator = kind()
+    except TypeError as error:
+        raise GaoptError(f"{path} must be constructible without arguments: {error}.") from error
+    # It gets no further genes that need a known learner: stored runs' spaces have none.
+    plain: dict[str, Any] = {"gene_sets": {}, "feels_scale": False, "per_feature": {}}
+    return Entrant(path, estimator, replace(recognise(estimator), name=path, **plain))
+
+
+def recognise(estimator: Any) -> Learner:
+    """The registered learner that declares this very class, or else one without genes."""
+    if not hasattr(estimator, "get_params") or isinstance(estimator, type):
+        raise GaoptError(f"Expected a learner's name or an estimator object, got {estimator!r}.")
+    kind = type(estimator)
+    if hasattr(estimator, "steps"):
+        step, last = estimator.steps[-1]
+        genes = {
+            f"{step}__{name}": gene.given({f"{step}__{key}": v for key, v in gene.when.items()})
+            for name, gene in recognise(last).genes.items()
+        }
+        return Learner(kind.__name__, {}, genes, encoding="plain")
+    for learner in LEARNERS.values():
+        for task, declared in learner.estimators.items():
+            if _if_loaded(declared) is kind:
+                own = estimator.get_params()
+                # A gene with one value only reports a setting, so it follows the estimator.
+                genes = {
+                    name: gene if len(gene.grid()) > 1 else Choice([own[name]])
+                    for name, gene in _for_task(learner, task).genes.items()
+                }
+                return replace(learner, genes=genes)
+    return Learner(kind.__name__, {})
+
+
+def _for_task(learner: Learner, task: str) -> Learner:
+    genes = {n: gene for n, gene in learner.genes.items() if learner.only_for.get(n, task) == task}
+    return replace(learner, genes=genes)
+
+
+def _if_loaded(declared: Any) -> Any:
+    """A class whose module nobody has imported has no instances, so it need not be imported."""
+    if isinstance(declared, str) and declared.partition(":")[0] not in sys.modules:
+        return None
+    return resolve(declared)

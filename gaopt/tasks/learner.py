@@ -1,0 +1,31 @@
+"""A learner, as a record of everything that a search needs to know about it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from gaopt.space.genes import Gene
+
+Genes = Mapping[str, Gene]
+
+
+@dataclass(frozen=True)
+class Learner:
+    name: str
+    # For each task, a class with scikit-learn's `get_params` and `set_params`, or `module:Class`.
+    estimators: Mapping[str, Any]
+    genes: Genes = field(default_factory=dict)
+    arguments: Mapping[str, Any] = field(default_factory=dict)  # Where it departs from the class.
+    only_for: Mapping[str, str] = field(default_factory=dict)  # Genes that suit a single task.
+    gene_sets: Mapping[str, Genes] = field(default_factory=dict)  # What a word of `--genes` adds.
+    # Given its genes and the added ones among them, it returns those that can act together.
+    reconcile: Callable[[Genes, Genes], Genes] | None = None
+    free: tuple[str, ...] = ()  # Parameters that its fast path varies at no cost.
+
+    # The rest concerns tables.
+    encoding: str | None = "dense"  # A style of `Encode`; None if it takes the table as it is.
+    fast_path: str | None = None  # A class like `RipperFold`, as `module:Class`.
+    takes_sparse: bool = True
+    feels_scale: bool = False  # Multiplying a column changes its model.
+    # Per-feature genes that it carries out itself, and the parameter that takes each as a list.
+    per_feature: Mapping[str, str] = field(default_factory=dict)

@@ -1,0 +1,96 @@
+"""The learners of one search, and which gene belongs to whom."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sklearn.base import clone
+
+from gaopt.errors import GaoptError, unknown
+from gaopt.space.candidate import Candidate
+from gaopt.space.genes import split_feature_gene
+from gaopt.space.space import Params
+from gaopt.tasks.entrants import Entrant
+from gaopt.tasks.learner import Learner
+
+LEARNER = "learner"  # With several learners, the gene that picks one.
+
+
+@dataclass(frozen=True)
+class TaskGene:
+    """A choice that the task carries out around the learner, such as sampling its rows."""
+
+    neutral: Any  # The value at which it changes nothing.
+    per_feature: bool = False  # Then `weight` stands for `weight[1]`, `weight[2]` and so on.
+    affects: Callable[[Learner], bool] = lambda learner: True
+
+
+class Lineup:
+    """With several entrants, `tree.max_depth` is a gene of the tree alone."""
+
+    def __init__(
+        self, entrants: Sequence[Entrant], task_genes: Mapping[str, TaskGene], seed: int = 0
+    ) -> None:
+        self.entrants = {entrant.name: entrant for entrant in entrants}
+        self.name = ",".join(self.entrants)
+        self.defaults = {entrant.name: entrant.estimator.get_params() for entrant in entrants}
+        self._task_genes = task_genes
+        self._seeds = {
+            owner: {
+                name: seed
+                for name, value in defaults.items()
+                if name.rpartition("__")[2] == "random_state" and value is None
+            }
+            for owner, defaults in self.defaults.items()
+        }
+
+    def task_gene(self, name: str) -> TaskGene | None:
+        kind, feature = split_feature_gene(name)
+        gene = self._task_genes.get(kind)
+        return gene if gene and gene.per_feature == (feature is not None) else None
+
+    def affected_by(self, name: str) -> list[str]:
+        """The entrants on which this gene of the task has any effect."""
+        gene = self.task_gene(name)
+        return [e.name for e in self.entrants.values() if gene and gene.affects(e.learner)]
+
+    def share_out(self, named: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+        """Give `tree.max_depth` to the tree, and a bare `max_depth` to each that has one."""
+        params = self.defaults
+        shares: dict[str, dict[str, Any]] = {name: {} for name in params}
+        flat: dict[str, Any] = {}
+        for key, value in named.items():  # TOML reads `tree.max_depth = 3` as a table `tree`.
+            is_table = key in params and isinstance(value, Mapping)
+            flat |= {f"{key}.{name}": value[name] for name in value} if is_table else {key: value}
+        for key, value in flat.items():
+            prefix, _, name = key.rpartition(".")
+            owners = [owner for owner in params if prefix in ("", owner) and name in params[owner]]
+            if not owners and self.task_gene(key):
+                if not (owners := self.affected_by(key)):
+                    raise GaoptError(f"The gene {key} has no effect on {' or '.join(params)}.")
+            elif not owners:
+                form = "{}." if len(params) > 1 else ""
+                known = (form.format(owner) + name for owner in params for name in params[owner])
+                raise unknown("parameter", key, known)
+            for owner in owners:
+                shares[owner][name] = value
+        return shares
+
+    def sort_genes(self, candidate: Candidate) -> tuple[Entrant, Params, Params]:
+        """A candidate's entrant, where that departs from its defaults, and the task's genes."""
+        genes, name = dict(candidate.params), next(iter(self.entrants))
+        if len(self.entrants) > 1:
+            name = genes.pop(LEARNER, name)
+        params, others = dict(self._seeds[name]), {}
+        for gene, value in genes.items():
+            if (own := gene.removeprefix(f"{name}.")) in self.defaults[name]:
+                params[own] = value
+            else:
+                others[gene] = value
+        return self.entrants[name], params, others
+
+    def estimator(self, candidate: Candidate, /, **more: Any) -> Any:
+        """A candidate's unfitted learner. One that has no seed gets the run's."""
+        entrant, params, _ = self.sort_genes(candidate)
+        # Cloned twice, because a gene's value may itself be an estimator.
+        return clone(entrant.estimator).set_params(**clone(params | more, safe=False))

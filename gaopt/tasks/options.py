@@ -1,0 +1,85 @@
+"""The options that every task has."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from gaopt.datasets.folds import SPLITS
+from gaopt.datasets.units import Data
+from gaopt.errors import GaoptError
+from gaopt.options import Options, option
+from gaopt.tasks.catalog import CLASSIFY, LEARNERS, TASKS, TaskType
+
+
+@dataclass(frozen=True)
+class Setup(Options):
+    """What is learned, by which learner, and how it is judged."""
+
+    task: str = option(CLASSIFY.name, "What is learned.", choices=TASKS)
+    learner: Any = option(
+        None,
+        lambda: (
+            f"{', '.join(LEARNERS)} or package.module:Class. In evolve and baseline, a,b makes "
+            f"the learner a gene.  [default: the task's own; {CLASSIFY.learner} for tables]"
+        ),
+        metavar="NAME",
+    )
+    scoring: Any = option(
+        None,
+        "Such as f1_macro, recall_micro, precision:LABEL, or a scikit-learn scorer.  "
+        f"[default: the task's own; {CLASSIFY.scoring} for tables]",
+        metavar="NAME",
+    )
+    folds: int = option(10, "Cross-validation folds.", low=2)
+    split: str | None = option(
+        None,
+        "How rows are dealt into folds; interleaved puts row i in fold i mod N.  "
+        "[default: stratified, or the bundled set's own]",
+        choices=SPLITS,
+    )
+    seed: int = option(0, "Seeds folds, search and learner.", low=0, high=2**32 - 1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("learner", "scoring"):
+            if getattr(self, name) is None:
+                self._settle(name, getattr(self.task_type, name))
+
+    @property
+    def task_type(self) -> TaskType:
+        return TASKS[self.task]
+
+    @property
+    def scoring_name(self) -> str:
+        wanted = self.scoring
+        return wanted if isinstance(wanted, str) else getattr(wanted, "__name__", repr(wanted))
+
+    def split_of(self, data: Data) -> str:
+        return self.split or data.split
+
+
+@dataclass(frozen=True)
+class SpaceOptions(Options):
+    space: Any = option(None, "Genes in place of the learner's own.")
+    fixed: Any = option(None, "Fix a parameter. Can be repeated.", metavar="NAME=VALUE")
+    search: str = option(
+        "both",
+        "Choose features, parameters or both.",
+        choices=("both", "features", "params"),
+        noun="kind of search",
+    )
+    force: Any = option(
+        (), "Features that are always on, such as 1,3 or names.", metavar="FEATURES"
+    )
+    link: Any = option(
+        (), "Features that switch together. Can be repeated.", metavar="FEATURES", repeats=True
+    )
+    max_features: int | None = option(None, "Select at most this many.", low=1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.space, Mapping | None):
+            raise GaoptError(f"space must be one dict from names to values, got {self.space!r}.")
+        if self.search == "params" and self.max_features:
+            raise GaoptError("A search of params alone keeps every feature: drop max_features.")
+        self._settle("fixed", self.fixed or {})

@@ -1,0 +1,100 @@
+"""Scoring candidates of a compiled learner, without a pipeline."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property, partial
+from typing import Any
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+
+from gaopt.datasets.dataset import Dataset, take_rows
+from gaopt.datasets.folds import Fold
+from gaopt.registry import resolve
+from gaopt.space.candidate import Candidate
+from gaopt.space.features import Columns
+from gaopt.space.space import Params
+from gaopt.stats.metrics import Codes, Floats
+from gaopt.tasks.table.decoder import Decoder, Recipe
+from gaopt.tasks.table.scoring import Replay, Scoring
+from learners.table import encode_table
+
+_building = threading.Lock()
+
+
+class FastPath:
+    """It keeps each fold's statistics from one candidate to the next."""
+
+    def __init__(
+        self, data: Dataset, folds: Sequence[Fold], decoder: Decoder, scoring: Scoring
+    ) -> None:
+        self.data, self.folds, self.decoder, self.scoring = data, folds, decoder, scoring
+        self._compiled: dict[tuple[str, int], Any] = {}
+
+    def tallies(
+        self, candidate: Candidate, recipe: Recipe, variants: Sequence[Params], predictions: Any
+    ) -> Iterator[Floats]:
+        name, scoring = recipe.entrant.name, self.scoring
+        params = {**self.decoder.lineup.defaults[name], **recipe.params}
+        settings = _free_settings(variants, recipe.entrant.learner.free, f"{name}.", params)
+        for index, (_, test) in enumerate(self.folds):
+            fold, features = self._fold(index, candidate, recipe)
+            predicted = fold.predict(features, params, settings)
+            if predictions is not None:
+                predictions[test] = scoring.classes[predicted[0]]
+            if scoring.label_metric is not None:
+                yield scoring.label_metric.tally(self._table.labels[test], predicted)
+            else:
+                shares = cache(partial(fold.predict_proba, features, params, settings))
+                yield self._replay(index, predicted, shares)
+
+    def _replay(self, index: int, predicted: Codes, shares: Callable[[], Floats]) -> Floats:
+        """Have a scikit-learn scorer judge each variant's answers."""
+        (train, test), classes = self.folds[index], self.scoring.classes
+        seen = np.unique(self._table.labels[train])
+
+        def shares_of(variant: int) -> Floats:
+            return shares()[variant][:, seen]
+
+        models = (
+            Replay(classes[seen], classes[codes], partial(shares_of, variant))
+            for variant, codes in enumerate(predicted)
+        )
+        return np.array([self.scoring.tally_model(m, None, self.data.y[test]) for m in models])
+
+    def _fold(self, index: int, candidate: Candidate, recipe: Recipe) -> tuple[Any, Columns]:
+        """The learner's fast path for one fold, and the candidate's columns in it."""
+        (train, test), key = self.folds[index], (recipe.entrant.name, index)
+        is_shared = not recipe.sample and not recipe.represents
+        if is_shared and key in self._compiled:  # The usual case, which needs no lock.
+            return self._compiled[key], candidate.features
+        fold_class = resolve(recipe.entrant.learner.fast_path)
+        if is_shared:
+            with _building:  # Two threads would each build the first folds.
+                if key not in self._compiled:
+                    self._compiled[key] = fold_class(self._table, train, test)
+            return self._compiled[key], candidate.features
+        # Other rows or values mean other statistics, which few candidates would share.
+        if recipe.sample:
+            train = train[recipe.sample.rows(self.data.y[train])]
+        if not recipe.represents:
+            return fold_class(self._table, train, test), candidate.features
+        steps = Pipeline(self.decoder.column_steps(candidate, recipe))
+        X = steps.fit(take_rows(self.data.X, train)).transform(self.data.X)
+        return fold_class(encode_table(X, self.data.y), train, test), tuple(range(X.shape[1]))
+
+    @cached_property
+    def _table(self) -> Any:
+        return encode_table(self.data.X, self.data.y)
+
+
+def _free_settings(
+    variants: Sequence[Params], free: Sequence[str], prefix: str, params: Params
+) -> tuple[tuple[Any, ...], ...]:
+    """The values of the `free` parameters in each variant; `params` has those that none varies."""
+    keys = [prefix + name if prefix + name in variants[0] else name for name in free]
+    columns = [
+        [v[key] for v in variants] if key in variants[0] else [params[key]] * len(variants)
+        for key in keys
+    ]
+    return tuple(zip(*columns, strict=True)) or ((),)

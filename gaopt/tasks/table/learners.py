@@ -1,0 +1,164 @@
+"""The learners of tables that have a name."""
+
+from gaopt.space.genes import Bit, Choice, LogReal, Ordered
+from gaopt.tasks.learner import Genes, Learner
+
+_WITH_NEIGHBOURS = {"algorithm": ["ib1", "tribl", "tribl2"]}  # IGTree has none.
+_ALGORITHM_GENES = {
+    "algorithm": Choice(["ib1", "igtree", "tribl", "tribl2"]),
+    "metric": Choice(["overlap", "mvdm", "jeffrey", "jensen_shannon"], when=_WITH_NEIGHBOURS),
+    "tribl_depth": Ordered([1, 2, 3], when={"algorithm": "tribl"}),
+}
+
+
+def _reconcile_memory_genes(genes: Genes, added: Genes) -> Genes:
+    kept = dict(genes)
+    if "metric[1]" in added:  # Every feature has its own.
+        kept.pop("metric", None)
+    if "algorithm" in added and "metric" in kept:
+        kept |= {n: kept[n].given(kept["metric"].when) for n in ("k", "voting") if n in kept}
+    return kept
+
+
+TABLE_LEARNERS = (
+    Learner(
+        "timbl",
+        {"classify": "learners.memory.classifier:MemoryBasedClassifier"},
+        {
+            "algorithm": Choice(["ib1"]),
+            "metric": Choice(["overlap", "mvdm"]),
+            "weighting": Choice(
+                ["gain_ratio", "none", "info_gain", "chi_squared", "shared_variance"]
+            ),
+            "k": Ordered([1, 3, 5, 7, 9, 11, 15, 25, 35, 45]),
+            "voting": Choice(
+                ["majority", "inverse_distance", "inverse_linear", "exponential_decay"]
+            ),
+        },
+        gene_sets={"algorithm": _ALGORITHM_GENES},
+        reconcile=_reconcile_memory_genes,
+        free=("k", "voting"),
+        encoding=None,
+        fast_path="learners.memory.fold:MemoryFold",
+        takes_sparse=False,
+        per_feature={"metric": "feature_metrics", "weight": "feature_weights"},
+    ),
+    Learner(
+        "ripper",
+        {"classify": "learners.ripper.classifier:RipperClassifier"},
+        {
+            "class_order": Choice(["increasing", "decreasing", "mdl"]),
+            "negation": Bit(),
+            "simplification": Ordered([0.5, 1.0, 1.5]),
+            "min_coverage": Ordered([1, 2, 3, 4]),
+        },
+        arguments={"random_state": None},
+        encoding=None,
+        fast_path="learners.ripper.fold:RipperFold",
+        takes_sparse=False,
+    ),
+    Learner(
+        "tree",
+        {
+            "classify": "sklearn.tree:DecisionTreeClassifier",
+            "regress": "sklearn.tree:DecisionTreeRegressor",
+        },
+        {
+            "criterion": Choice(["gini", "entropy"]),
+            "max_depth": Ordered([2, 4, 8, 16, None]),
+            "min_samples_leaf": Ordered([1, 2, 5, 10]),
+        },
+        only_for={"criterion": "classify"},
+        encoding="one-hot",
+    ),
+    Learner(
+        "forest",
+        {
+            "classify": "sklearn.ensemble:RandomForestClassifier",
+            "regress": "sklearn.ensemble:RandomForestRegressor",
+        },
+        {
+            "max_features": Ordered(["log2", "sqrt", 0.3]),
+            "max_depth": Ordered([4, 12, None]),
+            "min_samples_leaf": Ordered([1, 2, 5]),
+        },
+        encoding="one-hot",
+    ),
+    Learner(
+        "boosting",
+        {
+            "classify": "sklearn.ensemble:HistGradientBoostingClassifier",
+            "regress": "sklearn.ensemble:HistGradientBoostingRegressor",
+        },
+        {
+            "learning_rate": Ordered([0.03, 0.1, 0.3]),
+            "max_leaf_nodes": Ordered([4, 12, 31]),
+            "min_samples_leaf": Ordered([5, 20]),
+            "l2_regularization": Ordered([0.0, 1.0]),
+        },
+        # Early stopping sets rows aside by class, which fails on a class of one row.
+        arguments={"early_stopping": False},
+        encoding="ordinal",
+    ),
+    Learner(
+        "naive-bayes",
+        {"classify": "sklearn.naive_bayes:MultinomialNB"},
+        {"alpha": LogReal(0.001, 10), "fit_prior": Bit()},
+        encoding="binned",
+    ),
+    Learner(
+        "knn",
+        {
+            "classify": "sklearn.neighbors:KNeighborsClassifier",
+            "regress": "sklearn.neighbors:KNeighborsRegressor",
+        },
+        {
+            "n_neighbors": Ordered([1, 3, 5, 9, 15, 25]),
+            "weights": Choice(["uniform", "distance"]),
+            "p": Choice([2, 1]),
+        },
+        encoding="one-hot",
+        feels_scale=True,
+    ),
+    Learner(
+        "logistic",
+        {"classify": "sklearn.linear_model:LogisticRegression"},
+        {"C": LogReal(0.01, 100), "class_weight": Choice([None, "balanced"])},
+        arguments={"max_iter": 500},
+        encoding="one-hot",
+        feels_scale=True,
+    ),
+    Learner(
+        "svm",
+        {
+            "classify": "sklearn.svm:SVC",
+            "regress": "sklearn.svm:SVR",
+        },
+        {
+            "kernel": Choice(["rbf", "linear"]),
+            "C": LogReal(0.01, 100),
+            "gamma": Choice(["scale", 0.01, 0.1, 1.0], when={"kernel": "rbf"}),
+        },
+        encoding="one-hot",
+        feels_scale=True,
+    ),
+    Learner(
+        "perceptron",
+        {"classify": "sklearn.linear_model:Perceptron"},
+        {
+            "penalty": Choice([None, "l2", "l1"]),
+            "alpha": LogReal(1e-6, 1e-2, when={"penalty": ["l2", "l1"]}),
+            "class_weight": Choice([None, "balanced"]),
+        },
+        encoding="one-hot",
+        feels_scale=True,
+    ),
+    Learner(
+        "majority",
+        {
+            "classify": "sklearn.dummy:DummyClassifier",
+            "regress": "sklearn.dummy:DummyRegressor",
+        },
+        encoding=None,
+    ),
+)

@@ -1,0 +1,193 @@
+"""The interface between the data and everything else."""
+
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from gaopt.datasets.folds import Fold, make_folds
+from gaopt.datasets.units import Data, Examples
+from gaopt.errors import GaoptError, unknown
+from gaopt.runs.records import Explanation, Identity
+from gaopt.search.fitting import fit_from_tallies
+from gaopt.search.methods import GA, Method
+from gaopt.search.workers import one_thread
+from gaopt.space.candidate import Candidate, Fit, best_fit
+from gaopt.space.genes import Gene
+from gaopt.space.space import Params, Space
+from gaopt.stats.metrics import ClassReport, Floats, Metric, Tallies
+from gaopt.stats.trial import Trial
+from gaopt.tasks.assembly import assemble
+from gaopt.tasks.entrants import Entrant, find_entrants
+from gaopt.tasks.learner import Genes
+from gaopt.tasks.lineup import Lineup, TaskGene
+from gaopt.tasks.options import Setup, SpaceOptions
+
+
+class Task(ABC):
+    """Units of data, their folds, and the learners that compete on them.
+
+    A new task names its features and metrics, and says how to `train`, `predict` and `tally`. It
+    may then replace any of the defaults below those.
+    """
+
+    feature_names: Sequence[str]
+    metrics: ClassVar[Mapping[str, Metric]] = {}  # By the name that `scoring` takes.
+    genes: ClassVar[Mapping[str, TaskGene]] = {}
+
+    def __init__(
+        self, data: Any, setup: Setup, options: Any = None, folds: Sequence[Fold] = ()
+    ) -> None:
+        """Given `folds` may overlap, so a score is their mean, as in scikit-learn."""
+        self.data, self.setup, self._given_folds = data, setup, folds
+        self.options: Any = options or setup.task_type.options()
+        entrants = [self.admit(entrant) for entrant in find_entrants(setup.learner, setup.task)]
+        self.lineup = Lineup(entrants, self.genes, setup.seed)
+        self.metric = self.find_metric()
+
+    @abstractmethod
+    def train(self, candidate: Candidate, data: Any) -> Any:
+        """A model of any form. `self.lineup.estimator(candidate)` is its unfitted learner."""
+
+    @abstractmethod
+    def predict(self, model: Any, inputs: Any) -> Any:
+        """One prediction for each unit."""
+
+    @abstractmethod
+    def tally(self, data: Any, predictions: Any) -> Any:
+        """One tally for each unit, of the width that `self.metric` takes."""
+
+    # Data, in and out.
+
+    @classmethod
+    def adopt(cls, given: Any, y: Any, groups: Any) -> Sequence[Data]:
+        """The data sets in what a Python caller passed: units, or one or more `Examples`."""
+        if y is not None or groups is not None or isinstance(given, str):
+            raise GaoptError("This task takes a list of units, or Examples with their own groups.")
+        items = [given] if isinstance(given, Examples) else list(given)
+        return items if items and isinstance(items[0], Examples) else [Examples(items)]
+
+    def identity(self) -> Identity:
+        return {**self.data.digests, "task": self.setup.task, **self.options.identity()}
+
+    def to_json(self) -> dict[str, Any]:
+        """What `from_json` needs to train a stored model again."""
+        return {"options": self.options.identity(), "units": list(self.data)}
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any], setup: Setup) -> Self:
+        return cls(Examples(record["units"]), setup, setup.task_type.options(**record["options"]))
+
+    def show(self, predictions: Any) -> str:
+        """Predictions as the command line writes them."""
+        return "".join(f"{prediction}\n" for prediction in predictions)
+
+    # The space.
+
+    def space(self, method: Method = GA, options: SpaceOptions | None = None) -> Space:
+        return assemble(self, method, options or SpaceOptions())
+
+    @property
+    def default(self) -> Candidate:
+        """The untuned learner, on all features."""
+        return Candidate(tuple(range(len(self.feature_names))))
+
+    def admit(self, entrant: Entrant) -> Entrant:
+        """Adapt a learner to this data, or refuse it."""
+        return entrant
+
+    def added_genes(self, method: Method) -> Genes:
+        """Genes to search besides the learners' own."""
+        return {}
+
+    def check_gene(self, name: str, gene: Gene) -> None:  # noqa: B027
+        """Refuse values that one of the task's `genes` cannot take."""
+
+    def scores_free_settings(self, genes: Genes) -> bool:
+        """Whether `fold_tallies` takes several variants."""
+        return False
+
+    # The search score.
+
+    def find_metric(self) -> Metric:
+        if self.setup.scoring not in self.metrics:
+            raise unknown("scoring", self.setup.scoring, self.metrics)
+        return self.metrics[self.setup.scoring]
+
+    @cached_property
+    def folds(self) -> Sequence[Fold]:
+        data, setup = self.data, self.setup
+        return self._given_folds or make_folds(
+            data, setup.folds, setup.split_of(data), setup.seed, setup.task_type.unit
+        )
+
+    def cross_validate(
+        self,
+        candidate: Candidate,
+        variants: Sequence[Params] = ({},),
+        leader: Sequence[float] = (),
+        predictions: Any = None,
+    ) -> Fit:
+        """Score `candidate` with each of `variants`. A failure is a result, not an exception.
+
+        With a `leader`'s fold scores, a hopeless candidate is dropped early. An array given as
+        `predictions` receives each unit's prediction under the first variant.
+        """
+        tallies = self.fold_tallies(candidate, variants, predictions)
+        pooled, name = not self._given_folds, self.setup.scoring_name
+        return fit_from_tallies(candidate, variants, tallies, self.metric, name, pooled, leader)
+
+    def fold_tallies(
+        self, candidate: Candidate, variants: Sequence[Params], predictions: Any
+    ) -> Iterator[Floats]:
+        """Yield each fold's summed tallies, as `[variant, count]`."""
+        for train, test in self.folds:
+            tested = self.data.take(test)
+            predicted = self.predict(self.train(candidate, self.data.take(train)), tested)
+            for position, prediction in zip(test, predicted, strict=True):
+                if predictions is not None:
+                    predictions[position] = prediction
+            yield np.sum(self.tally(tested, predicted), axis=0, dtype=float)[np.newaxis]
+
+    def is_compiled(self, candidate: Candidate) -> bool:
+        """Whether its fit releases the GIL, so that threads can stand in for processes."""
+        return False
+
+    def warm_up(self) -> None:  # noqa: B027
+        """Load or compile code, so that no clock counts that."""
+
+    # The final model, and its test score.
+
+    def members(self, fits: Sequence[Fit]) -> list[Candidate]:
+        """The candidates that make up the final model, the winner first."""
+        return [best_fit(fits).candidate]
+
+    def train_together(self, members: Sequence[Candidate]) -> Any:
+        return self.train(members[0], self.data)
+
+    def fit(self, members: Sequence[Candidate]) -> Any:
+        """The final model, on all units. Its failure is bad input, such as a value out of range."""
+        try:
+            with one_thread(), warnings.catch_warnings():
+                warnings.simplefilter("ignore", ConvergenceWarning)
+                warnings.simplefilter("ignore", FutureWarning)  # About our genes, not users' code.
+                return self.train_together(members)
+        except Exception as error:  # The learner may be anybody's code.
+            raise GaoptError(f"The learner failed: {type(error).__name__}: {error}") from error
+
+    def test(self, model: Any, data: Any) -> Trial:
+        """Try a final model on other units."""
+        predictions = self.predict(model, data)
+        tallies = Tallies(np.asarray(self.tally(data, predictions), dtype=float))
+        return Trial(self.metric, tallies, data.groups, predictions)
+
+    def breakdown(self, data: Any, predictions: Any) -> ClassReport | None:
+        """Scores by class, if the task has classes."""
+        return None
+
+    def explain(self, model: Any, members: Sequence[Candidate]) -> Explanation:
+        return {"timbl_options": None, "rules": None}

@@ -1,0 +1,20 @@
+"""Wording that messages and reports share. Users' names and values stay text."""
+
+from collections.abc import Sequence
+
+
+def printable(text: object) -> str:
+    """Spell out control characters, which could otherwise drive the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+
+
+def shown(value: str) -> str:
+    return repr(value if len(value) <= 40 else value[:37] + "...")
+
+
+def listed(items: Sequence[str], most: int = 8) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if items[most:] else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
