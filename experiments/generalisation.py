@@ -4,6 +4,7 @@ Every search gets as many fits as forward selection used in the same outer fold.
 """
 
 from functools import partial
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
@@ -12,12 +13,8 @@ from joblib import Parallel, delayed
 
 from experiments import peers
 from experiments.results import ROOT, SENSE_SETS, WORK, markdown, publish, remembered
-from gaopt import load_dataset
-from gaopt.datasets.folds import make_folds
-from gaopt.space.candidate import best_fit
-from gaopt.studies.searcher import Plan
-from gaopt.studies.settings import Limits, Settings
-from gaopt.tasks.table.committee import choose_members
+from gaopt import evolve, load_dataset
+from gaopt.extend import make_folds, make_task
 
 SETS = (*SENSE_SETS, "diminutive")
 OUTER_FOLDS = dict.fromkeys(SENSE_SETS, 5) | {"diminutive": 3}
@@ -30,28 +27,27 @@ PAGE = ROOT / "docs" / "genetic-search.md"
 def run_fold(name: str, seed: int, fold: int) -> dict[str, Any]:
     data = load_dataset(name)
     train, test = make_folds(data, OUTER_FOLDS[name], "stratified", seed)[fold]
-    plan = Plan(data.take(train), Settings(folds=INNER_FOLDS, seed=seed, jobs=1))
-    fits = {"forward selection": plan.search("forward", Limits()).fits}
-    budget = len(fits["forward selection"])
-    for title in ("GA", "random search"):
-        fits[title] = plan.search(OURS[title], Limits(budget=budget)).fits
+    seen, options = data.take(train), {"folds": INNER_FOLDS, "seed": seed}
+    results, budget = {}, None
+
+    def record(search: float, fits: int, single: Any, vote: Any) -> dict[str, Any]:
+        right = [test[m.predict(data.X[test]) == data.y[test]].tolist() for m in (single, vote)]
+        return {"search": search, "fits": fits, "single": right[0], "vote": right[1]}
+
+    for title, method in OURS.items():
+        with TemporaryDirectory() as out:
+            search = partial(evolve, seen, method=method, holdout=0, out=out, report=False, jobs=1)
+            run = search(budget=budget, **options)
+            result, single = run.result, run.model  # The next call overwrites both, with no fits.
+            vote = search(budget=budget, vote=VOTERS, **options).model
+        results[title] = record(result["search_score"], result["fits"], single, vote)
+        budget = results["forward selection"]["fits"]
+    task = make_task(seen, vote=VOTERS, **options)
     for title, peer in PEERS.items():
-        fits[title] = peer(peers.Objective(plan, budget), seed)
-
-    def right_rows(title: str, voters: int) -> list[int]:
-        model = plan.decoder.build_vote(choose_members(fits[title], voters))
-        predicted = model.fit(plan.data.X, plan.data.y).predict(data.X[test])
-        return test[predicted == data.y[test]].tolist()
-
-    return {
-        title: {
-            "search": best_fit(own).score,
-            "fits": len(own),
-            "single": right_rows(title, 1),
-            "vote": right_rows(title, VOTERS),
-        }
-        for title, own in fits.items()
-    }
+        fits = peer(peers.Objective(task, budget), seed)
+        best, members = max(fits, key=lambda fit: fit.rank), task.members(fits)
+        results[title] = record(best.score, len(fits), task.fit(members[:1]), task.fit(members))
+    return results
 
 
 class Scores:

@@ -7,11 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from experiments.timing import Cost, measure
-from gaopt import load_dataset
-from gaopt.datasets.dataset import Dataset
-from learners import RipperClassifier
-from learners.ripper.fold import RipperFold
-from learners.table import encode_table
+from gaopt import Dataset, load_dataset
+from gaopt.extend import make_task
 
 WEKA_JAR = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")  # Where Debian puts it.
 DATASETS = ("diminutive", "wsd-line", "wsd-little", "wsd-make", "wsd-then", "wsd-time")
@@ -20,20 +17,19 @@ N_FOLDS = 10
 
 def write_arff(path: Path, data: Dataset) -> None:
     """Write symbols as their codes, which need no quoting and change nothing for a learner."""
-    table = encode_table(data.X, data.y)
     lines, cells = ["@relation rows"], []
-    for feature, (column, codes) in enumerate(zip(table.columns, table.codes, strict=True)):
+    for feature, column in enumerate(data.X.T.tolist()):
         if data.numeric[feature]:
             kind = "numeric"
-            spellings = ["?" if np.isnan(x) else str(x) for x in column.numbers]
+            cells.append([str(x) if np.isfinite(x) else "?" for x in column])
         else:
-            spellings = [f"v{code}" for code in range(len(column.values))]
-            kind = f"{{{','.join(spellings)}}}"
+            codes = {symbol: f"v{code}" for code, symbol in enumerate(dict.fromkeys(column))}
+            kind = f"{{{','.join(codes.values())}}}"
+            cells.append([codes[symbol] for symbol in column])
         lines.append(f"@attribute f{feature + 1} {kind}")
-        cells.append([spellings[code] for code in codes])
-    classes = [f"c{code}" for code in range(len(table.classes))]
-    lines += [f"@attribute class {{{','.join(classes)}}}", "@data"]
-    lines += map(",".join, zip(*cells, [classes[label] for label in table.labels], strict=True))
+    classes = {label: f"c{code}" for code, label in enumerate(np.unique(data.y))}
+    lines += [f"@attribute class {{{','.join(classes.values())}}}", "@data"]
+    lines += map(",".join, zip(*cells, [classes[label] for label in data.y], strict=True))
     path.write_text("\n".join(lines) + "\n")
 
 
@@ -59,13 +55,11 @@ def jrip_accuracy(cost: Cost) -> float:
 
 def interleaved_accuracy(data: Dataset) -> float:
     """Cross-validate the default `RipperClassifier`, with row i in fold i mod 10."""
-    table, rows = encode_table(data.X, data.y), np.arange(len(data))
-    params, predicted = RipperClassifier().get_params(), np.empty_like(rows)
-    for part in range(N_FOLDS):
-        is_test = rows % N_FOLDS == part
-        fold = RipperFold(table, rows[~is_test], rows[is_test])
-        predicted[is_test] = fold.predict(range(table.n_features), params, ((),))[0]
-    return float(np.mean(predicted == table.labels))
+    task = make_task(data, learner="ripper", split="interleaved", folds=N_FOLDS)
+    fit = task.cross_validate(task.default)
+    if not fit.usable:  # A failure would otherwise be timed as a fast fit.
+        raise RuntimeError(fit.error)
+    return fit.score
 
 
 def main() -> None:

@@ -16,18 +16,17 @@ from sklearn_genetic import GASearchCV
 from sklearn_genetic.callbacks.base import BaseCallback
 from sklearn_genetic.space import Categorical
 
-from gaopt.space.candidate import Candidate, Fit
-from gaopt.studies.searcher import Plan
+from gaopt.extend import Candidate, Fit, Task
 
 MAX_PROPOSALS = 3  # Times the budget. A peer that only repeats itself would otherwise never end.
 
 
 class Objective:
-    def __init__(self, plan: Plan, budget: int) -> None:
-        self._plan, self._space, self.budget = plan, plan.space("ga"), budget
+    def __init__(self, task: Task, budget: int) -> None:
+        self._task, self._space, self.budget = task, task.space(), budget
         self._cache: dict[Candidate, Fit] = {}
         self._proposals = 0
-        self.choices = {f"use{column}": (True, False) for column in range(plan.n_features)}
+        self.choices = {f"use{column}": (True, False) for column in task.default.features}
         for name, gene in self._space.genes.items():
             if name not in self._space.free and len(gene.grid()) > 1:
                 self.choices[name] = gene.grid()
@@ -42,14 +41,13 @@ class Objective:
 
     def __call__(self, chosen: Mapping[str, Any]) -> float:
         self._proposals += 1
-        bits = [chosen[f"use{column}"] for column in range(self._plan.n_features)]
+        bits = [chosen[f"use{column}"] for column in self._task.default.features]
         if not any(bits):
             return 0.0
         candidate = self._space.decode(bits, {**self._space.start, **chosen})
         if candidate not in self._cache:
-            self._cache[candidate] = self._plan.problem.fit(
-                candidate, self._space.variants(candidate)
-            )
+            variants = self._space.variants(candidate)
+            self._cache[candidate] = self._task.cross_validate(candidate, variants)
         return self._cache[candidate].score
 
 
@@ -98,8 +96,6 @@ class _StopWhenSpent(BaseCallback):
 
 def genetic_opt(objective: Objective, seed: int) -> list[Fit]:
     """Its own classes search features or parameters; as parameters, the bits make it joint."""
-    random.seed(seed)
-    np.random.seed(seed)
     search = GASearchCV(
         _Carrier(**{name: values[0] for name, values in objective.choices.items()}),
         cv=[([0], [1])],
@@ -109,6 +105,8 @@ def genetic_opt(objective: Objective, seed: int) -> list[Fit]:
         refit=False,
         verbose=False,
     )
+    random.seed(seed)  # Only now: each `Categorical` reseeds it from the system.
+    np.random.seed(seed)
     with warnings.catch_warnings(), suppress(_Spent):
         warnings.simplefilter("ignore")
         search.fit(np.zeros((2, 1)), [0, 1], callbacks=_StopWhenSpent(objective))

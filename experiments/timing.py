@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from gaopt.datasets.dataset import Dataset
+from gaopt import Dataset
 
 
 @dataclass(frozen=True)

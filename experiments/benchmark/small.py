@@ -1,5 +1,6 @@
 """Diminutive: single candidates and the grid beside TiMBL, RIPPER beside JRip, and two jobs."""
 
+from functools import partial
 from itertools import product
 from pathlib import Path
 from random import Random
@@ -8,29 +9,26 @@ from statistics import median
 from experiments.jrip import N_FOLDS, interleaved_accuracy, jrip_cross_validation
 from experiments.results import markdown
 from experiments.timing import gaopt, median_seconds, timbl_cross_validation, write_folds
-from gaopt import load_dataset
-from gaopt.space.candidate import Candidate
-from gaopt.studies.searcher import Plan
-from gaopt.studies.settings import Limits, Settings
+from gaopt import evolve, load_dataset
+from gaopt.extend import Candidate, make_task
 
 SAMPLE = 100
 JOB_PAIRS = 7  # On shared cores, single ratios differ by a quarter.
 
 
 def beside_originals(folder: Path) -> str:
-    data, settings = load_dataset("diminutive"), Settings(split="interleaved", jobs=1)
-    plan, rng = Plan(data, settings), Random(0)
-    space = plan.space("ga")
-    plan.warm_up()
-    write_folds(folder, [data.take(test) for _, test in plan.folds])
+    data, split = load_dataset("diminutive"), "interleaved"
+    task, rng = make_task(data, split=split), Random(0)
+    space, n_features = task.space(), len(task.feature_names)
+    task.warm_up()
+    write_folds(folder, [data.take(test) for _, test in task.folds])
 
     def timbl_seconds(candidate: Candidate) -> float:
-        learner = plan.decoder.build(candidate).fit(data.X, data.y)[-1]
-        options = learner.timbl_options(candidate.features, plan.n_features)
+        options = task.fit([candidate])[-1].timbl_options(candidate.features, n_features)
         return timbl_cross_validation(folder, options).seconds
 
     def score_all() -> None:
-        fresh = Plan(data, settings)  # Encoding and fold statistics count too.
+        fresh = make_task(data, split=split)  # Encoding and fold statistics count too.
         for candidate in candidates:
             fresh.cross_validate(candidate)
 
@@ -38,10 +36,11 @@ def beside_originals(folder: Path) -> str:
     times = {
         "100 random candidates": (median_seconds(score_all), sum(map(timbl_seconds, candidates)))
     }
-    fits = list(space.grid([True] * plan.n_features))
+    fits = list(space.grid([True] * n_features))
     grid = [fit.updated(variant) for fit, variant in product(fits, space.variants(fits[0]))]
+    search = partial(evolve, data, method="grid", split=split, holdout=0, report=False, jobs=1)
     times["the 400-setting grid"] = (
-        median_seconds(lambda: Plan(data, settings).search("grid", Limits())),
+        median(search(out=folder / f"grid{repeat}").result["seconds"] for repeat in range(3)),
         sum(map(timbl_seconds, rng.sample(grid, SAMPLE))) * len(grid) / SAMPLE,
     )
     interleaved_accuracy(data)  # Loads RIPPER's kernels.

@@ -2,10 +2,12 @@
 
 import io
 import json
+import runpy
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +15,6 @@ from sklearn.base import clone
 
 from experiments.results import SENSE_SETS, remembered
 from gaopt import load_dataset, load_run
-from gaopt.cli import main as gaopt
 
 LEARNERS = ("timbl", "ripper")
 TAGGING_SETS = ("tag-unknown", "tag-known")
@@ -119,11 +120,11 @@ def _command(method: str) -> tuple[str, ...]:
 
 
 def call(*arguments: Any) -> str:
-    """Run a gaopt command in this process, and return what it prints."""
-    out, err = io.StringIO(), io.StringIO()
+    """Run `python -m gaopt` in this process, to spare its start-up, and return what it prints."""
+    out, err, line = io.StringIO(), io.StringIO(), ["gaopt", *map(str, arguments)]
     try:
-        with redirect_stdout(out), redirect_stderr(err):
-            gaopt([str(argument) for argument in arguments])
+        with redirect_stdout(out), redirect_stderr(err), patch("sys.argv", line):
+            runpy.run_module("gaopt", run_name="__main__")
     except SystemExit as stop:
         if stop.code:
             raise RuntimeError(f"gaopt {arguments} failed: {err.getvalue()[-1000:]}") from None

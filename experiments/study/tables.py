@@ -8,15 +8,16 @@ from statistics import mean, median
 
 import numpy as np
 from matplotlib.figure import Figure
+from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.multitest import multipletests
 
 from experiments.results import markdown
 from experiments.study.paper import TABLE_1, TABLE_2
 from experiments.study.protocol import CONDITIONS, LEARNERS, TAGGING_SETS, Result, Study
 from gaopt import load_run
-from gaopt.report.text import show_p
-from gaopt.stats.significance import holm, mcnemar
 
 PAPER_CONDITIONS = ("default", "grid", "forward")
+EXACT_BELOW = 1000  # Disagreements, as in `gaopt compare`.
 
 
 def _percent(score: float) -> str:
@@ -66,13 +67,20 @@ def _scores(study: Study, name: str, learner: str, honest: bool) -> dict[str, fl
     return {method: result[key] for method, result in study.cells(name, learner).items()}
 
 
+def _mcnemar(a_is_right: np.ndarray, b_is_right: np.ndarray) -> float:
+    only_a, only_b = np.sum(a_is_right & ~b_is_right), np.sum(b_is_right & ~a_is_right)
+    exact = only_a + only_b < EXACT_BELOW or only_a == only_b
+    return mcnemar([[0, only_a], [only_b, 0]], exact=exact).pvalue
+
+
 def _p_values(study: Study, name: str, learner: str) -> dict[tuple[str, str], float]:
     """McNemar's test with Holm's correction, for each condition against each earlier one."""
     if name not in TAGGING_SETS:
         return {(p["a"], p["b"]): p["p_value"] for p in study.nested(name, learner)["pairs"]}
     right = {method: study.right_on_test_rows(name, learner, method) for method in CONDITIONS}
     pairs = [(a, b) for b, a in combinations(CONDITIONS, 2)]
-    return dict(zip(pairs, holm([mcnemar(right[a], right[b]) for a, b in pairs]), strict=True))
+    p_values = [_mcnemar(right[a], right[b]) for a, b in pairs]
+    return dict(zip(pairs, multipletests(p_values, method="holm")[1], strict=True))
 
 
 def nested_table(study: Study) -> str:
@@ -83,7 +91,8 @@ def nested_table(study: Study) -> str:
         tested = ["", ""]
         if label in names:  # One set, not a mean.
             p_values = _p_values(study, label, learner)
-            tested = [show_p(p_values["forward", "default"]), show_p(p_values["ga", "forward"])]
+            shown = p_values["forward", "default"], p_values["ga", "forward"]
+            tested = ["< 0.001" if p < 0.001 else f"{p:.3f}" for p in shown]
         rows.append([label, learner, *_cells(study, names, learner, honest=True), *gains, *tested])
     figures = ("gain in Table 1", "real gain", "p: (iii) to (i)", "p: (iv) to (iii)")
     return markdown(("set", "learner", *CONDITIONS.values(), *figures), rows, labels=2)
