@@ -41,7 +41,10 @@ __all__ = [
     "register",
 ]
 # What commands and functions take besides declared options.
-_RESERVED = "config data dataset features help json method out report scheduler set sizes test"
+_RESERVED = (
+    "as_json config data dataset features file help json method n_jobs out per_class point "
+    "predictions random_state report run scheduler set sizes test trust verbose y"
+)
 
 
 def register(*entries: TaskType | Learner | Method) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from functools import cache
 from numbers import Integral, Real
 from types import UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
 from gaopt.errors import GaoptError, unknown
 
@@ -76,7 +76,7 @@ def declarations(group: type[Options]) -> dict[str, tuple[Any, Declaration]]:
     found, hints = {}, _type_hints(group)
     for each in fields(group):
         hint = hints[each.name]
-        kind = get_args(hint)[0] if isinstance(hint, UnionType) else hint
+        kind = get_args(hint)[0] if get_origin(hint) in (Union, UnionType) else hint
         if Declaration not in each.metadata:
             raise GaoptError(f"Declare {group.__name__}.{each.name} with option(default, help).")
         found[each.name] = get_origin(kind) or kind, each.metadata[Declaration]

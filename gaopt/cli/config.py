@@ -71,7 +71,8 @@ def _set_default(context: click.Context, key: str, value: Any, folder: Path) -> 
     if option is None or key == "config":
         # One file may serve several commands, so another command's option is no mistake.
         commands = getattr(context.find_root().command, "commands", {}).values()
-        known = {_key(other) for command in commands for other in command.params} - {"config"}
+        flags = (c.list_flags() if hasattr(c, "list_flags") else c.params for c in commands)
+        known = {_key(other) for each in flags for other in each} - {"config"}
         if key not in known:
             raise unknown("option", key, sorted(known))
         return
@@ -120,7 +121,9 @@ def save(journal: Journal, setup: Setup) -> None:
         key, value = _key(option), (context.params | settled).get(str(option.name))
         if key == "config" and value is not None:
             config["space"] = _plain(value)
-        elif key not in NOT_SAVED and value is not False and value not in (None, (), {}):
+        elif value is False and not option.secondary_opts:  # A switch that is off by default.
+            continue
+        elif key not in NOT_SAVED and value not in (None, (), {}):
             config[key] = _plain(value)
     heading = f"# Repeat this with: gaopt {context.command.name} --config {NAME}\n"
     write_file(journal.folder / NAME, (heading + tomli_w.dumps(config)).encode(errors="replace"))

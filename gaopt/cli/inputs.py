@@ -9,7 +9,7 @@ import click
 from gaopt.cli.flags import INPUT_FILE, Flags, flags_of, say, take
 from gaopt.datasets.sources import Source
 from gaopt.datasets.units import Data
-from gaopt.options import as_list, declarations
+from gaopt.options import as_list
 from gaopt.search.options import FitOptions
 from gaopt.studies.options import HoldOut, RunOptions
 from gaopt.tasks.catalog import TASKS, TaskType
@@ -45,10 +45,9 @@ def take_source(task: TaskType, given: dict[str, Any]) -> Source:
         given[name] = given.get(name) or None  # A config's `false` leaves it to the guess.
     source = take(task.source, given)
     for other in TASKS.values():
-        for name, (_, declared) in declarations(other.source).items():
-            if given.pop(name, declared.default) != declared.default:
-                flag = "--" + name.replace("_", "-")
-                raise click.UsageError(f"{flag} is not for the task {task.name}.")
+        for name in reversed(take(other.source, given).identity()):
+            flag = "--" + name.replace("_", "-")
+            raise click.UsageError(f"{flag} is not for the task {task.name}.")
     return source
 
 

@@ -26,6 +26,8 @@ class Source(Options):
 
     def read(self, path: Path, test: Path | None, report: Report) -> Data:
         tested = Examples(self.units(test)) if test else None
+        if test and not tested:
+            raise GaoptError(f"{test} holds nothing to test on.")
         return Examples(self.units(path), path.stem, test=tested)
 
     def read_bundled(self, name: str, test: Path | None, report: Report) -> Data:

@@ -132,7 +132,9 @@ class TableTask(Task):
         check_pipeline_gene(name, gene, self.data.numeric)
 
     def scores_free_settings(self, genes: Genes) -> bool:
-        return not self._scoring.needs_model and "bagging" not in genes
+        learners = (entrant.learner for entrant in self.lineup.entrants.values())
+        have_paths = all(learner.fast_path for learner in learners if learner.free)
+        return have_paths and not self._scoring.needs_model and "bagging" not in genes
 
     def find_metric(self) -> Metric:
         wanted = self.setup.scoring
