@@ -12,12 +12,14 @@ from gaopt.search.methods import METHODS, Method
 from gaopt.search.options import Limits
 from gaopt.search.strategies.base import Strategy
 from gaopt.space.candidate import Candidate, Fit
+from gaopt.space.space import Space
 from gaopt.stats.metrics import Metric, Ratio
 from gaopt.studies.comparison.design import Design
 from gaopt.studies.options import SHARED_GROUPS, HoldOut, RunOptions
 from gaopt.studies.searcher import adopt, build_task
 from gaopt.tasks.catalog import TASKS, TaskType
 from gaopt.tasks.learner import Learner
+from gaopt.tasks.lineup import TaskGene
 from gaopt.tasks.options import Setup
 from gaopt.tasks.task import Task
 
@@ -32,8 +34,10 @@ __all__ = [
     "Options",
     "Ratio",
     "Source",
+    "Space",
     "Strategy",
     "Task",
+    "TaskGene",
     "TaskType",
     "make_folds",
     "make_task",
@@ -57,7 +61,7 @@ def register(*entries: TaskType | Learner | Method) -> None:
         taken |= {key: held for group in groups for key, held in declarations(group).items()}
         for group in _groups(entry):
             for key, declared in declarations(group).items():
-                if taken.get(key, declared) != declared:
+                if taken.setdefault(key, declared) != declared:
                     raise GaoptError(f"{name}: the option {key} exists. Choose another name.")
         add_entry(entry)
 
@@ -67,7 +71,7 @@ def make_task(data: Any, **options: Any) -> Task:
     checked = RunOptions(**options)
     own = {*declarations(Setup), *declarations(checked[Setup].task_type.options)}
     for name in options.keys() - own:
-        raise GaoptError(f"The option {name} belongs to a search, not to a task.")
+        raise GaoptError(f"The option {name} is for a search, or for another task.")
     return build_task(adopt(checked, data)[0], checked)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields
 from functools import cache
 from numbers import Integral, Real
 from types import UnionType
@@ -49,7 +49,9 @@ class Options:
             if kind in (int, float):
                 check_number(name, value, declared.low, declared.high, whole=kind is int)
             if kind is tuple:
-                value = tuple(as_list(value))
+                value = tuple(_items(name, value, _type_hints(type(self))[name]))
+            if kind is bool and value not in (None, True, False):
+                raise GaoptError(f"{name} must be true or false, got {value!r}.")
             if declared.choices is not None and value is not None:
                 for choice in value if kind is tuple else [value]:
                     if choice not in list(declared.choices):
@@ -74,6 +76,8 @@ class Options:
 def declarations(group: type[Options]) -> dict[str, tuple[Any, Declaration]]:
     """Each option's name, with its type (of a union, the first) and its declaration."""
     found, hints = {}, _type_hints(group)
+    if any(isinstance(getattr(group, name, None), Field) for name in hints):
+        raise GaoptError(f"Decorate {group.__name__} with @dataclass(frozen=True).")
     for each in fields(group):
         hint = hints[each.name]
         kind = get_args(hint)[0] if get_origin(hint) in (Union, UnionType) else hint
@@ -81,6 +85,15 @@ def declarations(group: type[Options]) -> dict[str, tuple[Any, Declaration]]:
             raise GaoptError(f"Declare {group.__name__}.{each.name} with option(default, help).")
         found[each.name] = get_origin(kind) or kind, each.metadata[Declaration]
     return found
+
+
+def _items(name: str, given: Any, hint: Any) -> list[Any]:
+    """A list option's items. Numbers in a text become numbers."""
+    kind = next((kind for kind in get_args(hint) if kind in (int, float)), None)
+    try:
+        return [kind(i) if kind and isinstance(i, str) else i for i in as_list(given)]
+    except ValueError as error:
+        raise GaoptError(f"{name} takes a list of numbers, like 1,2; got {given!r}.") from error
 
 
 def as_list(given: Any) -> list[Any]:

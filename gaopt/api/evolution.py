@@ -27,7 +27,8 @@ def evolve(
     """Set test units aside, search on the rest, test the winner, and return the stored run.
 
     `data` is a bundled set's name, a `Dataset`, or the units of another `task`. `options` are the
-    command's, with `fixed` for `--set`. The same call resumes. Without `report`, nothing is drawn.
+    command's, with `fixed` for `--set`; to read a file, use `read_dataset`. The same call resumes.
+    Without `report`, nothing is drawn.
     """
     checked = RunOptions.from_python(options)
     one, *more = adopt(checked, data)

@@ -9,7 +9,7 @@ import click
 from gaopt.cli import config, inputs
 from gaopt.cli.flags import AS_JSON, PLACE, Flags, command, flags_of, take
 from gaopt.cli.searches import STEP_LIMITS
-from gaopt.search.methods import METHODS
+from gaopt.search.methods import GA, METHODS
 from gaopt.studies.comparison.design import Design
 from gaopt.studies.options import option_groups
 from gaopt.text import printable
@@ -41,7 +41,7 @@ def compare(out: Path | None, scheduler: str | None, as_json: bool, **given: Any
 
     study = ComparisonStudy(datasets, options, design)
     with use_scheduler(scheduler), study.claim(out) as journal:
-        config.save(journal, study.setup)
+        config.save(journal, options, [*(system.method for system in study.systems), GA])
         with Meter() as meter:
             result = study.run(journal, ComparisonProgress(meter, study))
         write_report(journal.folder)

@@ -1,7 +1,7 @@
 """The TOML file that stands in for options, and that each run folder keeps to repeat itself."""
 
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,14 @@ import click
 from click.core import ParameterSource
 
 from gaopt.errors import GaoptError, unknown
+from gaopt.options import declarations
 from gaopt.runs.files import write_file
 from gaopt.runs.journal import Journal
+from gaopt.search.methods import Method
 from gaopt.space.candidate import check_storable
 from gaopt.space.notation import read_genes
+from gaopt.studies.options import RunOptions
+from gaopt.tasks.catalog import TASKS
 from gaopt.tasks.options import Setup
 
 NAME = "config.toml"
@@ -110,13 +114,18 @@ def _plain(value: Any) -> Any:
     return str(value.resolve()) if isinstance(value, Path) else _swap(value, None, "None")
 
 
-def save(journal: Journal, setup: Setup) -> None:
+def save(journal: Journal, options: RunOptions, methods: Iterable[Method]) -> None:
     """Write the running command's options beside its journal, with the defaults that it took."""
     import tomli_w
 
     context = click.get_current_context()
     config: dict[str, Any] = {"version": VERSION}
-    settled = {"learner": setup.learner, "scoring": setup.scoring, "revision": journal.revision}
+    setup = options[Setup]
+    # Other packages' options stay out, or the file would need those packages.
+    sources = {name for task in TASKS.values() for name in declarations(task.source)}
+    foreign = {*options.unused(methods), *sources - declarations(setup.task_type.source).keys()}
+    settled = dict.fromkeys(foreign)
+    settled |= {"learner": setup.learner, "scoring": setup.scoring, "revision": journal.revision}
     for option in context.command.params:
         key, value = _key(option), (context.params | settled).get(str(option.name))
         if key == "config" and value is not None:

@@ -54,7 +54,7 @@ def learning_curve(
     curve = LearningCurveStudy(data, options, [int(count) for count in counts], share)
     with use_scheduler(scheduler), curve.claim(out) as journal:
         folder = journal.folder
-        config.save(journal, curve.setup)
+        config.save(journal, options, [])
         points, units = [], f"{curve.setup.task_type.unit}s"
         with Meter() as meter:
             for point in curve.points(journal):

@@ -63,7 +63,7 @@ def _tune(
     study = TuningStudy(data, options, method, share)
     with use_scheduler(scheduler), study.claim(out) as journal:
         folder = journal.folder
-        config.save(journal, study.setup)
+        config.save(journal, options, [method])
         if journal.fits:
             say(f"Resuming {folder}: {len(journal.fits):,} fits done.")
         with Meter() as meter:

@@ -25,17 +25,15 @@ class Source(Options):
         raise GaoptError("This task reads no files. Pass its data to gaopt.evolve in Python.")
 
     def read(self, path: Path, test: Path | None, report: Report) -> Data:
-        tested = Examples(self.units(test)) if test else None
-        if test and not tested:
-            raise GaoptError(f"{test} holds nothing to test on.")
-        return Examples(self.units(path), path.stem, test=tested)
+        tested = Examples(self.units(test), test.name) if test else None
+        return Examples(self.units(path), path.stem, test=tested, layout=self.identity())
 
     def read_bundled(self, name: str, test: Path | None, report: Report) -> Data:
         raise GaoptError("No set is bundled for this task. Give --data FILE.")
 
     def read_unlabelled(self, path: Path, known: Any, report: Report) -> Any:
         """What a model that was trained on `known` is to predict."""
-        return self.units(path)
+        return replace(self, **known.layout | self.identity()).units(path)
 
 
 @dataclass(frozen=True)

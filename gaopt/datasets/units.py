@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -56,6 +56,17 @@ class Examples:
     groups: NDArray[Any] | None = None
     test: "Examples | None" = None
     split: str = "stratified"
+    layout: Mapping[str, Any] = field(default_factory=dict)  # The options that it was read with.
+
+    def __post_init__(self) -> None:
+        if not len(self):
+            raise GaoptError(f"{self.name} holds nothing to learn from or to test on.")
+        if not isinstance(self.test, Examples | None):
+            object.__setattr__(self, "test", Examples(self.test))
+        if self.groups is not None:
+            object.__setattr__(self, "groups", np.asarray(self.groups))
+            if len(self.groups) != len(self):
+                raise GaoptError(f"There are {len(self)} units, but {len(self.groups)} groups.")
 
     def __len__(self) -> int:
         return len(self.items)
@@ -75,7 +86,7 @@ class Examples:
             raise GaoptError(f"A run stores its units as JSON: {error}.") from error
 
     def take(self, positions: Positions) -> "Examples":
-        groups = None if self.groups is None else np.asarray(self.groups)[positions]
+        groups = None if self.groups is None else self.groups[positions]
         return replace(self, items=[self.items[i] for i in positions], groups=groups, test=None)
 
     def followed_by(self, more: "Examples") -> "Examples":

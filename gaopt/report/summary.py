@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from gaopt.report.text import TextTable, show_params
-from gaopt.runs.records import Interval, TuningResult, unit_of
+from gaopt.runs.records import Interval, TuningResult, floor_of, unit_of
 from gaopt.stats.display import score_label, show_interval, show_score
 from gaopt.stats.metrics import ClassReport, Measures
 from gaopt.studies.evaluation import Evaluation
@@ -47,7 +47,7 @@ def held_out_scores(result: TuningResult) -> list[tuple[str, float | None, Inter
     scores = [
         ("chosen model", result["test_score"], result["test_interval"]),
         ("default learner", result["default_score"], result["default_interval"]),
-        ("majority class", result["majority_score"], result["majority_interval"]),
+        (floor_of(result), result["majority_score"], result["majority_interval"]),
     ]
     return scores if result["majority_score"] is not None else scores[:2]
 

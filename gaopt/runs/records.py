@@ -60,12 +60,17 @@ class Result(TypedDict):
     gaopt: str
     task: NotRequired[str]
     unit: NotRequired[str]
+    floor: NotRequired[str]
     method: str
     scoring: str
 
 
 def unit_of(result: Result) -> str:
     return result.get("unit", "row")
+
+
+def floor_of(result: Result) -> str:
+    return result.get("floor", "majority class")
 
 
 class Winner(CandidateRecord):

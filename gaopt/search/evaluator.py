@@ -4,7 +4,9 @@ import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import filterfalse
 
+from gaopt.errors import GaoptError
 from gaopt.search.racing import heat_size
 from gaopt.search.workers import Workers
 from gaopt.space.candidate import Candidate, Fit, best_fit
@@ -33,7 +35,10 @@ class Evaluator:
     def unseen(self, candidates: Iterable[Candidate]) -> list[Candidate]:
         """One candidate for each distinct fit that is not in the cache yet."""
         by_key = {self.space.fit_key(candidate): candidate for candidate in candidates}
-        return [candidate for key, candidate in by_key.items() if key not in self._cache]
+        unseen = [candidate for key, candidate in by_key.items() if key not in self._cache]
+        for candidate in filterfalse(self.space.holds, unseen):
+            raise GaoptError(f"The strategy asked for {candidate}, which lies outside its space.")
+        return unseen
 
     def evaluate(self, unseen: Sequence[Candidate]) -> Generator[tuple[Fit, bool], None, None]:
         """Yield each candidate's fit, and whether it was computed rather than replayed."""

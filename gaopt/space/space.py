@@ -55,6 +55,10 @@ class Space:
             **candidate.params
         }
 
+    def holds(self, candidate: Candidate) -> bool:
+        bits, values = self.encode(candidate)
+        return self.features.allows(bits) and self.decode(bits, values) == candidate
+
     def restore(self, stored: Candidate) -> Candidate:
         """A journal's candidate, with the genes' own values for those that JSON cannot hold."""
         found = ((name, repr(value)) for name, value in stored.params.items())

@@ -44,6 +44,9 @@ class RunOptions:
     def from_python(cls, given: Mapping[str, Any]) -> Self:
         """Python callers may use scikit-learn's names too."""
         renamed = {"random_state": "seed", "n_jobs": "jobs"}
+        for theirs, ours in renamed.items():
+            if theirs in given and given.get(ours, given[theirs]) != given[theirs]:
+                raise GaoptError(f"{theirs} and {ours} are one option. Give either.")
         return cls(**{renamed.get(name, name): value for name, value in given.items()})
 
     def __getitem__(self, group: type[Group]) -> Group:
@@ -57,16 +60,20 @@ class RunOptions:
         setup = self[Setup]
         if setup.task_type.floor is None:
             raise GaoptError(f"The task {setup.task} has no trivial learner to compare with.")
-        return type(self)(**vars(setup) | {"learner": setup.task_type.floor})
+        kept = {name: self.values[name] for name in declarations(Setup)}
+        return type(self)(**kept | {"learner": setup.task_type.floor})
 
-    def refuse_unused(self, methods: Iterable[Method]) -> None:
-        """Refuse an option that belongs to another task, or to none of these methods."""
+    def unused(self, methods: Iterable[Method]) -> dict[str, Any]:
+        """The options of other tasks and of other methods than these, with their defaults."""
         used = [*SHARED_GROUPS, self[Setup].task_type.options, *(m.options for m in methods)]
         usable = {name for group in used for name in declarations(group)}
-        for group in self._groups:
-            for name, (_, declared) in declarations(group).items():
-                if name not in usable and self.values[name] != declared.default:
-                    raise GaoptError(f"The option {name} is for another task or method.")
+        every = (item for group in self._groups for item in declarations(group).items())
+        return {name: declared.default for name, (_, declared) in every if name not in usable}
+
+    def refuse_unused(self, methods: Iterable[Method]) -> None:
+        for name, default in self.unused(methods).items():
+            if self.values[name] != default:
+                raise GaoptError(f"The option {name} is for another task or method.")
 
 
 @dataclass(frozen=True)

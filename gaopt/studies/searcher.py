@@ -153,6 +153,7 @@ def result_heading(setup: Setup, method: str) -> Result:
         "gaopt": VERSION,
         "task": setup.task,
         "unit": setup.task_type.unit,
+        "floor": setup.task_type.floor_title,
         "method": method,
         "scoring": setup.scoring_name,
     }

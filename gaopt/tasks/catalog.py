@@ -19,6 +19,7 @@ class TaskType:
     learner: str  # The default.
     scoring: str = "accuracy"  # The default.
     floor: str | None = None  # A trivial learner that any model should beat.
+    floor_title: str = "trivial learner"
     options: type[Options] = Options
     source: type[Source] = Source
 
@@ -29,6 +30,7 @@ CLASSIFY = TaskType(
     unit="row",
     learner="timbl",
     floor="majority",
+    floor_title="majority class",
     options=TableOptions,
     source=TableSource,
 )

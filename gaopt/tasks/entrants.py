@@ -49,7 +49,10 @@ def _named(name: str, task: str) -> Entrant:
         noun = f"learner for the task {task}:" if name in LEARNERS else "learner"
         raise unknown(noun, name, [*able, "package.module:Class"])
     learner = _for_task(LEARNERS[name], task)
-    return Entrant(name, resolve(learner.estimators[task])(**learner.arguments), learner)
+    estimator = resolve(learner.estimators[task])(**learner.arguments)
+    for gene in sorted(learner.genes.keys() - estimator.get_params().keys()):
+        raise unknown(f"parameter of {name}:", gene, estimator.get_params())
+    return Entrant(name, estimator, learner)
 
 
 def _imported(path: str) -> Entrant:

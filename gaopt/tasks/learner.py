@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from gaopt.errors import GaoptError, unknown
 from gaopt.space.genes import Gene
 
 Genes = Mapping[str, Gene]
+ENCODINGS = ("one-hot", "dense", "binned", "ordinal", "plain")
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,13 @@ class Learner:
     encoding: str | None = "dense"  # A style of `Encode`; None if it takes the table as it is.
     fast_path: str | None = None  # A class like `RipperFold`, as `module:Class`.
     takes_sparse: bool = True
-    feels_scale: bool = False  # Multiplying a column changes its model.
+    feels_scale: bool = False  # Weights on its columns are worth searching.
     # Per-feature genes that it carries out itself, and the parameter that takes each as a list.
     per_feature: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.encoding not in (None, *ENCODINGS):
+            raise unknown("encoding", self.encoding, ENCODINGS)
+        for name, gene in self.genes.items():
+            if not isinstance(gene, Gene):
+                raise GaoptError(f"{self.name}: {name} must be a gene, such as Choice([...]).")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from gaopt.datasets.folds import SPLITS
@@ -41,11 +42,12 @@ class Setup(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in ("learner", "scoring"):
+        defaults = {"learner": self.task_type.learner, "scoring": self.task_type.scoring}
+        for name, default in defaults.items():
             if getattr(self, name) is None:
-                self._settle(name, getattr(self.task_type, name))
+                self._settle(name, default)
 
-    @property
+    @cached_property  # So that it travels to workers, where the task may not be registered.
     def task_type(self) -> TaskType:
         return TASKS[self.task]
 

@@ -4,6 +4,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from os import PathLike
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -66,7 +67,7 @@ class Task(ABC):
     @classmethod
     def adopt(cls, given: Any, y: Any, groups: Any) -> Sequence[Data]:
         """The data sets in what a Python caller passed: units, or one or more `Examples`."""
-        if y is not None or groups is not None or isinstance(given, str):
+        if y is not None or groups is not None or isinstance(given, str | PathLike):
             raise GaoptError("This task takes a list of units, or Examples with their own groups.")
         items = [given] if isinstance(given, Examples) else list(given)
         return items if items and isinstance(items[0], Examples) else [Examples(items)]
@@ -76,11 +77,13 @@ class Task(ABC):
 
     def to_json(self) -> dict[str, Any]:
         """What `from_json` needs to train a stored model again."""
-        return {"options": self.options.identity(), "units": list(self.data)}
+        data = self.data
+        return {"options": self.options.identity(), "layout": data.layout, "units": list(data)}
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any], setup: Setup) -> Self:
-        return cls(Examples(record["units"]), setup, setup.task_type.options(**record["options"]))
+        data = Examples(record["units"], layout=record["layout"])
+        return cls(data, setup, setup.task_type.options(**record["options"]))
 
     def show(self, predictions: Any) -> str:
         """Predictions as the command line writes them."""
@@ -151,7 +154,7 @@ class Task(ABC):
             for position, prediction in zip(test, predicted, strict=True):
                 if predictions is not None:
                     predictions[position] = prediction
-            yield np.sum(self.tally(tested, predicted), axis=0, dtype=float)[np.newaxis]
+            yield self._checked_tallies(tested, predicted).sum(axis=0)[np.newaxis]
 
     def is_compiled(self, candidate: Candidate) -> bool:
         """Whether its fit releases the GIL, so that threads can stand in for processes."""
@@ -182,8 +185,14 @@ class Task(ABC):
     def test(self, model: Any, data: Any) -> Trial:
         """Try a final model on other units."""
         predictions = self.predict(model, data)
-        tallies = Tallies(np.asarray(self.tally(data, predictions), dtype=float))
+        tallies = Tallies(self._checked_tallies(data, predictions))
         return Trial(self.metric, tallies, data.groups, predictions)
+
+    def _checked_tallies(self, data: Any, predictions: Any) -> Floats:
+        tallies = np.asarray(self.tally(data, predictions), dtype=float)
+        if tallies.ndim != 2 or len(tallies) != len(data):
+            raise GaoptError(f"Expected {len(data)} tallies, one a unit; got {tallies.shape}.")
+        return tallies
 
     def breakdown(self, data: Any, predictions: Any) -> ClassReport | None:
         """Scores by class, if the task has classes."""

@@ -2,8 +2,6 @@
 
 from random import Random
 
-import pytest
-
 from gaopt.search.methods import METHODS
 from gaopt.tasks.catalog import LEARNERS, TASKS
 from tests.interfaces.toy_learner import BALLOT
@@ -50,8 +48,3 @@ _SAMPLES = {
 def sample(task, count=45, seed=0):
     assert task in _SAMPLES, f"Add sample data for the task {task} to {__name__}."
     return _SAMPLES[task](count, seed)
-
-
-def known_fault(reason):
-    """The test says what is right. Once it passes, it fails until this mark is removed."""
-    return pytest.mark.xfail(reason=reason, strict=True)

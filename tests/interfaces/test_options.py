@@ -19,7 +19,7 @@ from gaopt.studies.comparison.design import Design
 from gaopt.studies.options import SHARED_GROUPS, HoldOut, RunOptions
 from gaopt.tasks.catalog import CLASSIFY
 from gaopt.tasks.options import SpaceOptions
-from tests.interfaces.samples import ALL_METHODS, ALL_TASKS, known_fault, sample, write_sentences
+from tests.interfaces.samples import ALL_METHODS, ALL_TASKS, sample, write_sentences
 from tests.interfaces.toy_strategy import CLIMB, ClimbingOptions
 from tests.interfaces.toy_task import TAGGING, SentenceFile
 
@@ -162,7 +162,6 @@ def test_no_flag_or_argument_can_be_taken_for_an_option():
             register(replace(CLIMB, options=with_option(name, int, 1)))
 
 
-@known_fault("An entry's own groups are not checked against each other.")
 def test_a_task_and_its_source_cannot_share_a_name():
     with pytest.raises(GaoptError, match="the option separator exists"):
         register(replace(TAGGING, options=with_option("separator", int, 1)))
@@ -179,7 +178,6 @@ def test_two_methods_may_share_a_group(gaopt):
     assert len(result["history"]) == 2
 
 
-@known_fault("Without the decorator the group is empty, and each option is a Field.")
 def test_a_group_that_is_no_dataclass_is_refused():
     class Forgetful(Options):
         pace: int = option(1, "?")
@@ -194,7 +192,6 @@ def test_a_switch_that_was_turned_off_stays_off_in_the_runs_config(gaopt):
     assert gaopt("baseline --config run/config.toml --jobs 1 --out run").code == 0
 
 
-@known_fault("It holds the defaults of everything installed, and then needs all of that.")
 def test_a_runs_config_has_no_options_of_other_tasks_or_methods(gaopt, table):
     gaopt("baseline --method default --data rows.txt --folds 2 --jobs 1 --out run")
     keys = {line.split(" = ")[0] for line in Path("run/config.toml").read_text().splitlines()}
@@ -221,14 +218,12 @@ def test_optional_is_as_good_as_a_union():
     assert parsed("baseline", "--depth", "3")["depth"] == 3
 
 
-@known_fault("The items of a list stay text.")
 def test_a_list_of_numbers_is_the_same_from_the_command_line():
     group = with_option("widths", tuple[int, ...], (1, 2))
     register(replace(CLIMB, options=group))
     assert group(parsed("baseline")["widths"]) == group()
 
 
-@known_fault("Only numbers and choices are checked, so 'no' switches it on.")
 def test_a_switch_takes_only_true_or_false():
     with pytest.raises(GaoptError, match="race"):
         RunOptions(race="no")

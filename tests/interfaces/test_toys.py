@@ -17,7 +17,7 @@ from scipy import stats
 import gaopt as package
 from gaopt import GaoptError, Ordered, compare, evolve, extend, load_run
 from gaopt.extend import Candidate, Examples, Learner, Method, Strategy, make_task, register
-from tests.interfaces.samples import known_fault, sample, sentences, write_sentences
+from tests.interfaces.samples import sample, sentences, write_sentences
 from tests.interfaces.toy_learner import BALLOT, Ballot
 from tests.interfaces.toy_task import TAGGING, Tagging
 
@@ -132,7 +132,6 @@ def test_a_stored_model_predicts_with_the_options_of_its_run(gaopt):
     assert [line.split() for line in gaopt("predict run new.txt").out.splitlines()] == by_hand(1)
 
 
-@known_fault("A run does not keep its source's options.")
 def test_predict_reads_a_file_as_the_run_read_its_own(gaopt):
     write_sentences(Path("corpus.txt"), CORPUS, "|")
     gaopt(f"evolve {TOY} --separator | --folds 2 --budget 1 --out run")
@@ -220,7 +219,6 @@ def test_an_entry_point_registers_the_toys_and_a_broken_one_only_warns(tmp_path)
     assert "plugin broken failed to load" in done.stderr
 
 
-@known_fault("Every floor is called the majority class.")
 def test_a_floor_of_another_task_is_not_called_the_majority_class(gaopt):
     register(Learner("blind", {"toy-tag": Ballot}, arguments={"min_count": 999}))
     register(replace(TAGGING, floor="blind"))
@@ -231,7 +229,6 @@ def test_a_floor_of_another_task_is_not_called_the_majority_class(gaopt):
 # An author's mistakes must not pass for results.
 
 
-@known_fault("Nothing counts the tallies, so the interval has no width.")
 def test_one_tally_for_all_units_is_refused():
     class Summing(Tagging):
         def tally(self, data, predictions):
@@ -242,7 +239,6 @@ def test_one_tally_for_all_units_is_refused():
         search()
 
 
-@known_fault("The loop takes any candidate.")
 def test_a_candidate_beyond_the_cap_is_refused():
     class Unruly(Strategy):
         def ask(self):
@@ -253,7 +249,6 @@ def test_a_candidate_beyond_the_cap_is_refused():
         search(method="unruly", max_features=1)
 
 
-@known_fault("It ends in a KeyError or an AttributeError.")
 @pytest.mark.parametrize("genes", [{"min_cuont": Ordered([1, 2])}, {"min_count": [1, 2]}])
 def test_a_learner_with_a_faulty_gene_is_told_which(genes):
     with pytest.raises(GaoptError, match=next(iter(genes))):
@@ -261,7 +256,6 @@ def test_a_learner_with_a_faulty_gene_is_told_which(genes):
         search()
 
 
-@known_fault("Examples checks nothing, and units beyond the groups are left out in silence.")
 def test_too_few_groups_are_refused():
     with pytest.raises(GaoptError, match="groups"):
         search(Examples(CORPUS, groups=np.arange(9)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from statistics import mean
 
-from gaopt.runs.records import ComparisonResult, Pair, unit_of
+from gaopt.runs.records import ComparisonResult, Pair, floor_of, unit_of
 from gaopt.search.methods import METHODS, UNTUNED
 from gaopt.stats.display import is_fraction, show_p, show_score
 
@@ -105,7 +105,9 @@ def _per_dataset(result: ComparisonResult) -> Iterator[str]:
 def _title(result: ComparisonResult, name: str) -> str:
     summary = result["methods"][name]
     method = METHODS[summary["method"]]
-    several = len(result["learners"]) > 1 and not method.is_floor
+    if method.is_floor:
+        return f"the {floor_of(result)}"
+    several = len(result["learners"]) > 1
     return method.title + (f" ({summary['learner']})" if several else "")
 
 
