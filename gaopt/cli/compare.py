@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from gaopt.cli import config, inputs
+from gaopt.cli import config, console, inputs
 from gaopt.cli.flags import AS_JSON, PLACE, Flags, command, flags_of, take
 from gaopt.cli.searches import STEP_LIMITS
 from gaopt.search.methods import GA, METHODS
@@ -35,7 +35,7 @@ def compare(out: Path | None, scheduler: str | None, as_json: bool, **given: Any
 
     from gaopt.report.comparison_summary import comparison_text
     from gaopt.report.progress import ComparisonProgress, Meter
-    from gaopt.report.publish import write_report
+    from gaopt.report.publish import try_report
     from gaopt.search.cluster import use_scheduler
     from gaopt.studies.comparison.nested import ComparisonStudy
 
@@ -44,7 +44,8 @@ def compare(out: Path | None, scheduler: str | None, as_json: bool, **given: Any
         config.save(journal, options, [*(system.method for system in study.systems), GA])
         with Meter() as meter:
             result = study.run(journal, ComparisonProgress(meter, study))
-        write_report(journal.folder)
+        try_report(journal.folder)
+    console.begin_answer()
     if as_json:
         click.echo(json.dumps({**result, "run_dir": str(journal.folder)}))
     else:

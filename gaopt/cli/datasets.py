@@ -222,9 +222,9 @@ def _check_new(out: Path, test_out: Path | None = None) -> None:
 
 
 def _write(path: Path, text: bytes) -> None:
-    from gaopt.runs.files import write_file
+    from gaopt.runs.files import write_output
 
-    write_file(path, gzipped(text) if path.suffix.lower() == ".gz" else text)
+    write_output(path, gzipped(text) if path.suffix.lower() == ".gz" else text)
     lines = text.splitlines()
     n_classes = len({line.rpartition(b" ")[2] for line in lines})
     flags.say(

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from gaopt.cli import inputs
+from gaopt.cli import console, inputs
 from gaopt.cli.flags import AS_JSON, Flags, command
-from gaopt.runs.files import write_file
+from gaopt.runs.files import write_output
 
 
 def _flags() -> Flags:
@@ -49,6 +49,7 @@ def evaluate(
     result, text = evaluate_candidate(data, options, features, data.test if has_test_file else None)
     if per_class and not result["per_class"]:
         raise click.UsageError("--per-class: this task has no classes.")
+    console.begin_answer()
     if predictions:
-        write_file(predictions, text)
+        write_output(predictions, text)
     click.echo(json.dumps(result) if as_json else evaluation_text(result, per_class))

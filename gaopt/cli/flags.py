@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from gaopt.cli import config
+from gaopt.cli import config, console
 from gaopt.options import Declaration, Options, declarations
 from gaopt.space.candidate import check_storable
 from gaopt.text import printable
@@ -41,8 +41,10 @@ class _Command(click.Command):
 
 
 def command(list_flags: Callable[[], Flags], **settings: Any) -> Callable[[Any], click.Command]:
+    """A command that runs learners. It calls `console.begin_answer` before it prints."""
+
     def make(function: Callable[..., Any]) -> click.Command:
-        run = config.overruled_by_command_line(function)
+        run = console.diverted()(config.overruled_by_command_line(function))
         made = click.command(cls=_Command, params=list_flags(), **settings)(run)
         made.list_flags = list_flags
         return made

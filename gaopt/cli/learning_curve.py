@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from gaopt.cli import config, inputs
+from gaopt.cli import config, console, inputs
 from gaopt.cli.flags import AS_JSON, PLACE, Flags, command, flags_of
 from gaopt.options import as_list
 from gaopt.search.options import Revision
@@ -47,7 +47,7 @@ def learning_curve(
 
     from gaopt.report.learning_curve import CAPTION, curve_findings, curve_table
     from gaopt.report.progress import Meter
-    from gaopt.report.publish import write_report
+    from gaopt.report.publish import try_report
     from gaopt.search.cluster import use_scheduler
     from gaopt.studies.learning_curve import LearningCurveStudy
 
@@ -65,7 +65,8 @@ def learning_curve(
                 meter.show(done, len(points) / curve.n_points)
                 meter.log(done)
         result = curve.save(journal, points)
-        write_report(folder)
+        try_report(folder)
+    console.begin_answer()
     if as_json:
         click.echo(json.dumps({**result, "run_dir": str(folder)}))
         return

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from gaopt.cli import inputs
+from gaopt.cli import console, inputs
 from gaopt.cli.flags import INPUT_FILE, RUN, Flags, command, say
 from gaopt.runs.folder import RunFolder
 from gaopt.text import printable
@@ -34,7 +34,9 @@ def predict(run: Path, file: Path, trust: bool, point: int | None, **given: Any)
     predictor = Predictor.load(RunFolder(run).folder, trust).at(point)
     task = predictor.task
     units = inputs.take_source(task.setup.task_type, given).read_unlabelled(file, task.data, say)
-    click.echo(task.show(predictor.predict(units)), nl=False)
+    text = task.show(predictor.predict(units))
+    console.begin_answer()
+    click.echo(text, nl=False)
 
 
 @click.command(short_help="Draw the figures of runs.")

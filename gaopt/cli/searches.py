@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from gaopt.cli import config, inputs
+from gaopt.cli import config, console, inputs
 from gaopt.cli.flags import AS_JSON, PLACE, Flags, command, flags_of, say
 from gaopt.search.methods import GA, METHODS, Method
 from gaopt.studies.options import HoldOut, option_groups
@@ -54,7 +54,7 @@ def _tune(
     (data,), options = inputs.load(given)
 
     from gaopt.report.progress import Meter, SearchProgress
-    from gaopt.report.publish import write_report
+    from gaopt.report.publish import try_report
     from gaopt.report.summary import run_text
     from gaopt.search.cluster import use_scheduler
     from gaopt.search.loop import INTERRUPTED
@@ -69,7 +69,8 @@ def _tune(
         with Meter() as meter:
             progress = SearchProgress(meter, study.limits, method, study.setup.scoring_name)
             result = study.run(journal, [progress])
-        write_report(folder)
+        try_report(folder)
+    console.begin_answer()
     if as_json:
         click.echo(json.dumps({**result, "run_dir": str(folder)}))
     else:

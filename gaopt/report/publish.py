@@ -1,16 +1,19 @@
 """Filling a folder with its figures, its tables and report.html, from the folder alone."""
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from gaopt.errors import GaoptError
 from gaopt.report.canvas import Chart, new_figure, render
 from gaopt.report.comparison_page import comparison_page
 from gaopt.report.export import FORMATS
 from gaopt.report.figures import charts_of, overlay
 from gaopt.report.learning_curve import curve_page
 from gaopt.report.run_page import run_page
-from gaopt.runs.files import write_file
+from gaopt.runs.files import refuse_link, write_file, write_output
 from gaopt.runs.folder import RunFolder
+from gaopt.text import printable
 
 _PAGES = {"search": run_page, "comparison": comparison_page, "learning-curve": curve_page}
 
@@ -23,9 +26,18 @@ def write_report(folder: Path) -> Path:
     for section in page.sections:
         for exhibit in section.exhibits:
             texts = {name: export(exhibit.table) for name, export in FORMATS.items()}
-            _save(folder / "tables" / exhibit.name, texts)
+            _save(refuse_link(folder / "tables") / exhibit.name, texts)
     write_file(folder / "report.html", page.html(figures))
     return folder / "report.html"
+
+
+def try_report(folder: Path) -> None:
+    """After a search. Its result is stored, and a full disk must not keep it from being shown."""
+    try:
+        write_report(folder)
+    except (GaoptError, OSError) as error:
+        advice = f"To try again: gaopt report {folder}"
+        print(printable(f"Warning: the report is incomplete. {error} {advice}"), file=sys.stderr)
 
 
 def write_figures(folder: Path) -> list[Path]:
@@ -37,7 +49,9 @@ def write_overlay(folders: Sequence[Path], out: Path) -> list[Path]:
     figure = overlay([RunFolder(folder) for folder in folders])
     if out.suffix.lower() in (".png", ".svg", ".pdf"):
         (image,) = render(figure, [out.suffix[1:].lower()]).values()
-        return _save(out.with_suffix(""), {out.suffix[1:]: image})
+        out.parent.mkdir(parents=True, exist_ok=True)
+        write_output(out, image)
+        return [out]
     return _save(out / "overlay", render(figure))
 
 
@@ -46,7 +60,7 @@ def _save_charts(run: RunFolder) -> Iterator[tuple[Chart, dict[str, bytes], list
         figure = new_figure()
         chart.plot(figure.add_subplot())
         images = render(figure)
-        folder = run.folder if chart.kind == "fitness" else run.folder / "figures"
+        folder = run.folder if chart.kind == "fitness" else refuse_link(run.folder / "figures")
         yield chart, images, _save(folder / chart.kind, images)
 
 

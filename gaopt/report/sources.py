@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from gaopt.runs import journal
-from gaopt.runs.folder import RunFolder
+from gaopt.runs.files import refuse_link
+from gaopt.runs.folder import SEARCHES, RunFolder
 from gaopt.search.methods import recorded_method
 from gaopt.stats.metrics import Floats
 
@@ -54,10 +55,11 @@ def _all_traces(run: RunFolder) -> Iterator[Trace]:
     if run.kind == "search":
         yield Trace(run.folder / journal.NAME, run.result["fits"] if run.result else None)
     elif run.result is None:
-        yield from map(Trace, sorted(run.folder.glob("searches/*.jsonl")))
+        yield from map(Trace, sorted(refuse_link(run.folder / SEARCHES).glob("*.jsonl")))
     else:
+        searches = refuse_link(run.folder / SEARCHES)
         for data in run.result["datasets"].values():
             for search in data["searches"]:
                 # The journals are bulky, and a copy of the folder may come without them.
-                if (path := run.folder / search["journal"]).is_file():
+                if (path := searches / Path(search["journal"] or "").name).is_file():
                     yield Trace(path, search["fits"])

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,24 +27,38 @@ def check_stamp(record: Any, kind: str, path: Path) -> None:
         )
 
 
+def refuse_link(path: Path) -> Path:
+    """A run folder may be anybody's, and a link, pipe or device in it leads out of it."""
+    if path.is_symlink() or (path.exists() and not (path.is_file() or path.is_dir())):
+        raise GaoptError(
+            f"{path} is a link or a special file, and gaopt follows none in a run folder. "
+            "Remove it, or put a copy in its place."
+        )
+    return path
+
+
 def write_file(path: Path, content: str | bytes) -> None:
-    data = content.encode() if isinstance(content, str) else content
-    if path.exists() and not path.is_file():  # A device or pipe must not be replaced.
-        path.write_bytes(data)
-        return
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.part")
+    """Put a new file at `path`. A link that lies there is replaced, not followed."""
+    draft = path.with_name(f".{os.urandom(8).hex()}.part")
     try:
-        with draft.open("wb") as file:
-            file.write(data)
+        with draft.open("xb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        draft.replace(path)
     except OSError as error:
         raise GaoptError(f"Cannot write {path}: {error.strerror}.") from error
     finally:
-        if draft.exists():
+        with suppress(OSError):
             draft.unlink()
+
+
+def write_output(path: Path, content: str | bytes) -> None:
+    """Write to a path that the user chose, which may well be a link, a pipe or a device."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    else:
+        write_file(Path(os.path.realpath(path)) if path.is_symlink() else path, content)
 
 
 def write_json(path: Path, kind: str, record: Mapping[str, Any], indent: int | None = 1) -> None:
@@ -51,8 +66,9 @@ def write_json(path: Path, kind: str, record: Mapping[str, Any], indent: int | N
 
 
 def read_json(path: Path, kind: str) -> Any:
+    content = refuse_link(path).read_bytes()
     try:
-        record = json.loads(path.read_bytes())
+        record = json.loads(content)
     except ValueError as error:
         raise GaoptError(f"{path} is damaged: {error}.") from error
     check_stamp(record, kind, path)

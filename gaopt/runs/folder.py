@@ -12,10 +12,11 @@ from filelock import FileLock, Timeout
 from gaopt.datasets.units import digest
 from gaopt.errors import GaoptError
 from gaopt.runs import journal
-from gaopt.runs.files import read_json
+from gaopt.runs.files import read_json, refuse_link
 from gaopt.runs.records import About, Identity, Step
 
 RESULT = "result.json"
+SEARCHES = "searches"
 
 
 def safe_name(text: str) -> str:
@@ -35,7 +36,8 @@ def claim(
     if folder.exists() and not folder.is_dir():
         raise GaoptError(f"{folder} is a file. --out needs a folder.")
     path = folder / journal.NAME
-    lock = FileLock(folder / ".lock", blocking=False)
+    refuse_link(folder / SEARCHES)
+    lock = FileLock(refuse_link(folder / ".lock"), blocking=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if not path.exists() and any(not file.name.startswith(".") for file in folder.iterdir()):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gaopt.errors import GaoptError
-from gaopt.runs.files import check_stamp, stamp, write_file
+from gaopt.runs.files import check_stamp, refuse_link, stamp, write_file
 from gaopt.runs.records import About, FitLine, Identity, JournalHeader, Step
 from gaopt.space.candidate import Candidate, Fit, FitState
 
@@ -28,7 +28,7 @@ class Journal:
         self.fits: list[Fit] = []
         self.steps: dict[int, Step] = {}
         self._whole_bytes = 0
-        with path.open("rb") as file:
+        with refuse_link(path).open("rb") as file:
             for number, line in enumerate(file, 1):
                 if line.endswith(b"\n"):
                     self._read(line, number)

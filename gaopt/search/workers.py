@@ -2,7 +2,6 @@
 
 import multiprocessing
 import uuid
-import warnings
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import AbstractContextManager, nullcontext
@@ -18,6 +17,7 @@ from threadpoolctl import ThreadpoolController
 
 from gaopt.search.cluster import OnEveryWorker, watched
 from gaopt.search.options import FitOptions
+from gaopt.search.quiet import ignoring
 from gaopt.space.candidate import Candidate, Fit, FitState
 from gaopt.space.space import Params
 
@@ -76,7 +76,8 @@ def _fit(parcel: Any, request: Request | None) -> Fit | None:
         parcel = parcel.result()
     # joblib's own cap on BLAS and OpenMP threads yields to an inherited OMP_NUM_THREADS.
     capped = parcel.caps_threads and not parcel.objective.is_compiled(request[0])
-    with one_thread() if capped else nullcontext():
+    # Libraries change the warning filters too, and not safely for threads.
+    with one_thread() if capped else nullcontext(), ignoring():
         return parcel.objective.cross_validate(*request)
 
 
@@ -123,8 +124,7 @@ class Workers:
             for fit in results:  # noqa: UP028 - `yield from` would close it outside the filter.
                 yield fit
         finally:
-            with warnings.catch_warnings():  # joblib warns when a time limit cuts a batch short.
-                warnings.simplefilter("ignore")
+            with ignoring(Warning):  # joblib warns when a time limit cuts a batch short.
                 results.close()
 
     def _deliver(self) -> Any:

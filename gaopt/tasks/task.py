@@ -1,6 +1,5 @@
 """The interface between the data and everything else."""
 
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -16,6 +15,7 @@ from gaopt.errors import GaoptError, unknown
 from gaopt.runs.records import Explanation, Identity
 from gaopt.search.fitting import fit_from_tallies
 from gaopt.search.methods import GA, Method
+from gaopt.search.quiet import ignoring
 from gaopt.search.workers import one_thread
 from gaopt.space.candidate import Candidate, Fit, best_fit
 from gaopt.space.genes import Gene
@@ -175,9 +175,8 @@ class Task(ABC):
     def fit(self, members: Sequence[Candidate]) -> Any:
         """The final model, on all units. Its failure is bad input, such as a value out of range."""
         try:
-            with one_thread(), warnings.catch_warnings():
-                warnings.simplefilter("ignore", ConvergenceWarning)
-                warnings.simplefilter("ignore", FutureWarning)  # About our genes, not users' code.
+            # A FutureWarning would be about our genes, not about users' code.
+            with one_thread(), ignoring(ConvergenceWarning, FutureWarning):
                 return self.train_together(members)
         except Exception as error:  # The learner may be anybody's code.
             raise GaoptError(f"The learner failed: {type(error).__name__}: {error}") from error

@@ -1,6 +1,5 @@
 """What "better" means: one of our metrics, a scikit-learn scorer, or a user's function."""
 
-import warnings
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -13,6 +12,7 @@ from sklearn.metrics import get_scorer, get_scorer_names
 from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.folds import make_folds
 from gaopt.errors import GaoptError, unknown
+from gaopt.search.quiet import ignoring
 from gaopt.stats.metrics import MEASURES, Codes, Floats, Metric, Ratio, find_metric
 
 PARTS = 10
@@ -65,8 +65,7 @@ class Scoring:
 
     def judge(self, model: Any, rows: Dataset) -> float:
         """The scorer's verdict on test rows."""
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with ignoring(Warning):
             return float(self.scorer(model, rows.X, rows.y))
 
     def judge_parts(self, model: Any, rows: Dataset) -> Floats:

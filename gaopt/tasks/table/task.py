@@ -1,6 +1,5 @@
 """The task of predicting one column of a table from the others."""
 
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -19,6 +18,7 @@ from gaopt.errors import GaoptError
 from gaopt.options import as_list
 from gaopt.runs.records import Explanation, Identity
 from gaopt.search.methods import Method
+from gaopt.search.quiet import ignoring
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.genes import Gene, split_feature_gene
 from gaopt.space.space import Params
@@ -158,8 +158,8 @@ class TableTask(Task):
             return
         X, y, unfitted = self.data.X, self.data.y, self.decoder.build(candidate)
         for train, test in self.folds:
-            with sklearn.config_context(**self._sklearn_config), warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # Bad settings are what a search is there to meet.
+            # Bad settings are what a search is there to meet.
+            with sklearn.config_context(**self._sklearn_config), ignoring(Warning):
                 model = sklearn.clone(unfitted).fit(take_rows(X, train), y[train])
                 if predictions is not None:
                     predictions[test] = model.predict(take_rows(X, test))
