@@ -1,5 +1,6 @@
 """`compare`, the Python face of `gaopt compare`."""
 
+import warnings
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import Any
 
 from gaopt.report.comparison_summary import comparison_text
 from gaopt.report.progress import ComparisonProgress, Meter
+from gaopt.runs.folder import kept_longer_run
 from gaopt.runs.records import ComparisonResult, Pair, SystemSummary
 from gaopt.studies.comparison.design import DEFAULT_METHODS, Design
 from gaopt.studies.comparison.nested import ComparisonStudy
@@ -67,4 +69,9 @@ def compare(
         study.claim(Path(out)) if out else nullcontext() as journal,
         Meter(silent=not verbose) as meter,
     ):
-        return Compared(study.run(journal, ComparisonProgress(meter, study)))
+        for warning in study.warnings:
+            warnings.warn(warning, stacklevel=2)
+        result = study.run(journal, ComparisonProgress(meter, study))
+        if journal and (folder := study.save(journal, result)) != journal.folder:
+            warnings.warn(kept_longer_run(folder), stacklevel=2)
+    return Compared(result)

@@ -1,5 +1,6 @@
 """`evolve`, the Python face of `gaopt evolve` and `gaopt baseline`."""
 
+import warnings
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from gaopt.api.run import Run
 from gaopt.errors import GaoptError
 from gaopt.report.progress import Meter, SearchProgress
+from gaopt.runs.folder import kept_longer_run
 from gaopt.search.loop import INTERRUPTED
 from gaopt.search.methods import GA, METHODS
 from gaopt.studies.options import HoldOut, RunOptions
@@ -38,11 +40,13 @@ def evolve(
     with study.claim(Path(out) if out else None) as journal:
         with Meter(silent=not verbose) as meter:
             progress = SearchProgress(meter, study.limits, study.method, study.setup.scoring_name)
-            result = study.run(journal, [progress])
+            result, folder = study.run(journal, [progress])
+        for warning in [*study.warnings, *[kept_longer_run(folder)] * (folder != journal.folder)]:
+            warnings.warn(warning, stacklevel=2)
         if report:
             from gaopt.report import publish
 
-            publish.write_report(journal.folder)
+            publish.write_report(folder)
     if result["stopped"] == INTERRUPTED:
         raise KeyboardInterrupt  # The folder keeps the best so far.
-    return Run(journal.folder)
+    return Run(folder)

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from gaopt.cli import config, console, inputs
+from gaopt.cli import console, inputs, running
 from gaopt.cli.flags import AS_JSON, PLACE, Flags, command, flags_of, take
 from gaopt.cli.searches import STEP_LIMITS
 from gaopt.search.methods import GA, METHODS
@@ -25,8 +25,9 @@ def compare(out: Path | None, scheduler: str | None, as_json: bool, **given: Any
     """Compare search methods and learners on rows that no search saw.
 
     --learner and --dataset take lists (a,b), and --data can be repeated. The GA and random search
-    get as many fits as forward selection used in the same fold, unless --budget or --time says
-    otherwise; the other methods always run to their end. The same command resumes.
+    get equally many fits: as many as forward selection used in the same fold, or without that, the
+    GA's 30 generations. --budget or --time says otherwise. The other methods always run to their
+    end. The same command resumes.
     """
     design = take(Design, given)
     if given["test"] and design.outer_folds:
@@ -35,18 +36,20 @@ def compare(out: Path | None, scheduler: str | None, as_json: bool, **given: Any
 
     from gaopt.report.comparison_summary import comparison_text
     from gaopt.report.progress import ComparisonProgress, Meter
-    from gaopt.report.publish import try_report
     from gaopt.search.cluster import use_scheduler
     from gaopt.studies.comparison.nested import ComparisonStudy
 
     study = ComparisonStudy(datasets, options, design)
+    methods = [*(system.method for system in study.systems), GA]
+    running.warn(study.warnings)
     with use_scheduler(scheduler), study.claim(out) as journal:
-        config.save(journal, options, [*(system.method for system in study.systems), GA])
+        running.begin(journal, options, methods)
         with Meter() as meter:
             result = study.run(journal, ComparisonProgress(meter, study))
-        try_report(journal.folder)
+        folder = study.save(journal, result)
+        running.finish(journal, folder, options, methods)
     console.begin_answer()
     if as_json:
-        click.echo(json.dumps({**result, "run_dir": str(journal.folder)}))
+        click.echo(json.dumps({**result, "run_dir": str(folder)}))
     else:
-        click.echo(f"Run folder: {printable(journal.folder)}\n\n{comparison_text(result)}")
+        click.echo(f"Run folder: {printable(folder)}\n\n{comparison_text(result)}")

@@ -12,7 +12,6 @@ from click.core import ParameterSource
 from gaopt.errors import GaoptError, unknown
 from gaopt.options import declarations
 from gaopt.runs.files import write_file
-from gaopt.runs.journal import Journal
 from gaopt.search.methods import Method
 from gaopt.space.candidate import check_storable
 from gaopt.space.notation import read_genes
@@ -114,8 +113,8 @@ def _plain(value: Any) -> Any:
     return str(value.resolve()) if isinstance(value, Path) else _swap(value, None, "None")
 
 
-def save(journal: Journal, options: RunOptions, methods: Iterable[Method]) -> None:
-    """Write the running command's options beside its journal, with the defaults that it took."""
+def save(folder: Path, revision: int, options: RunOptions, methods: Iterable[Method]) -> None:
+    """Write the running command's options into `folder`, with the defaults that it took."""
     import tomli_w
 
     context = click.get_current_context()
@@ -125,7 +124,7 @@ def save(journal: Journal, options: RunOptions, methods: Iterable[Method]) -> No
     sources = {name for task in TASKS.values() for name in declarations(task.source)}
     foreign = {*options.unused(methods), *sources - declarations(setup.task_type.source).keys()}
     settled = dict.fromkeys(foreign)
-    settled |= {"learner": setup.learner, "scoring": setup.scoring, "revision": journal.revision}
+    settled |= {"learner": setup.learner, "scoring": setup.scoring, "revision": revision}
     for option in context.command.params:
         key, value = _key(option), (context.params | settled).get(str(option.name))
         if key == "config" and value is not None:
@@ -135,7 +134,7 @@ def save(journal: Journal, options: RunOptions, methods: Iterable[Method]) -> No
         elif key not in NOT_SAVED and value not in (None, (), {}):
             config[key] = _plain(value)
     heading = f"# Repeat this with: gaopt {context.command.name} --config {NAME}\n"
-    write_file(journal.folder / NAME, (heading + tomli_w.dumps(config)).encode(errors="replace"))
+    write_file(folder / NAME, (heading + tomli_w.dumps(config)).encode(errors="replace"))
 
 
 def overruled_by_command_line(command: Callable[..., Any]) -> Callable[..., Any]:

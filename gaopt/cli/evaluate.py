@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from gaopt.cli import console, inputs
+from gaopt.cli import console, inputs, running
 from gaopt.cli.flags import AS_JSON, Flags, command
 from gaopt.runs.files import write_output
 
@@ -47,6 +47,7 @@ def evaluate(
     from gaopt.studies.evaluation import evaluate_candidate
 
     result, text = evaluate_candidate(data, options, features, data.test if has_test_file else None)
+    running.warn(result["warnings"])
     if per_class and not result["per_class"]:
         raise click.UsageError("--per-class: this task has no classes.")
     console.begin_answer()

@@ -15,12 +15,17 @@ from gaopt.studies.options import HoldOut, RunOptions
 from gaopt.tasks.catalog import TASKS, TaskType
 from gaopt.tasks.options import Setup, SpaceOptions
 
+# Checked only when it is read: a config file's path may be stale, and overruled.
+_LATER = click.Path(path_type=Path, readable=False)
+
 
 def data_flags(several_files: bool = False) -> Flags:
     return [
         click.Option(["--dataset"], metavar="NAME", help="A bundled set; see `gaopt datasets`."),
-        click.Option(["--data"], type=INPUT_FILE, multiple=several_files, help="Your own file."),
-        click.Option(["--test"], type=INPUT_FILE, help="Test data, of the same form."),
+        click.Option(
+            ["--data"], type=_LATER, multiple=several_files, metavar="FILE", help="Your own file."
+        ),
+        click.Option(["--test"], type=_LATER, metavar="FILE", help="Test data, of the same form."),
         *flags_of(task.source for task in TASKS.values()),
     ]
 
@@ -56,6 +61,10 @@ def load(given: dict[str, Any], several: bool = False) -> tuple[Sequence[Data], 
     dataset, files, test = (given.pop(name) for name in ("dataset", "data", "test"))
     names = (as_list(dataset) if several else [dataset]) if dataset else []
     paths: list[Path] = as_list(files or ())
+    context = click.get_current_context()
+    flags = {flag.name: flag for flag in context.command.params}
+    for name, path in [*(("data", path) for path in paths), *[("test", test)] * bool(test)]:
+        INPUT_FILE.convert(path, flags[name], context)
     source = take_source(Setup(given["task"]).task_type, given)
     options = RunOptions(**given)
     if several and (not (names or paths) or (test and len(names + paths) > 1)):

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from gaopt.cli import config, console, inputs
+from gaopt.cli import console, inputs, running
 from gaopt.cli.flags import AS_JSON, PLACE, Flags, command, flags_of
 from gaopt.options import as_list
 from gaopt.search.options import Revision
@@ -47,14 +47,13 @@ def learning_curve(
 
     from gaopt.report.learning_curve import CAPTION, curve_findings, curve_table
     from gaopt.report.progress import Meter
-    from gaopt.report.publish import try_report
     from gaopt.search.cluster import use_scheduler
     from gaopt.studies.learning_curve import LearningCurveStudy
 
     curve = LearningCurveStudy(data, options, [int(count) for count in counts], share)
+    running.warn(curve.warnings)
     with use_scheduler(scheduler), curve.claim(out) as journal:
-        folder = journal.folder
-        config.save(journal, options, [])
+        running.begin(journal, options, [])
         points, units = [], f"{curve.setup.task_type.unit}s"
         with Meter() as meter:
             for point in curve.points(journal):
@@ -64,8 +63,8 @@ def learning_curve(
                 )
                 meter.show(done, len(points) / curve.n_points)
                 meter.log(done)
-        result = curve.save(journal, points)
-        try_report(folder)
+        result, folder = curve.save(journal, points)
+        running.finish(journal, folder, options, [])
     console.begin_answer()
     if as_json:
         click.echo(json.dumps({**result, "run_dir": str(folder)}))

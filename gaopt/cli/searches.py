@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from gaopt.cli import config, console, inputs
+from gaopt.cli import console, inputs, running
 from gaopt.cli.flags import AS_JSON, PLACE, Flags, command, flags_of, say
 from gaopt.search.methods import GA, METHODS, Method
 from gaopt.studies.options import HoldOut, option_groups
@@ -54,22 +54,21 @@ def _tune(
     (data,), options = inputs.load(given)
 
     from gaopt.report.progress import Meter, SearchProgress
-    from gaopt.report.publish import try_report
     from gaopt.report.summary import run_text
     from gaopt.search.cluster import use_scheduler
     from gaopt.search.loop import INTERRUPTED
     from gaopt.studies.tuning import TuningStudy
 
     study = TuningStudy(data, options, method, share)
+    running.warn(study.warnings)
     with use_scheduler(scheduler), study.claim(out) as journal:
-        folder = journal.folder
-        config.save(journal, options, [method])
+        running.begin(journal, options, [method])
         if journal.fits:
-            say(f"Resuming {folder}: {len(journal.fits):,} fits done.")
+            say(f"Resuming {journal.folder}: {len(journal.fits):,} fits done.")
         with Meter() as meter:
             progress = SearchProgress(meter, study.limits, method, study.setup.scoring_name)
-            result = study.run(journal, [progress])
-        try_report(folder)
+            result, folder = study.run(journal, [progress])
+        running.finish(journal, folder, options, [method])
     console.begin_answer()
     if as_json:
         click.echo(json.dumps({**result, "run_dir": str(folder)}))

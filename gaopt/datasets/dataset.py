@@ -1,6 +1,6 @@
 """Rows, their labels and what is known about their columns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
@@ -42,6 +42,14 @@ class Dataset:
     @property
     def strata(self) -> NDArray[Any]:
         return self.y
+
+    def unit_keys(self) -> Iterator[int]:
+        if hasattr(self.X, "tolil"):
+            cells = self.X.tolil()
+            rows: Any = zip(cells.rows, cells.data, strict=True)
+        else:
+            rows = map(list, np.asarray(self.X, dtype=object))
+        return (hash(repr(pair)) for pair in zip(rows, self.y.tolist(), strict=True))
 
     def take(self, rows: Positions) -> "Dataset":
         groups = None if self.groups is None else self.groups[rows]

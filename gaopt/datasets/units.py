@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
@@ -43,6 +43,9 @@ class Data(Protocol):
     def __len__(self) -> int: ...
 
     def take(self, positions: Positions, /) -> "Data": ...
+
+    def unit_keys(self) -> Iterable[Hashable]:
+        """For each unit, a key that only its exact copies share."""
 
     def followed_by(self, more: Any, /) -> "Data": ...
 
@@ -88,6 +91,9 @@ class Examples:
     def take(self, positions: Positions) -> "Examples":
         groups = None if self.groups is None else self.groups[positions]
         return replace(self, items=[self.items[i] for i in positions], groups=groups, test=None)
+
+    def unit_keys(self) -> Iterable[Hashable]:
+        return map(repr, self)
 
     def followed_by(self, more: "Examples") -> "Examples":
         return replace(self, items=[*self, *more], groups=None, test=None)

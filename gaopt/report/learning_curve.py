@@ -54,6 +54,7 @@ def curve_table(result: CurveResult) -> TextTable:
 
 
 def curve_findings(result: CurveResult) -> Iterator[str]:
+    yield from result.get("warnings", [])
     for learner in result["learners"]:
         first, last = (_points(result, learner)[end] for end in (0, -1))
         changes = (

@@ -12,7 +12,7 @@ from gaopt.report.summary import (
     held_out_table,
     run_facts,
 )
-from gaopt.report.text import TextTable, show_params
+from gaopt.report.text import TextTable, show_list, show_params
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.records import TuningResult, unit_of
 from gaopt.search.methods import recorded_method
@@ -54,6 +54,7 @@ def _verdict(result: TuningResult) -> Iterator[str]:
         )
     else:
         yield f"No {units} were held out, so this run cannot say how the model does on new data."
+    yield from result.get("warnings", [])
     yield (
         f"The search score, {shown(result['search_score'])}, is optimistic: it is the best that "
         "the search saw. This run makes no test of significance; gaopt compare does."
@@ -97,7 +98,7 @@ def _unfinished_page(run: RunFolder) -> Page:
         "optimistic: it is the best that the search saw.",
     ]
     facts = {
-        "Features": ", ".join(f"{names[i]} ({i + 1})" for i in best.candidate.features),
+        "Features": show_list([f"{names[i]} ({i + 1})" for i in best.candidate.features]),
         "Parameters": show_params(best.candidate.params),
     }
     title = _title(trace.dataset, trace.learner, trace.method.name)

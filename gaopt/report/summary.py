@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 
-from gaopt.report.text import TextTable, show_params
+from gaopt.report.text import TextTable, show_list, show_params
 from gaopt.runs.records import Interval, TuningResult, floor_of, unit_of
 from gaopt.stats.display import score_label, show_interval, show_score
 from gaopt.stats.metrics import ClassReport, Measures
 from gaopt.studies.evaluation import Evaluation
 from gaopt.text import counted, printable
 
+LONGEST_FACT = 2000
 ENDINGS = {
     "finished": "it had nothing more to try",
     "generations": "the last generation was done",
@@ -26,7 +27,7 @@ def run_facts(result: TuningResult) -> dict[str, str]:
     scoring, units = result["scoring"], f"{unit_of(result)}s"
     facts = {
         "Features": f"{result['n_features']} of {result['n_features_in']}: "
-        + ", ".join(f"{name} ({number})" for number, name in chosen),
+        + show_list([f"{name} ({number})" for number, name in chosen]),
         "Parameters": show_params(result["params"]),
         "Model": result["voters"] > 1
         and f"a vote of this candidate and {result['voters'] - 1} others",
@@ -40,7 +41,11 @@ def run_facts(result: TuningResult) -> dict[str, str]:
     }
     if not result["test_rows"]:
         facts["Test score"] = f"none, as no {units} were held out"
-    return {name: fact for name, fact in facts.items() if isinstance(fact, str) and fact}
+    return {
+        name: fact if len(fact) <= LONGEST_FACT else "too long to show; see result.json"
+        for name, fact in facts.items()
+        if isinstance(fact, str) and fact
+    }
 
 
 def held_out_scores(result: TuningResult) -> list[tuple[str, float | None, Interval]]:
@@ -65,7 +70,7 @@ def front_table(result: TuningResult) -> TextTable:
     rows = [
         (
             str(number),
-            ", ".join(point["feature_names"]),
+            show_list(point["feature_names"]),
             show_params(point["params"]),
             str(len(point["features"])),
             show_score(point["search_score"], result["scoring"]),
@@ -98,6 +103,7 @@ def run_text(result: TuningResult) -> str:
         parts.append("\n".join(["Rules, learned from all rows:", *map(printable, result["rules"])]))
     if result["test_rows"]:
         parts.append(held_out_table(result).text())
+    parts += [printable(f"Warning: {warning}") for warning in result.get("warnings", [])]
     return "\n\n".join(parts)
 
 

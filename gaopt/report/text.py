@@ -6,11 +6,18 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from gaopt.text import printable
+from gaopt.text import listed, printable
+
+MOST_ITEMS = 30
 
 
 def show_params(params: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name}={value}" for name, value in params.items()) or "the defaults"
+    return show_list([f"{name}={value}" for name, value in params.items()]) or "the defaults"
+
+
+def show_list(items: Sequence[str]) -> str:
+    """The run folder's JSON has all of a long list."""
+    return listed(items, MOST_ITEMS)
 
 
 @dataclass(frozen=True)

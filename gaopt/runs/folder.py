@@ -1,8 +1,8 @@
 """Claiming a folder for a run, and reading one."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,27 +12,34 @@ from filelock import FileLock, Timeout
 from gaopt.datasets.units import digest
 from gaopt.errors import GaoptError
 from gaopt.runs import journal
-from gaopt.runs.files import read_json, refuse_link
+from gaopt.runs.files import read_json, refuse_link, write_file
 from gaopt.runs.records import About, Identity, Step
 
 RESULT = "result.json"
 SEARCHES = "searches"
+HeaderAt = Callable[[int], tuple[Identity, About]]  # A journal's header, under a revision.
 
 
 def safe_name(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9_.]+", "-", text).strip("-.")[-100:]
 
 
-def default_folder(label: str, identity: Identity) -> Path:
+def _default_folder(label: str, header_at: HeaderAt, revision: int | None) -> Path:
     """A folder that the same search finds again, and that no other search gets."""
-    return Path("runs") / f"{safe_name(label)}-{digest(identity)[:6]}"
+    folders = {
+        each: Path("runs") / f"{safe_name(label)}-{digest(header_at(each)[0])[:6]}"
+        for each in ([revision] if revision else range(journal.REVISION, 0, -1))
+    }
+    begun = (path for each, path in folders.items() if journal.revision_in(path) == each)
+    return next(begun, folders[revision or journal.REVISION])
 
 
 @contextmanager
 def claim(
-    folder: Path, identity: Identity, about: About, revision: int | None
+    out: Path | None, label: str, header_at: HeaderAt, revision: int | None
 ) -> Iterator[journal.Journal]:
-    """Lock `folder` and open its journal. A folder with other people's files is refused."""
+    """Lock a folder and open its journal. A folder with other people's files is refused."""
+    folder = out or _default_folder(label, header_at, revision)
     if folder.exists() and not folder.is_dir():
         raise GaoptError(f"{folder} is a file. --out needs a folder.")
     path = folder / journal.NAME
@@ -48,9 +55,35 @@ def claim(
     except OSError as error:
         raise GaoptError(f"Cannot write to {folder}: {error.strerror}.") from error
     try:
-        yield journal.Journal.open(path, identity, about, revision)
+        revision = revision or journal.revision_in(folder) or journal.REVISION
+        yield journal.Journal.open(path, *header_at(revision), revision)
     finally:
         lock.release()
+
+
+def earlier_result(folder: Path) -> Any:
+    """The result that a claimed folder holds from before, if that is whole."""
+    with suppress(GaoptError):
+        return RunFolder(folder).result
+    return None
+
+
+def is_shorter(now: Mapping[Hashable, int], before: Mapping[Hashable, int]) -> bool:
+    """Whether any of a study's searches has done less than it had before."""
+    return any(amount < before.get(search, 0) for search, amount in now.items())
+
+
+def branch_off(folder: Path, fits: int, journals: Iterable[str | None] = ()) -> Path:
+    """A run folder within `folder`, for a shorter run whose result must not replace a longer's."""
+    branch = refuse_link(folder / f"first-{fits}-fits")
+    for name in filter(None, [journal.NAME, *journals]):
+        refuse_link((branch / name).parent).mkdir(parents=True, exist_ok=True)
+        write_file(branch / name, (folder / name).read_bytes())
+    return branch
+
+
+def kept_longer_run(branch: Path) -> str:
+    return f"{branch.parent} keeps the result of a longer run. This one's is in {branch}."
 
 
 class RunFolder:

@@ -2,7 +2,9 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -88,7 +90,22 @@ class Journal:
             line.update({"estimate": fit.estimate, "fold_scores": [*fit.fold_scores]})
         else:
             line["error"] = fit.error
+        if fit.state is FitState.TIMED_OUT:
+            line["timeout"] = fit.timeout
         self._append({"fit": {**line, "elapsed": fit.elapsed}})
+
+    def rewind(self, timeout: float | None) -> list[Fit]:
+        """Forget all from the first fit that had less time than `timeout`; return those fits."""
+        short = (f.timeout is not None and f.timeout < (timeout or math.inf) for f in self.fits)
+        kept = next((index for index, is_short in enumerate(short) if is_short), None)
+        if kept is None:
+            return []
+        lines = self.path.read_bytes()[: self._whole_bytes].splitlines(keepends=True)
+        starts = [n for n, line in enumerate(lines) if n and "fit" in json.loads(line)]
+        self._whole_bytes = sum(map(len, lines[: starts[kept]]))  # The next line goes there.
+        self.steps = {number: step for number, step in self.steps.items() if step["fits"] <= kept}
+        self.fits, forgotten = self.fits[:kept], self.fits[kept:]
+        return forgotten
 
     def add_step(self, step: Step) -> None:
         # A step that a limit cut short comes again, whole, when the run is extended.
@@ -128,20 +145,34 @@ class Journal:
             ) from error
 
 
+def revision_in(folder: Path) -> int | None:
+    """The revision that the run in `folder` began with; None unless a journal there tells."""
+    with suppress(OSError, ValueError, AttributeError, RecursionError):
+        if (folder / NAME).is_file():
+            with (folder / NAME).open("rb") as file:
+                revision = json.loads(file.readline()).get("revision", 1)
+            return revision if isinstance(revision, int) else None
+    return None
+
+
 def _fit_of(line: FitLine) -> Fit:
+    line = line if "state" in line else _from_version_1(line)
     return Fit(
         Candidate.from_json(line),
         line.get("score", math.nan),
         tuple(line.get("fold_scores", ())),
         tuple(math.nan if score is None else score for score in line.get("scores", ())),
-        FitState(line["state"]) if "state" in line else _state_in_version_1(line),
+        FitState(line["state"]),
         line.get("error"),
         line.get("estimate"),
         line["elapsed"],
+        line.get("timeout"),
     )
 
 
-def _state_in_version_1(line: FitLine) -> FitState:
+def _from_version_1(line: FitLine) -> FitLine:
     if (error := line.get("error")) is None:
-        return FitState.DROPPED if "estimate" in line else FitState.SCORED
-    return FitState.TIMED_OUT if error.startswith("It ran for more than") else FitState.FAILED
+        return {**line, "state": FitState.DROPPED if "estimate" in line else FitState.SCORED}
+    if late := re.fullmatch(r"It ran for more than (\S+) seconds\.", error):
+        return {**line, "state": FitState.TIMED_OUT, "timeout": float(late[1])}
+    return {**line, "state": FitState.FAILED}

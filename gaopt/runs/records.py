@@ -31,6 +31,7 @@ class FitLine(CandidateRecord, total=False):
     scores: list[float | None]
     estimate: float | None
     error: str | None
+    timeout: float | None
     elapsed: float
 
 
@@ -61,6 +62,7 @@ class Result(TypedDict):
     task: NotRequired[str]
     unit: NotRequired[str]
     floor: NotRequired[str]
+    warnings: NotRequired[list[str]]
     method: str
     scoring: str
 

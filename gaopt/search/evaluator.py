@@ -7,9 +7,10 @@ from dataclasses import replace
 from itertools import filterfalse
 
 from gaopt.errors import GaoptError
+from gaopt.search.options import FitOptions
 from gaopt.search.racing import heat_size
 from gaopt.search.workers import Workers
-from gaopt.space.candidate import Candidate, Fit, best_fit
+from gaopt.space.candidate import Candidate, Fit, FitState, best_fit
 from gaopt.space.space import Space
 
 
@@ -18,12 +19,21 @@ class Evaluator:
 
     Fits in `recorded` come from an earlier, broken-off run. They are handed out as if they were
     new, clock reading included, so a resumed search takes the very path of an unbroken one.
+    Fits in `spare` come from a path that the search has left; they only save work.
     """
 
     def __init__(
-        self, space: Space, workers: Workers, recorded: Iterable[Fit] = (), race: bool = False
+        self,
+        space: Space,
+        workers: Workers,
+        options: FitOptions,
+        recorded: Iterable[Fit] = (),
+        spare: Iterable[Fit] = (),
     ) -> None:
-        self.space, self._workers, self._race = space, workers, race
+        self.space, self._workers = space, workers
+        self._race, self._timeout = options.race, options.fit_timeout
+        # A race might drop, on this path, what it let finish on the other.
+        self._spare = {space.fit_key(f.candidate): f for f in spare if f.usable and not self._race}
         self._leader: Fit | None = None
         self._recorded = {space.fit_key(fit.candidate): fit for fit in recorded}
         self._cache: dict[Candidate, Fit] = {}
@@ -53,14 +63,16 @@ class Evaluator:
         requests = [
             (candidate, self.space.variants(candidate), leader)
             for key, candidate in zip(keys, unseen, strict=True)
-            if key not in self._recorded
+            if key not in self._recorded and key not in self._spare
         ]
         with closing(self._workers.fits(requests)) as computed:
             for key in keys:
                 fit = self._recorded.pop(key, None)
                 is_new = fit is None
                 if fit is None:
-                    fit = replace(next(computed), elapsed=time.monotonic() - self._started)
+                    fit = self._spare.pop(key, None) or next(computed)
+                    timeout = self._timeout if fit.state is FitState.TIMED_OUT else None
+                    fit = replace(fit, elapsed=time.monotonic() - self._started, timeout=timeout)
                 else:
                     self._started = time.monotonic() - fit.elapsed
                 self._cache[key] = fit

@@ -14,7 +14,7 @@ from gaopt.search.options import Limits
 from gaopt.search.strategies.base import Strategy
 from gaopt.space.candidate import Candidate, Fit
 
-INTERRUPTED = "interrupted"
+FINISHED, INTERRUPTED = "finished", "interrupted"
 MAX_FAILED_STEPS = 10  # A search that has not had one usable fit by then gives up.
 MAX_IDLE_STEPS = 100  # So many steps in a row without a new candidate would spend no budget.
 
@@ -90,7 +90,7 @@ def run_search(
         while not search.stopped:
             candidates = strategy.ask()
             if not candidates or failed_steps == MAX_FAILED_STEPS or idle_steps == MAX_IDLE_STEPS:
-                search.stopped = "finished"
+                search.stopped = FINISHED
                 break
             leader, fits_before = search.leader, len(search.fits)
             fits = _evaluate(candidates, search, evaluator, limits, observers)

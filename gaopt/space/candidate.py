@@ -102,6 +102,7 @@ class Fit:
     error: str | None = None  # Why it failed or timed out.
     estimate: float | None = None
     elapsed: float = field(default=0.0, compare=False)  # The search's clock at its arrival.
+    timeout: float | None = None  # The seconds that it had, if it timed out.
 
     @classmethod
     def failure(cls, candidate: Candidate, error: str, state: FitState = FitState.FAILED) -> "Fit":

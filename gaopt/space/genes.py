@@ -5,6 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from copy import copy
+from functools import cached_property
 from numbers import Integral
 from numbers import Real as RealNumber
 from random import Random
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from gaopt.errors import GaoptError
-from gaopt.space.candidate import token
+from gaopt.space.candidate import as_stored, token
 
 Conditions = Mapping[str, Any]
 GRID_POINTS = 5
@@ -51,6 +52,10 @@ class Gene(ABC):
     @abstractmethod
     def nearest(self, value: Any) -> Any:
         """Return `value` if the gene holds it, else a stand-in that it does hold."""
+
+    def unprintable(self) -> list[Any]:
+        """What it holds that its text form may not show in full, such as an estimator."""
+        return [value for value in self.grid() if as_stored(value) is not value]
 
     @abstractmethod
     def _arguments(self) -> str: ...
@@ -227,14 +232,35 @@ class Distribution(Gene):
 
     def nearest(self, value: Any) -> Any:
         low, high = self._frozen.support()
-        return value if isinstance(value, RealNumber) and low <= value <= high else self._at(0.5)
+        holds = isinstance(value, RealNumber) and low <= value <= high
+        if holds and hasattr(self._frozen, "pmf"):
+            holds = self._frozen.pmf(value) > 0
+        return value if holds else self._at(0.5)
 
     def _at(self, quantile: float) -> Any:
-        value = self._frozen.ppf(quantile)
-        return int(value) if hasattr(self._frozen, "pmf") else float(f"{value:.6g}")
+        value = float(self._frozen.ppf(quantile))
+        if not hasattr(self._frozen, "pmf"):
+            return float(f"{value:.6g}")
+        return int(value) if self._is_whole else value
+
+    @cached_property
+    def _is_whole(self) -> bool:
+        """A discrete distribution may list fractions, or be shifted by one."""
+        listed = getattr(self._kind, "xk", ())
+        return all(float(value).is_integer() for value in (*listed, self._frozen.ppf(0.5)))
+
+    @property
+    def _kind(self) -> Any:
+        return getattr(
+            self._frozen, "dist", self._frozen
+        )  # One that lists values needs no freezing.
 
     def _arguments(self) -> str:
-        return f"{self._frozen.dist.name}, {self._frozen.args}, {self._frozen.kwds}"
+        frozen, kind = self._frozen, self._kind
+        return f"{kind.name}, {getattr(frozen, 'args', ())}, {getattr(frozen, 'kwds', {})}"
+
+    def unprintable(self) -> list[Any]:
+        return [(self._kind.xk, self._kind.pk)] if hasattr(self._kind, "xk") else []
 
 
 def _step(position: int, low: int, high: int, rng: Random) -> int:

@@ -12,6 +12,7 @@ from gaopt.space.candidate import Candidate
 from gaopt.space.features import parse_features
 from gaopt.stats.metrics import ClassReport
 from gaopt.studies.options import RunOptions
+from gaopt.studies.overlap import overlap_warnings
 from gaopt.studies.searcher import build_task
 from gaopt.tasks.entrants import find_entrants
 from gaopt.tasks.lineup import LEARNER
@@ -22,6 +23,7 @@ class Evaluation(TypedDict):
     score: float
     scoring: str
     unit: str
+    warnings: list[str]
     n_correct: int | None
     n_rows: int
     n_features: int
@@ -69,6 +71,7 @@ def evaluate_candidate(
         "score": score,
         "scoring": setup.scoring_name,
         "unit": setup.task_type.unit,
+        "warnings": overlap_warnings(data, test, setup.task_type.unit),
         "n_correct": right,
         "n_rows": len(test or data),
         "n_features": len(columns),

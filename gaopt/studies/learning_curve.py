@@ -1,6 +1,6 @@
 """How far features and parameters move a learner, as its training set grows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -10,14 +10,15 @@ from gaopt.datasets.folds import set_aside
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.runs.files import write_json
-from gaopt.runs.folder import RESULT, claim, default_folder
+from gaopt.runs.folder import RESULT, branch_off, earlier_result, is_shorter
 from gaopt.runs.journal import Journal
 from gaopt.runs.records import Band, CurvePoint, CurveResult
 from gaopt.search.loop import Search
 from gaopt.search.methods import GRID, RANDOM, UNTUNED
-from gaopt.search.options import Limits, Revision
+from gaopt.search.options import Limits
 from gaopt.studies.options import HoldOut, RunOptions
-from gaopt.studies.searcher import Searcher, joint_identity, options_by_learner, result_heading
+from gaopt.studies.overlap import overlap_warnings
+from gaopt.studies.searcher import Searcher, claim_for, options_by_learner, result_heading
 from gaopt.tasks.options import Setup
 
 
@@ -35,6 +36,7 @@ class LearningCurveStudy:
             raise GaoptError(
                 f"A learning curve needs test {units}: a --holdout above 0, or --test."
             )
+        self.warnings = overlap_warnings(train, test if test is data.test else None, units[:-1])
         self._options, self._learners = options, options_by_learner(options)
         self._sizes = sorted(set(sizes or _default_sizes(len(train))))
         if not 2 <= self._sizes[0] <= self._sizes[-1] <= len(train):
@@ -46,9 +48,8 @@ class LearningCurveStudy:
 
     def claim(self, out: Path | None) -> AbstractContextManager[Journal]:
         searchers = [self._searcher(own, len(self._order)) for own in self._learners.values()]
-        identity = joint_identity(searchers, RANDOM) | {"method": "learning-curve"}
-        folder = out or default_folder(f"{self._data.name}-learning-curve", identity)
-        return claim(folder, identity, {}, self._options[Revision].revision)
+        label = f"{self._data.name}-learning-curve"
+        return claim_for(searchers, RANDOM, out, label, {"method": "learning-curve"})
 
     def points(self, journal: Journal) -> Iterator[CurvePoint]:
         limits = {UNTUNED.name: Limits(), GRID.name: Limits(), RANDOM.name: self._options[Limits]}
@@ -67,19 +68,26 @@ class LearningCurveStudy:
                     "joint": _band(joint),
                 }
 
-    def save(self, journal: Journal, points: list[CurvePoint]) -> CurveResult:
+    def save(self, journal: Journal, points: list[CurvePoint]) -> tuple[CurveResult, Path]:
         result: CurveResult = {
-            **result_heading(self.setup, "learning-curve"),
+            **result_heading(self.setup, "learning-curve", self.warnings),
             "dataset": self._data.name,
             "learners": list(self._learners),
             "test_rows": len(self._tested),
             "points": points,
         }
-        write_json(journal.folder / RESULT, "learning-curve", result)
-        return result
+        folder, earlier = journal.folder, earlier_result(journal.folder)
+        if earlier and is_shorter(_settings_tried(result), _settings_tried(earlier)):
+            folder = branch_off(folder, self._options[Limits].budget or 0)
+        write_json(folder / RESULT, "learning-curve", result)
+        return result, folder
 
     def _searcher(self, options: RunOptions, size: int) -> Searcher:
         return Searcher(self._data, options, [(np.sort(self._order[:size]), self._tested)])
+
+
+def _settings_tried(result: CurveResult) -> dict[Hashable, int]:
+    return {(each["learner"], each["rows"]): each["joint"]["settings"] for each in result["points"]}
 
 
 def _default_sizes(units: int) -> list[int]:

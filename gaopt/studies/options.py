@@ -60,7 +60,7 @@ class RunOptions:
         setup = self[Setup]
         if setup.task_type.floor is None:
             raise GaoptError(f"The task {setup.task} has no trivial learner to compare with.")
-        kept = {name: self.values[name] for name in declarations(Setup)}
+        kept = {name: self.values[name] for name in [*declarations(Setup), "revision"]}
         return type(self)(**kept | {"learner": setup.task_type.floor})
 
     def unused(self, methods: Iterable[Method]) -> dict[str, Any]:

@@ -1,19 +1,22 @@
 """From data and options to searches. Commands, estimators and comparisons all come through here."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from gaopt.datasets.folds import Fold
 from gaopt.datasets.units import Data, digest
 from gaopt.registry import resolve
-from gaopt.runs.folder import safe_name
-from gaopt.runs.identity import fingerprint
+from gaopt.runs.folder import claim, safe_name
+from gaopt.runs.identity import fingerprint, forgiving_side_effects
 from gaopt.runs.journal import REVISION, Journal
 from gaopt.runs.records import About, Identity, Result
 from gaopt.search.evaluator import Evaluator
 from gaopt.search.loop import INTERRUPTED, Observer, Recorder, Search, run_search
-from gaopt.search.methods import Method
+from gaopt.search.methods import UNTUNED, Method
 from gaopt.search.options import FitOptions, Limits, Revision
 from gaopt.search.workers import Workers
 from gaopt.space.candidate import Candidate, Fit
@@ -58,11 +61,14 @@ class Searcher:
         """With a `journal`, replay the fits that it has, and record the new ones."""
         options, space = self.options, self.space(method)
         self.task.warm_up()
-        recorded, revision = [], options[Revision].revision or REVISION
+        fitting, revision = options[FitOptions], options[Revision].revision or REVISION
+        known: list[list[Fit]] = []
         if journal:
-            recorded = [replace(f, candidate=space.restore(f.candidate)) for f in journal.fits]
+            spare = journal.rewind(fitting.fit_timeout)
+            for fits in (journal.fits, spare):
+                known.append([replace(f, candidate=space.restore(f.candidate)) for f in fits])
             observers, revision = [Recorder(journal), *observers], journal.revision
-        evaluator = Evaluator(space, self._workers, recorded, options[FitOptions].race)
+        evaluator = Evaluator(space, self._workers, fitting, *known)
         strategy = method.strategy(space, options[method.options], options[Setup].seed, revision)
         n_features = len(self.task.feature_names)
         return run_search(strategy, evaluator, method.limits(limits), n_features, observers)
@@ -88,6 +94,11 @@ class Searcher:
             raise KeyboardInterrupt
         return search, path
 
+    def untuned(self) -> Candidate:
+        """The learner on all features, at its defaults but for what the user has fixed."""
+        space = self.space(UNTUNED)
+        return space.decode([], space.start)
+
     def cross_validate(self, candidate: Candidate) -> Fit:
         """Score one candidate outside any search."""
         (fit,) = self._workers.fits([(candidate, [{}], ())])
@@ -108,14 +119,21 @@ class Searcher:
             **self.options[method.options].identity(),
         }
 
-    def exact_identity(self, method: Method) -> Identity:
-        """Two estimators, or two functions, can share a name and yet give other scores."""
-        identity, scoring = self.identity(method), self.task.setup.scoring
-        for entrant in self.task.lineup.entrants.values():
-            if entrant.is_object:
-                identity["learner"] += fingerprint(entrant.estimator)
-        if callable(scoring):
-            identity["scoring"] += fingerprint(scoring)
+    def user_objects(self, method: Method) -> list[tuple[str, Any]]:
+        """What can change while its name stays, each with its key in the identity."""
+        entrants, scoring = self.task.lineup.entrants.values(), self.task.setup.scoring
+        genes = self.space(method).genes.values()
+        return [
+            *(("learner", entrant.estimator) for entrant in entrants if entrant.is_object),
+            *([("scoring", scoring)] if callable(scoring) else []),
+            *(("space", value) for gene in genes for value in gene.unprintable()),
+        ]
+
+    def exact_identity(self, method: Method, revision: int) -> Identity:
+        identity = self.identity(method)
+        for key, value in self.user_objects(method):
+            if revision > 1 or key != "space":
+                identity[key] += fingerprint(value, revision)
         return identity
 
     def about(self, method: Method) -> About:
@@ -127,10 +145,34 @@ class Searcher:
         }
 
 
-def joint_identity(searchers: Sequence[Searcher], method: Method) -> Identity:
-    """One identity for a folder that holds the searches of several searchers."""
-    identities = [searcher.exact_identity(method) for searcher in searchers]
-    return {key: digest([each[key] for each in identities]) for key in identities[0]}
+@contextmanager
+def claim_for(
+    searchers: Sequence[Searcher],
+    method: Method,
+    out: Path | None,
+    label: str,
+    study: Identity | None = None,
+) -> Iterator[Journal]:
+    """Claim a folder for one search; or, with a `study`'s own keys, for many of these searchers."""
+
+    def header_at(revision: int) -> tuple[Identity, About]:
+        each = [searcher.exact_identity(method, revision) for searcher in searchers]
+        if study is None:
+            return each[0], searchers[0].about(method)
+        return {key: digest([one[key] for one in each]) for key in each[0]} | study, {}
+
+    objects = [value for searcher in searchers for _, value in searcher.user_objects(method)]
+    with (
+        claim(out, label, header_at, searchers[0].options[Revision].revision) as journal,
+        forgiving_side_effects(objects, journal.revision),
+    ):
+        if journal.revision == 1 and callable(searchers[0].task.setup.scoring):
+            warnings.warn(
+                f"Release 1.0 began {journal.folder}, and did not record the values that a scorer "
+                "captures. If you have changed any, choose another folder.",
+                stacklevel=1,
+            )
+        yield journal
 
 
 def options_by_learner(options: RunOptions) -> dict[str, RunOptions]:
@@ -148,12 +190,13 @@ def options_by_learner(options: RunOptions) -> dict[str, RunOptions]:
     }
 
 
-def result_heading(setup: Setup, method: str) -> Result:
+def result_heading(setup: Setup, method: str, cautions: Sequence[str]) -> Result:
     return {
         "gaopt": VERSION,
         "task": setup.task,
         "unit": setup.task_type.unit,
         "floor": setup.task_type.floor_title,
+        "warnings": list(cautions),
         "method": method,
         "scoring": setup.scoring_name,
     }

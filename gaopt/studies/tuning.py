@@ -8,16 +8,18 @@ from gaopt.datasets.folds import set_aside
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.runs.files import write_json
-from gaopt.runs.folder import RESULT, claim, default_folder
-from gaopt.runs.journal import Journal
+from gaopt.runs.folder import RESULT, branch_off, earlier_result
+from gaopt.runs.identity import forgiving_side_effects
+from gaopt.runs.journal import REVISION, Journal
 from gaopt.runs.records import HeldOutScores, TuningResult, Winner
-from gaopt.search.loop import INTERRUPTED, Observer
+from gaopt.search.loop import FINISHED, INTERRUPTED, Observer
 from gaopt.search.methods import Method
-from gaopt.search.options import Limits, Revision
+from gaopt.search.options import Limits
 from gaopt.space.candidate import Candidate, Fit, FitState, check_storable, pareto_front
 from gaopt.stats.trial import Trial
 from gaopt.studies.options import HoldOut, RunOptions
-from gaopt.studies.searcher import Searcher, build_task, result_heading
+from gaopt.studies.overlap import overlap_warnings
+from gaopt.studies.searcher import Searcher, build_task, claim_for, result_heading
 from gaopt.tasks.options import Setup
 from gaopt.tasks.predictor import Predictor
 from gaopt.tasks.task import Task
@@ -31,9 +33,10 @@ class TuningStudy:
         self.data, self.method, self.setup = data, method, options[Setup]
         self.options = options.for_floor() if method.is_floor else options
         self.limits = method.limits(self.options[Limits])
-        self._revision = options[Revision].revision
         split = self.setup.split_of(data)
         train, self.test = set_aside(data, share.holdout, split, self.setup.seed)
+        given = self.test if self.test is data.test else None
+        self.warnings = overlap_warnings(train, given, self.setup.task_type.unit)
         self.searcher = Searcher(train, self.options)
         if any(entrant.is_object for entrant in self.searcher.task.lineup.entrants.values()):
             raise GaoptError(
@@ -44,17 +47,18 @@ class TuningStudy:
         if self.test and self.setup.task_type.floor:
             # Now, so that a scorer that cannot score these test units says so before the search.
             floor = build_task(train, options.for_floor())
-            self._floor = self._trial(floor, [floor.default])
+            with forgiving_side_effects([self.setup.scoring], REVISION):
+                self._floor = self._trial(floor, [floor.default])
 
     def claim(self, out: Path | None) -> AbstractContextManager[Journal]:
         searcher, method = self.searcher, self.method
-        identity = searcher.exact_identity(method)
         label = f"{self.data.name}-{searcher.task.lineup.name}-{method.name}"
-        folder = out or default_folder(label, identity)
-        return claim(folder, identity, searcher.about(method), self._revision)
+        return claim_for([searcher], method, out, label)
 
-    def run(self, journal: Journal, observers: Sequence[Observer] = ()) -> TuningResult:
-        """Search, or resume; then save the model and the result, and return the result."""
+    def run(
+        self, journal: Journal, observers: Sequence[Observer] = ()
+    ) -> tuple[TuningResult, Path]:
+        """Search, or resume; save the model and the result; return the result and its folder."""
         task = self.searcher.task
         search = self.searcher.search(self.method, self.limits, observers, journal)
         if search.stopped == INTERRUPTED and len(search.fits) < len(journal.fits):
@@ -63,10 +67,10 @@ class TuningStudy:
         front = pareto_front(search.fits) if search.wants_front else []
         whole = build_task(self.data, self.options)
         predictor = Predictor(whole, members, [fit.candidate for fit in front])
-        default = self.searcher.cross_validate(task.default)
+        default = self.searcher.cross_validate(self.searcher.untuned())
         states = [fit.state for fit in search.fits]
         result: TuningResult = {
-            **result_heading(self.setup, self.method.name),
+            **result_heading(self.setup, self.method.name, self.warnings),
             "dataset": self.data.name,
             "learner": task.lineup.name,
             "seed": self.setup.seed,
@@ -88,9 +92,12 @@ class TuningStudy:
             "front": [self._describe(fit) for fit in front],
             "history": search.history,
         }
-        predictor.save(journal.folder)
-        write_json(journal.folder / RESULT, "result", result)
-        return result
+        folder, earlier = journal.folder, earlier_result(journal.folder)
+        if earlier and earlier["fits"] > result["fits"] and search.stopped != FINISHED:
+            folder = branch_off(folder, result["fits"])
+        predictor.save(folder)
+        write_json(folder / RESULT, "result", result)
+        return result, folder
 
     def _describe(self, fit: Fit) -> Winner:
         names = [self.searcher.task.feature_names[index] for index in fit.candidate.features]

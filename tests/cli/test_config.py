@@ -72,3 +72,11 @@ def test_lists_and_dotted_keys_mean_what_they_say(gaopt, table):
         features = search["features"]
         assert search["params"]["k"] == 7
         assert (1 in features, 2 in features) == (6 in features, 5 in features)
+
+
+@pytest.mark.parametrize("source", ["--data rows.txt", "--dataset wsd-line"])
+def test_the_command_line_overrules_the_paths_of_a_config_that_was_moved(gaopt, table, source):
+    Path("c.toml").write_text("data = 'gone.txt'\ntest = 'gone.test'\nfolds = 2\n")
+    line = f"baseline --method default --config c.toml {source}"
+    assert gaopt(f"{line} --holdout 0.3").code == 0
+    assert gaopt(line).refused("--test", "gone.test", "does not exist")

@@ -111,3 +111,11 @@ def test_a_file_from_a_later_release_is_refused(gaopt, table):
     model = Path("run/model.json")
     model.write_text(json.dumps({**json.loads(model.read_text()), "version": 99}))
     assert gaopt("predict run rows.txt").refused("version 99", "Upgrade")
+
+
+def test_thousands_of_features_make_no_endless_line(gaopt, tmp_path):
+    write_rows(tmp_path / "wide.txt", symbolic_rows(12, seed=0, features=3000))
+    line = "baseline --method default --data wide.txt --folds 2 --jobs 1"
+    out = gaopt(line).out
+    assert "f30 (30) and 2970 more" in out and max(map(len, out.splitlines())) < 500
+    assert len(gaopt(f"{line} --json").json["features"]) == 3000

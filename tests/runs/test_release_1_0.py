@@ -113,7 +113,11 @@ def break_off(folder):
 
 
 def assert_same_run(folder, stored):
-    assert_holds(read_json(folder / "result.json"), read_json(stored / "result.json"))
+    result = read_json(stored / "result.json")
+    if "[set]" in (stored / "config.toml").read_text():
+        # Release 1.0's default learner wrongly ignored what the user had fixed.
+        result = {key: value for key, value in result.items() if not key.startswith("default_")}
+    assert_holds(read_json(folder / "result.json"), result)
     assert journals(folder) == journals(stored)
     for name in journals(stored):
         assert_holds(fits(folder / name), fits(stored / name), str(name))

@@ -106,7 +106,8 @@ def test_a_full_disk_gets_a_clear_error_and_damages_nothing(gaopt, table, room):
     size = room and Path("run/journal.jsonl").stat().st_size + room
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:
-        stopped = gaopt(f"{SMALL} --budget 30 --out run")
+        # One job, since the limit would also hit the semaphores of a pool.
+        stopped = gaopt(f"{SMALL} --budget 30 --out run --jobs 1")
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert stopped.refused("Cannot write run/")

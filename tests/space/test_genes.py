@@ -1,8 +1,10 @@
 from random import Random
 
 import pytest
+from scipy import stats
 
 from gaopt import Bit, Choice, GaoptError, Integer, LogReal, Ordered, Real
+from gaopt.space.genes import Distribution
 
 GENES = [
     (Bit(), lambda value: isinstance(value, bool)),
@@ -45,3 +47,14 @@ def test_log_real_samples_each_decade_alike():
 def test_an_empty_or_mistyped_gene_is_refused(make):
     with pytest.raises(GaoptError, match="needs"):
         make()
+
+
+@pytest.mark.parametrize("freeze", [lambda kind: kind, lambda kind: kind()])
+def test_a_discrete_distribution_keeps_its_fractions(freeze):
+    values = [0.25, 0.5, 1.0]
+    gene = Distribution(freeze(stats.rv_discrete(values=(values, [0.3, 0.3, 0.4]))))
+    rng = Random(0)
+    drawn = {repr(gene.mutate(gene.sample(rng), rng)) for _ in range(50)}
+    assert drawn == set(map(repr, values)) and gene.nearest(0.7) in values
+    assert Distribution(stats.randint(1, 4, loc=0.5)).grid() == (1.5, 2.5, 3.5)
+    assert repr(Distribution(stats.randint(1, 4)).grid()) == "(1, 2, 3)"

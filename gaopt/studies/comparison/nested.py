@@ -1,8 +1,9 @@
 """Running every method inside every outer fold."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -10,17 +11,18 @@ import numpy as np
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.runs.files import write_json
-from gaopt.runs.folder import RESULT, claim, default_folder
+from gaopt.runs.folder import RESULT, branch_off, earlier_result, is_shorter
 from gaopt.runs.journal import Journal
 from gaopt.runs.records import ComparisonResult, FoldWinner
 from gaopt.search.loop import Observer
 from gaopt.search.methods import GA, METHODS, Method
-from gaopt.search.options import Limits, Revision
+from gaopt.search.options import Limits
 from gaopt.studies.comparison.analysis import Outcome, across_datasets, analyse
 from gaopt.studies.comparison.design import Design, Split
 from gaopt.studies.comparison.verdict import verdict
 from gaopt.studies.options import RunOptions
-from gaopt.studies.searcher import Searcher, joint_identity, options_by_learner, result_heading
+from gaopt.studies.overlap import overlap_warnings
+from gaopt.studies.searcher import Searcher, claim_for, options_by_learner, result_heading
 from gaopt.tasks.options import Setup
 
 
@@ -54,6 +56,12 @@ class ComparisonStudy:
         for learner, own in self.learners.items():
             prefix = f"{learner}/" if len(self.learners) > 1 else ""
             self.systems += [System(prefix + m.name, m, own) for m in methods if not m.is_floor]
+        self.warnings = [
+            warning
+            for data in datasets
+            if self.design.folds_of(data) is None
+            for warning in overlap_warnings(data, data.test, self.setup.task_type.unit)
+        ]
         self._wholes = {
             data.name: [Searcher(data, own) for own in self.learners.values()] for data in datasets
         }
@@ -71,13 +79,11 @@ class ComparisonStudy:
         """Lock the folder. A later command may add methods or seeds to it."""
         searchers = [searcher for each in self._wholes.values() for searcher in each]
         folds = [self.design.folds_of(data) for data in self.datasets]
-        identity = joint_identity(searchers, GA) | {"method": "compare", "outer_folds": folds}
-        names = "-".join(data.name for data in self.datasets[:2])
-        folder = out or default_folder(f"{names}-compare", identity)
-        return claim(folder, identity, {}, self.options[Revision].revision)
+        label = "-".join(data.name for data in self.datasets[:2]) + "-compare"
+        return claim_for(searchers, GA, out, label, {"method": "compare", "outer_folds": folds})
 
     def run(self, journal: Journal | None, watcher: Watcher) -> ComparisonResult:
-        """Run or resume every search; with a `journal`, keep them and the result in its folder."""
+        """Run or resume every search; with a `journal`, keep theirs in its folder."""
         datasets = {}
         for data in self.datasets:
             outcomes: list[Outcome] = []
@@ -87,7 +93,7 @@ class ComparisonStudy:
             datasets[data.name] = analyse(data, features, outcomes, self.design, test)
         result: ComparisonResult = {
             "verdict": [],
-            **result_heading(self.setup, "compare"),
+            **result_heading(self.setup, "compare", self.warnings),
             "learners": list(self.learners),
             "seeds": list(self.design.seeds),
             "folds": self.setup.folds,
@@ -97,24 +103,37 @@ class ComparisonStudy:
             "datasets": datasets,
         }
         result["verdict"] = verdict(result)
-        if journal:
-            write_json(journal.folder / RESULT, "comparison", result)
         return result
+
+    def save(self, journal: Journal, result: ComparisonResult) -> Path:
+        """Store the result, and return its folder."""
+        folder, earlier = journal.folder, earlier_result(journal.folder)
+        fits = _fits_by_journal(result)
+        if earlier and is_shorter(fits, _fits_by_journal(earlier)):
+            folder = branch_off(folder, sum(fits.values()), map(str, fits))
+        write_json(folder / RESULT, "comparison", result)
+        return folder
 
     def _run_split(
         self, data: Data, split: Split, journal: Journal | None, watcher: Watcher
     ) -> Iterator[Outcome]:
-        options = None
-        for system in self.systems:
-            if system.options is not options:  # A learner's methods share folds and statistics.
-                options, limits = system.options, self.options[Limits]
-                searcher = Searcher(split.train, options.replace(seed=split.seed))
-            watcher.on_search(data, system, split)
-            outcome = self._search(searcher, system, split, limits, journal, watcher)
-            if system.method.sets_budget and limits == Limits():
-                limits = Limits(budget=outcome.winner["fits"])
-            watcher.on_outcome(outcome.winner)
-            yield outcome
+        # A learner's methods share folds and statistics.
+        for options, own in groupby(self.systems, lambda system: system.options):
+            searcher = Searcher(split.train, options.replace(seed=split.seed))
+            systems, limits = list(own), self.options[Limits]
+            pacer = _pacer([system.method for system in systems], limits)
+            outcomes = {}
+            # The other open-ended methods have to wait for the pacer's number of fits.
+            for system in sorted(
+                systems, key=lambda s: s.method.is_open_ended and s.method != pacer
+            ):
+                watcher.on_search(data, system, split)
+                outcome = self._search(searcher, system, split, limits, journal, watcher)
+                if system.method == pacer:
+                    limits = Limits(outcome.winner["fits"], limits.time)
+                watcher.on_outcome(outcome.winner)
+                outcomes[system.name] = outcome
+            yield from (outcomes[system.name] for system in systems)
 
     def _search(
         self,
@@ -148,3 +167,19 @@ class ComparisonStudy:
         needs_parts = not trial.metric.by_unit and self.design.folds_of(task.data) is None
         scores = trial.part_scores() if needs_parts else np.array([trial.score])
         return Outcome(winner, split.positions, trial.metric, trial.tallies, scores)
+
+
+def _pacer(methods: Sequence[Method], limits: Limits) -> Method | None:
+    """The method whose fits the open-ended ones get, unless the limits treat all alike.
+
+    Generations do not, since the methods' steps differ in size.
+    """
+    able = [method for method in methods if method.sets_budget and limits == Limits()]
+    if limits == Limits() or limits.generations or limits.stagnation:
+        able += [method for method in (GA, *methods) if method in methods and method.is_open_ended]
+    return able[0] if able else None
+
+
+def _fits_by_journal(result: ComparisonResult) -> dict[Hashable, int]:
+    searches = (search for data in result["datasets"].values() for search in data["searches"])
+    return {search["journal"]: search["fits"] for search in searches}

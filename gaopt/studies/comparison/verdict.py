@@ -10,7 +10,8 @@ from gaopt.stats.display import is_fraction, show_p, show_score
 
 def verdict(result: ComparisonResult) -> list[str]:
     """One sentence or two for each finding, the main one first."""
-    sentences = [*_answers(result), *_optimism(result), *_diagnosis(result)]
+    cautions = result.get("warnings", [])
+    sentences = [*_answers(result), *cautions, *_optimism(result), *_diagnosis(result)]
     if (count := len(result["datasets"])) > 1:
         sentences += _per_dataset(result)
         if result["pairs"] and min(1, len(result["pairs"]) * 2 / 2**count) >= 0.05:

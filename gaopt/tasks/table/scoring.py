@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import metrics
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import get_scorer, get_scorer_names
 
@@ -16,6 +17,13 @@ from gaopt.search.quiet import ignoring
 from gaopt.stats.metrics import MEASURES, Codes, Floats, Metric, Ratio, find_metric
 
 PARTS = 10
+# scikit-learn's scores that are about one class: the function, and what it asks of a model.
+_OF_ONE_CLASS = {
+    "average_precision": ("average_precision_score", ("decision_function", "predict_proba")),
+    "jaccard": ("jaccard_score", "predict"),
+    "neg_brier_score": ("brier_score_loss", "predict_proba"),
+    "d2_brier_score": ("d2_brier_score", "predict_proba"),
+}
 
 
 class ScorerMean(Ratio):
@@ -29,19 +37,12 @@ class Scoring:
 
     def __init__(self, wanted: Any, y: NDArray[Any]) -> None:
         self.classes = np.array(sorted(set(y.tolist())), dtype=y.dtype)
-        is_name = isinstance(wanted, str)
-        self.label_metric = find_metric(wanted, self.classes.tolist()) if is_name else None
+        labels, self.label_metric, self.scorer = self.classes.tolist(), None, wanted
+        if not callable(wanted):
+            name = _with_class(str(wanted), labels)
+            self.label_metric = find_metric(name, labels)
+            self.scorer = None if self.label_metric else _named_scorer(name, labels)
         self.metric: Metric = self.label_metric or ScorerMean()
-        self.scorer = wanted
-        if self.label_metric is None and not callable(wanted):
-            if str(wanted) not in get_scorer_names():
-                raise unknown("scoring", wanted, ["f1:LABEL", *get_scorer_names()])
-            if wanted in MEASURES and 1 not in self.classes.tolist():
-                raise GaoptError(
-                    f"Say which {wanted} to score: {wanted}_macro, {wanted}_micro, or that of one "
-                    f"class, such as {wanted}:{self.classes[0]}."
-                )
-            self.scorer = _neg_log_loss if wanted == "neg_log_loss" else get_scorer(wanted)
 
     @cached_property
     def needs_model(self) -> bool:
@@ -75,6 +76,42 @@ class Scoring:
             return np.array([self.judge(model, rows.take(part)) for _, part in parts])
         except ValueError:  # Too few rows, or a part lacks a class that the scorer needs.
             return np.full(PARTS, np.nan)
+
+
+def _with_class(name: str, classes: list[Any]) -> str:
+    """Name the class that a score is about. scikit-learn assumes 1, which a file gives as text."""
+    if name not in (*MEASURES, *_OF_ONE_CLASS) or 1 in classes:
+        return name
+    if len(classes) > 2 and name not in (*MEASURES, "jaccard"):
+        return name  # scikit-learn has a form for several classes.
+    ones = [label for label in classes if str(label).lower() in ("1", "+1", "1.0", "true")]
+    if len(classes) == 2 and (ones or "brier" in name):  # Brier's is the same for either class.
+        return f"{name}:{(ones or classes)[-1]}"
+    averages = "" if name == "average_precision" else f"{name}_macro, {name}_micro, or "
+    raise GaoptError(
+        f"Say which {name} to score: {averages}that of one class, such as {name}:{classes[0]}."
+    )
+
+
+def _named_scorer(name: str, classes: list[Any]) -> Any:
+    kind, colon, label = name.partition(":")
+    if colon and kind in _OF_ONE_CLASS:
+        by_text = {str(each): each for each in classes}
+        if label not in by_text:
+            raise unknown("class", label, by_text)
+        function, response = _OF_ONE_CLASS[kind]
+        if len(classes) > 2 and kind != "jaccard":
+            raise GaoptError(f"{name} needs two classes, but there are {len(classes)}.")
+        own = {"labels": [by_text[label]], "average": "micro", "pos_label": None}
+        return metrics.make_scorer(
+            getattr(metrics, function),
+            response_method=response,
+            greater_is_better=not kind.startswith("neg_"),
+            **(own if kind == "jaccard" else {"pos_label": by_text[label]}),
+        )
+    if name not in get_scorer_names():
+        raise unknown("scoring", name, ["f1:LABEL", *get_scorer_names()])
+    return _neg_log_loss if name == "neg_log_loss" else get_scorer(name)
 
 
 def _neg_log_loss(model: Any, X: Any, y: NDArray[Any]) -> float:
