@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 
 from gaopt.datasets.dataset import Dataset, column_values, is_frame
+from gaopt.datasets.sparse_tables import as_dense, is_sparse
 from gaopt.errors import GaoptError
 
 
@@ -54,6 +55,8 @@ def as_rows_of(known: Dataset, X: Any) -> Any:
             f"X has shape {X.shape}, but the model expects rows of {len(names)} features: pass "
             "all the original columns, selected or not."
         )
+    if is_sparse(X) and all(known.numeric):
+        return X if is_sparse(known.X) else as_dense(X)
     rows = np.empty(X.shape, dtype=object)
     for index, is_numeric in enumerate(known.numeric):
         cells = column_values(X, index)

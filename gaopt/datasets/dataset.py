@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
+from gaopt.datasets.sparse_tables import is_sparse, sparse_digest
 from gaopt.datasets.units import Positions, digest
 
 
@@ -17,7 +19,8 @@ class Dataset:
     """A table with one label a row.
 
     Read from a file, `X` is an object array: symbols are `str`, numbers are `float` and a missing
-    number is NaN. From Python it may also be any array, data frame or sparse matrix.
+    number is NaN. A sparse file may give a CSR matrix. From Python it may also be any array, data
+    frame or sparse matrix.
     """
 
     X: Any
@@ -56,16 +59,21 @@ class Dataset:
         return replace(self, X=take_rows(self.X, rows), y=self.y[rows], groups=groups, test=None)
 
     def followed_by(self, more: "Dataset") -> "Dataset":
-        X, y = np.vstack([self.X, more.X]), np.hstack([self.y, more.y])
-        return replace(self, X=X, y=y, groups=None, test=None)
+        parts = [self.X, more.X]
+        if any(map(is_sparse, parts)):
+            X = sparse.vstack([sparse.csr_matrix(part, dtype=float) for part in parts], "csr")
+        else:
+            X = np.vstack(parts)
+        return replace(self, X=X, y=np.hstack([self.y, more.y]), groups=None, test=None)
 
     @cached_property
     def digests(self) -> dict[str, str]:
-        columns = (column_values(self.X, index) for index in range(len(self.feature_names)))
-        return {
-            "data": digest([digest(column.tolist()) for column in columns]),
-            "labels": digest(self.y.tolist()),
-        }
+        if is_sparse(self.X):
+            data = sparse_digest(self.X)
+        else:
+            columns = (column_values(self.X, index) for index in range(len(self.feature_names)))
+            data = digest([digest(column.tolist()) for column in columns])
+        return {"data": data, "labels": digest(self.y.tolist())}
 
 
 def is_frame(X: Any) -> bool:

@@ -31,7 +31,7 @@ def run_facts(result: TuningResult) -> dict[str, str]:
         "Parameters": show_params(result["params"]),
         "Model": result["voters"] > 1
         and f"a vote of this candidate and {result['voters'] - 1} others",
-        "timbl options": result["timbl_options"],
+        "timbl options": result["timbl_options"] or result.get("timbl_note"),
         "Search": f"{counted(result['fits'], 'fit')}{unscored}, "
         f"{counted(result['evaluations'], 'evaluation')}, "
         f"{result['seconds']:.1f} s; {ENDINGS[result['stopped']]}",

@@ -9,7 +9,7 @@ from typing import Any
 
 from gaopt.errors import GaoptError
 
-VERSIONS = {"journal": 2, "result": 1, "model": 1, "comparison": 1, "learning-curve": 1}
+VERSIONS = {"journal": 2, "result": 1, "model": 2, "comparison": 1, "learning-curve": 1}
 
 
 def stamp(kind: str) -> dict[str, Any]:

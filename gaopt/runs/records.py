@@ -82,6 +82,7 @@ class Winner(CandidateRecord):
 
 class Explanation(TypedDict):
     timbl_options: str | None
+    timbl_note: NotRequired[str | None]  # Why no options reproduce a memory-based model.
     rules: list[str] | None
 
 

@@ -32,6 +32,10 @@ class Learner:
     # Per-feature genes that it carries out itself, and the parameter that takes each as a list.
     per_feature: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def needs_dense(self) -> bool:
+        return not self.takes_sparse or self.encoding in ("dense", "binned", "ordinal")
+
     def __post_init__(self) -> None:
         if self.encoding not in (None, *ENCODINGS):
             raise unknown("encoding", self.encoding, ENCODINGS)

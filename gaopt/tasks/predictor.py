@@ -47,7 +47,9 @@ class Predictor:
             "front": [candidate.to_json() for candidate in self.front],
             "seed": self.task.setup.seed,
         }
-        write_json(folder / NAME, "model", {**record, **self.task.to_json()}, indent=None)
+        # A task raises the version only where it must, so that older releases read the rest.
+        stored = {"version": 1, **record, **self.task.to_json()}
+        write_json(folder / NAME, "model", stored, indent=None)
 
     @classmethod
     def load(cls, folder: Path, trust: bool) -> "Predictor":

@@ -198,4 +198,4 @@ class Task(ABC):
         return None
 
     def explain(self, model: Any, members: Sequence[Candidate]) -> Explanation:
-        return {"timbl_options": None, "rules": None}
+        return {"timbl_options": None, "timbl_note": None, "rules": None}

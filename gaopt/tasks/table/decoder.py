@@ -9,9 +9,11 @@ from sklearn.ensemble import BaggingClassifier, BaggingRegressor
 from sklearn.pipeline import Pipeline
 
 from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.sparse_tables import count_cells, is_sparse
 from gaopt.space.candidate import Candidate
 from gaopt.space.genes import split_feature_gene
 from gaopt.tasks.entrants import Entrant
+from gaopt.tasks.learner import Learner
 from gaopt.tasks.lineup import Lineup
 from gaopt.tasks.table.column_transformers import follow_selection
 from gaopt.tasks.table.committee import combine
@@ -20,6 +22,7 @@ from gaopt.tasks.table.pipeline_genes import PIPELINE_GENES
 from gaopt.tasks.table.steps import Represent, Sample, SampledPipeline, SelectColumns
 
 _NEUTRAL = {name: gene.neutral for name, gene in PIPELINE_GENES.items()}
+FEW_CELLS = 20_000_000  # Up to here, a sparse table is encoded just as its dense twin would be.
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,12 @@ class Decoder:
     def __init__(self, lineup: Lineup, data: Dataset, seed: int) -> None:
         self.lineup, self._seed = lineup, seed
         self._numeric, self._names = data.numeric, data.feature_names
+        self._sparse_cells = count_cells(data.X) if is_sparse(data.X) else 0
+
+    def stays_sparse(self, learner: Learner) -> bool:
+        if not self._sparse_cells or learner.needs_dense:
+            return False
+        return learner.encoding != "one-hot" or self._sparse_cells > FEW_CELLS
 
     def recipe(self, candidate: Candidate) -> Recipe:
         entrant, params, others = self.lineup.sort_genes(candidate)
@@ -91,7 +100,8 @@ class Decoder:
 
     def column_steps(self, candidate: Candidate, recipe: Recipe) -> list[tuple[str, Any]]:
         """The steps that select columns and change their representation."""
-        steps: list[tuple[str, Any]] = [("select", SelectColumns(candidate.features))]
+        dense = bool(self._sparse_cells) and not self.stays_sparse(recipe.entrant.learner)
+        steps: list[tuple[str, Any]] = [("select", SelectColumns(candidate.features, dense))]
         if recipe.represents:
             bins, pool = (recipe.per_feature.get(kind, ()) for kind in ("bins", "pool"))
             steps.append(("represent", Represent(bins, pool, _bins_are_symbols(recipe))))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.preprocessing import StandardScaler
 
 from gaopt.datasets.dataset import column_values
 
@@ -28,9 +29,12 @@ class Encode(TransformerMixin, BaseEstimator):
     | ordinal | its rank by frequency, NaN if rare | as it is |
     | plain | not taken | as it is |
 
+    One-hot scales a sparse matrix without centring it, so that it stays sparse.
     `weights` multiply all that a column turns into.
     scikit-learn's `ColumnTransformer` could do this, but takes longer than most fits it feeds.
     """
+
+    scaler_: StandardScaler | None = None
 
     def __init__(
         self, style: str, numeric: tuple[bool, ...], weights: tuple[float, ...] | None = None
@@ -38,9 +42,11 @@ class Encode(TransformerMixin, BaseEstimator):
         self.style, self.numeric, self.weights = style, numeric, weights
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        stays_sparse = self.style == "one-hot" and sparse.issparse(X)
+        self.scaler_ = StandardScaler(with_mean=False).fit(X) if stays_sparse else None
         self.columns_: list[Any] = (
             []
-            if self.style == "plain"
+            if self.style == "plain" or stays_sparse
             else [
                 self._learn_numbers(numbers(X, index))
                 if is_numeric
@@ -54,6 +60,8 @@ class Encode(TransformerMixin, BaseEstimator):
         weights = self.weights or (1.0,) * len(self.numeric)
         if self.style == "plain":
             return X @ sparse.diags(weights) if sparse.issparse(X) else X * np.array(weights)
+        if self.scaler_ is not None:
+            return self._scale(X, self.scaler_)
         reals: list[NDArray[Any]] = []
         indicators: list[Indicators] = []
         for index, learned in enumerate(self.columns_):
@@ -79,7 +87,7 @@ class Encode(TransformerMixin, BaseEstimator):
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         """In the order of `transform`: real columns, then indicators such as `colour=red`."""
         names = names_in(input_features, len(self.numeric))
-        if self.style in ("plain", "ordinal"):
+        if self.style in ("plain", "ordinal") or self.scaler_ is not None:
             return names
         reals: list[str] = []
         indicators: list[str] = []
@@ -93,6 +101,13 @@ class Encode(TransformerMixin, BaseEstimator):
                 *_, flagged = learned
                 reals += [name] + [f"{name} missing"] * flagged
         return np.array(reals + indicators, dtype=object)
+
+    def _scale(self, X: Any, scaler: StandardScaler) -> Any:
+        X = sparse.csr_matrix(X if sparse.issparse(X) else np.asarray(X, float), dtype=float)
+        filled = np.where(np.isnan(X.data), scaler.mean_[X.indices], X.data)
+        factors = np.asarray(self.weights or 1.0) / scaler.scale_
+        cells = np.nan_to_num(filled * factors[X.indices])  # A column may have had no number.
+        return sparse.csr_matrix((cells, X.indices.copy(), X.indptr.copy()), X.shape)
 
     def _learn_symbols(self, X: Any, index: int) -> dict[Any, int]:
         limit = MAX_DENSE_VALUES if self.style in ("dense", "ordinal") else None

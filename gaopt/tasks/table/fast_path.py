@@ -10,6 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from gaopt.datasets.dataset import Dataset, take_rows
 from gaopt.datasets.folds import Fold
+from gaopt.datasets.sparse_tables import as_dense
 from gaopt.registry import resolve
 from gaopt.space.candidate import Candidate
 from gaopt.space.features import Columns
@@ -85,7 +86,7 @@ class FastPath:
 
     @cached_property
     def _table(self) -> Any:
-        return encode_table(self.data.X, self.data.y)
+        return encode_table(as_dense(self.data.X), self.data.y)
 
 
 def _free_settings(

@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 
 from gaopt.datasets.arrays import as_table
 from gaopt.datasets.dataset import is_frame, take_columns, take_rows
+from gaopt.datasets.sparse_tables import as_dense
 from gaopt.datasets.units import Positions
 from gaopt.tasks.table.encoding import bin_codes, bin_edges, names_in, numbers, symbols
 
@@ -19,10 +20,12 @@ RARE = "<rare>"
 
 
 class SelectColumns(TransformerMixin, BaseEstimator):
-    """Keep these columns. Data frames stay data frames, and sparse matrices stay sparse."""
+    """Keep these columns. Data frames stay data frames, and matrices sparse unless `dense`."""
 
-    def __init__(self, columns: tuple[int, ...]) -> None:
-        self.columns = columns
+    dense = False  # Older pickles lack it.
+
+    def __init__(self, columns: tuple[int, ...], dense: bool = False) -> None:
+        self.columns, self.dense = columns, dense
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.n_features_in_ = as_table(X).shape[1]
@@ -38,7 +41,8 @@ class SelectColumns(TransformerMixin, BaseEstimator):
             )
         if is_frame(X) and self.labels_ is not None and not self.labels_.equals(X.columns):
             raise ValueError("X must have the columns that it had in fit, in the same order.")
-        return take_columns(X, self.columns)
+        X = take_columns(X, self.columns)
+        return as_dense(X) if self.dense else X
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         given = self.labels_ if input_features is None else input_features

@@ -14,6 +14,13 @@ from sklearn.utils.multiclass import check_classification_targets
 from gaopt.datasets.arrays import as_dataset, as_rows_of
 from gaopt.datasets.bundled import load_dataset
 from gaopt.datasets.dataset import Dataset, take_rows
+from gaopt.datasets.sparse_tables import (
+    MAX_DENSE_CELLS,
+    count_cells,
+    is_sparse,
+    sparse_from_json,
+    sparse_to_json,
+)
 from gaopt.errors import GaoptError
 from gaopt.options import as_list
 from gaopt.runs.records import Explanation, Identity
@@ -81,21 +88,28 @@ class TableTask(Task):
 
     def to_json(self) -> dict[str, Any]:
         data = self.data
-        X = data.X if isinstance(data.X, np.ndarray) else as_rows_of(data, data.X)
-        return {
+        record = {
             "feature_names": data.feature_names,
             "target": data.target,
             "layout": data.layout,
             "labels": data.y.tolist(),
-            "columns": [[None if v != v else v for v in column] for column in X.T.tolist()],
         }
+        if is_sparse(data.X):
+            return {**record, "version": 2, "sparse": sparse_to_json(data.X)}
+        X = data.X if isinstance(data.X, np.ndarray) else as_rows_of(data, data.X)
+        columns = [[None if v != v else v for v in column] for column in X.T.tolist()]
+        return {**record, "columns": columns}
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any], setup: Setup) -> Self:
-        columns = [[np.nan if v is None else v for v in column] for column in record["columns"]]
         labels = record["labels"]
+        if "sparse" in record:
+            X = sparse_from_json(record["sparse"], (len(labels), len(record["feature_names"])))
+        else:
+            columns = [[np.nan if v is None else v for v in each] for each in record["columns"]]
+            X = np.array(columns, dtype=object).T
         data = Dataset(
-            np.array(columns, dtype=object).T,
+            X,
             np.array(labels, dtype=object if isinstance(labels[0], str) else None),
             tuple(record["feature_names"]),
             target=record["target"],
@@ -105,11 +119,17 @@ class TableTask(Task):
 
     def admit(self, entrant: Entrant) -> Entrant:
         """A user's own estimator gets the table untouched, unless it cannot read symbols."""
-        learner = entrant.learner
-        if hasattr(self.data.X, "tocsr") and not learner.takes_sparse:
+        learner, X = entrant.learner, self.data.X
+        if is_sparse(X) and not learner.takes_sparse and not self.data.layout:
             raise GaoptError(f"{entrant.name} takes no sparse matrix. Pass X.toarray().")
         if entrant.is_object and learner.encoding and all(self.data.numeric):
             return replace(entrant, learner=replace(learner, encoding="plain"))
+        if is_sparse(X) and learner.needs_dense and count_cells(X) > MAX_DENSE_CELLS:
+            raise GaoptError(
+                f"{entrant.name} needs every cell written out, and {X.shape[0]:,} rows of "
+                f"{X.shape[1]:,} features exceed the limit of {MAX_DENSE_CELLS:,}. These learners "
+                "keep a table sparse: logistic, svm, perceptron, knn, tree, forest."
+            )
         return entrant
 
     def added_genes(self, method: Method) -> Genes:
@@ -130,6 +150,10 @@ class TableTask(Task):
 
     def check_gene(self, name: str, gene: Gene) -> None:
         check_pipeline_gene(name, gene, self.data.numeric)
+        if split_feature_gene(name)[0] == "bins":
+            for owner, entrant in self.lineup.entrants.items():
+                if self.decoder.stays_sparse(entrant.learner):
+                    raise GaoptError(f"{name}: {owner} gets a sparse table, which has no bins.")
 
     def scores_free_settings(self, genes: Genes) -> bool:
         learners = (entrant.learner for entrant in self.lineup.entrants.values())
@@ -156,11 +180,11 @@ class TableTask(Task):
         if self._is_fast(recipe):
             yield from self._fast_path.tallies(candidate, recipe, variants, predictions)
             return
-        X, y, unfitted = self.data.X, self.data.y, self.decoder.build(candidate)
+        X, y = self.data.X, self.data.y
         for train, test in self.folds:
             # Bad settings are what a search is there to meet.
             with sklearn.config_context(**self._sklearn_config), ignoring(Warning):
-                model = sklearn.clone(unfitted).fit(take_rows(X, train), y[train])
+                model = self.decoder.build(candidate).fit(take_rows(X, train), y[train])
                 if predictions is not None:
                     predictions[test] = model.predict(take_rows(X, test))
                 tally = self._scoring.tally_model(model, take_rows(X, test), y[test])
