@@ -19,8 +19,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from gaopt.api.cv_results import cv_results
 from gaopt.api.signatures import with_options
 from gaopt.datasets.arrays import as_dataset, as_table, check_rows
-from gaopt.datasets.dataset import Dataset, numeric_columns, take_columns
+from gaopt.datasets.dataset import Dataset, as_cells, is_frame, numeric_columns, take_columns
 from gaopt.datasets.folds import Fold, make_folds
+from gaopt.datasets.python_checks import check_classes
+from gaopt.datasets.sparse_tables import is_sparse
 from gaopt.errors import unknown
 from gaopt.options import as_list
 from gaopt.report.progress import Meter, SearchProgress
@@ -70,6 +72,7 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         data = as_dataset(X, y, groups, owner=self)
         self._checked(data.X, reset=True)
         if is_classifier(entrants[0].estimator):
+            check_classes(data.y)
             check_classification_targets(data.y)
             self.classes_ = np.unique(data.y)
         seed = given["random_state"]
@@ -105,6 +108,20 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         """The selected columns of `X`, as they are."""
         columns = tuple(self.get_support(indices=True).tolist())
         return take_columns(self._checked(X), columns)
+
+    def inverse_transform(self, X: Any) -> Any:
+        """`X` among columns of zeros. It may hold whatever `transform` gives: strings and holes."""
+        if is_sparse(X):
+            return super().inverse_transform(X)
+        support, X = self.get_support(), check_rows(as_table(X), owner=self)
+        cells = np.asarray(X)
+        if is_frame(X) and cells.dtype == object:
+            cells = as_cells(X).astype(float if all(numeric_columns(X)) else object)
+        if cells.shape[1] != support.sum():
+            raise ValueError("X has a different shape than during fitting.")
+        whole = np.zeros((len(cells), len(support)), dtype=cells.dtype)
+        whole[:, support] = cells
+        return whole
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the fitness curve, and return its matplotlib axes."""

@@ -5,8 +5,11 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gaopt.datasets.dataset import Dataset
+from gaopt.errors import GaoptError
 from gaopt.runs.folder import RunFolder
 from gaopt.tasks.predictor import Predictor
+from gaopt.tasks.table.task import TableTask
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,11 +29,18 @@ class Run(RunFolder):
     @property
     def model(self) -> Any:
         """The winner, fitted. For a table, a scikit-learn pipeline that takes all its columns."""
-        return self._predictor.model
+        task, model = self._predictor.task, self._predictor.model
+        return task.for_any_rows(model) if isinstance(task, TableTask) else model
 
     def predict(self, X: Any) -> Any:
         """Label units. A data frame's columns are matched by name, and others by position."""
         return self._predictor.predict(X)
+
+    def predict_proba(self, X: Any) -> Any:
+        """For rows as `predict` takes them, the probability of each of `model.classes_`."""
+        if not hasattr(self.model, "predict_proba"):
+            raise GaoptError(f"This {self._predictor.task.lineup.name} gives no probabilities.")
+        return self.model.predict_proba(X.X if isinstance(X, Dataset) else X)
 
     def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw one of the folder's figures, on `ax` or on new axes, and return the axes.

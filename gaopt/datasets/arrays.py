@@ -1,14 +1,25 @@
 """Rows that come from Python: arrays, lists, data frames and sparse matrices."""
 
 from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 
-from gaopt.datasets.dataset import Dataset, column_values, is_frame
+from gaopt.datasets.dataset import (
+    Dataset,
+    as_cells,
+    column_labels,
+    column_values,
+    is_frame,
+    is_pandas,
+    take_columns,
+)
 from gaopt.datasets.sparse_tables import as_dense, is_sparse
 from gaopt.errors import GaoptError
+
+_READ_AS_MISSING = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None")  # By pandas.
 
 
 def as_table(X: Any) -> Any:
@@ -23,7 +34,7 @@ def as_table(X: Any) -> Any:
 
 def check_rows(X: Any, owner: Any = None, least: int = 1) -> Any:
     """Refuse what is no table, in scikit-learn's words, and leave `X` as it is."""
-    cells = X.astype(object) if is_frame(X) else X
+    cells = X.astype(object) if is_pandas(X) else as_cells(X) if is_frame(X) else X
     check_array(
         cells,
         accept_sparse=True,
@@ -35,68 +46,94 @@ def check_rows(X: Any, owner: Any = None, least: int = 1) -> Any:
     return X
 
 
-def as_rows_of(known: Dataset, X: Any) -> Any:
-    """`X` with the columns and cell types of `known`, a table that was read from a file.
+@dataclass(frozen=True)
+class Schema:
+    """The columns of a stored table, without its rows."""
 
-    A data frame that has all the features' names is matched by name, and may have other columns.
-    """
-    X, names = as_table(X), list(known.feature_names)
-    if is_frame(X):
-        own = [str(name) for name in X.columns]
-        absent = [name for name in names if name not in own]
+    names: tuple[str, ...]
+    is_named: bool
+    is_sparse: bool
+    spellings: dict[int, dict[Any, Any]]  # For each symbolic column.
+
+    @classmethod
+    def of(cls, known: Dataset) -> Self:
+        symbolic = (index for index, is_numeric in enumerate(known.numeric) if not is_numeric)
+        spellings = {index: _spellings(column_values(known.X, index)) for index in symbolic}
+        named = known.layout.get("named", True)
+        return cls(tuple(known.feature_names), named, is_sparse(known.X), spellings)
+
+    def rows(self, X: Any) -> Any:
+        """`X` with these columns and cell types.
+
+        A data frame that has all the features' names is matched by name, and may have others.
+        """
+        X = self._in_order(as_table(X))
+        if len(X.shape) != 2 or X.shape[1] != len(self.names):
+            raise GaoptError(
+                f"X has shape {X.shape}, but the model expects rows of {len(self.names)} features: "
+                "pass all the original columns, selected or not."
+            )
+        if is_sparse(X) and not self.spellings:
+            return X if self.is_sparse else as_dense(X)
+        rows = np.empty(X.shape, dtype=object)
+        for index, name in enumerate(self.names):
+            cells = column_values(X, index)
+            try:
+                if (known := self.spellings.get(index)) is None:
+                    rows[:, index] = cells.astype(np.float64)
+                else:
+                    rows[:, index] = [_spelled(cell, known) for cell in cells.tolist()]
+            except (TypeError, ValueError) as error:
+                raise GaoptError(f"The column {name!r} needs numbers: {error}.") from error
+        return rows
+
+    def _in_order(self, X: Any) -> Any:
+        if len(X.shape) != 2 or (labels := column_labels(X)) is None:
+            return X
+        places = {str(label): place for place, label in reversed(list(enumerate(labels)))}
+        absent = [name for name in self.names if name not in places]
         if not absent:
-            X = X.iloc[:, [own.index(name) for name in names]]
-        elif known.layout.get("named", True) and any(isinstance(n, str) for n in X.columns):
+            return take_columns(X, tuple(places[name] for name in self.names))
+        if self.is_named and any(isinstance(label, str) for label in labels):
             raise GaoptError(
                 f"X lacks the column {absent[0]!r}. To match by position, pass X.to_numpy()."
             )
-    if X.ndim != 2 or X.shape[1] != len(names):
-        raise GaoptError(
-            f"X has shape {X.shape}, but the model expects rows of {len(names)} features: pass "
-            "all the original columns, selected or not."
-        )
-    if is_sparse(X) and all(known.numeric):
-        return X if is_sparse(known.X) else as_dense(X)
-    rows = np.empty(X.shape, dtype=object)
-    for index, is_numeric in enumerate(known.numeric):
-        cells = column_values(X, index)
-        try:
-            rows[:, index] = (
-                cells.astype(np.float64)
-                if is_numeric
-                else _spelled(cells, column_values(known.X, index))
-            )
-        except (TypeError, ValueError) as error:
-            raise GaoptError(f"The column {names[index]!r} needs numbers: {error}.") from error
-    return rows
+        return X
 
 
-def _spelled(cells: Any, symbols: Any) -> list[str]:
-    """Cells as a file spelled them: pandas reads `007` as 7, and an empty cell as NaN."""
-    spellings: dict[float, str] = {}
-    for symbol in dict.fromkeys(symbols):
-        with suppress(ValueError):
-            spellings.setdefault(float(symbol), symbol)
+def _spellings(cells: Any) -> dict[Any, Any]:
+    """How a file spelled what pandas reads as 7, True or NaN: perhaps `007`, `TRUE` and `NA`."""
+    symbols = dict.fromkeys(cells.tolist())
+    holes = [cell for cell in symbols if cell != cell]
+    missing = next((s for s in (*holes, *_READ_AS_MISSING) if s in symbols), "")
+    found: dict[Any, Any] = {None: missing}
+    for symbol in symbols:
+        if str(symbol).lower() in ("true", "false"):
+            found.setdefault(str(symbol).title(), symbol)
+        with suppress(TypeError, ValueError):
+            found.setdefault(float(symbol), symbol)
+    return found
 
-    def spell(cell: Any) -> str:
-        if cell is None or cell != cell:
-            return ""
-        return str(cell) if isinstance(cell, str | bool) else spellings.get(cell, str(cell))
 
-    return [spell(cell) for cell in cells.tolist()]
+def _spelled(cell: Any, spellings: dict[Any, Any]) -> Any:
+    if isinstance(cell, str):
+        return cell
+    if cell is None or cell != cell:
+        return spellings[None]
+    return spellings.get(str(cell) if isinstance(cell, bool | np.bool_) else cell, str(cell))
 
 
 def as_dataset(X: Any, y: Any, groups: Any = None, owner: Any = None) -> Dataset:
     if y is None:
         raise GaoptError("A search requires y to be passed, but the target y is None.")
     X = check_rows(as_table(X), owner, least=2)
-    if is_frame(y):  # scikit-learn would turn nullable integers and booleans into floats.
+    if is_pandas(y):  # scikit-learn would turn nullable integers and booleans into floats.
         if np.any(y.isna().to_numpy()):
             raise GaoptError("Input y contains NaN: every row needs a label.")
         y = y.to_numpy()
     y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
     check_consistent_length(X, y, groups)
-    names = X.columns if is_frame(X) else (f"x{column}" for column in range(X.shape[1]))
+    names = column_labels(X) or (f"x{column}" for column in range(X.shape[1]))
     return Dataset(
         X, y, tuple(map(str, names)), groups=None if groups is None else np.asarray(groups)
     )

@@ -6,6 +6,7 @@ from functools import cached_property
 from numbers import Real
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -76,25 +77,59 @@ class Dataset:
         return {"data": data, "labels": digest(self.y.tolist())}
 
 
-def is_frame(X: Any) -> bool:
+def is_pandas(X: Any) -> bool:
     return hasattr(X, "iloc")
 
 
+def is_frame(X: Any) -> bool:
+    """Of pandas, or of another library that narwhals knows, such as polars."""
+    return not isinstance(X, np.ndarray) and (is_pandas(X) or nw.dependencies.is_into_dataframe(X))
+
+
+def column_labels(X: Any) -> list[Any] | None:
+    if not is_frame(X):
+        return None
+    return list(X.columns if is_pandas(X) else _wrapped(X).columns)
+
+
 def take_rows(X: Any, rows: Positions) -> Any:
-    return X.iloc[rows] if is_frame(X) else X[rows]
+    if is_pandas(X):
+        return X.iloc[rows]
+    return _wrapped(X)[rows].to_native() if is_frame(X) else X[rows]
 
 
 def take_columns(X: Any, columns: tuple[int, ...]) -> Any:
-    if len(columns) == X.shape[1]:
+    if columns == tuple(range(X.shape[1])):
         return X
-    return X.iloc[:, list(columns)] if is_frame(X) else X[:, list(columns)]
+    if is_pandas(X):
+        return X.iloc[:, list(columns)]
+    return _wrapped(X)[:, list(columns)].to_native() if is_frame(X) else X[:, list(columns)]
 
 
 def column_values(X: Any, index: int) -> NDArray[Any]:
     """One column as an array; whatever a data frame counts as missing becomes NaN."""
-    if is_frame(X):
+    if is_pandas(X):
         return X.iloc[:, index].to_numpy(dtype=object, na_value=np.nan)
+    if is_frame(X):
+        cells = _wrapped(X)[:, index].to_list()
+        return np.fromiter((np.nan if cell is None else cell for cell in cells), object, len(cells))
     return X[:, [index]].toarray().ravel() if hasattr(X, "toarray") else X[:, index]
+
+
+def as_cells(X: Any) -> NDArray[Any]:
+    """A data frame as an array in which each cell keeps its type."""
+    cells = np.empty(X.shape, dtype=object)
+    for index in range(X.shape[1]):
+        cells[:, index] = column_values(X, index)
+    return cells
+
+
+def is_categorical(X: Any, index: int) -> bool:
+    return is_pandas(X) and X.dtypes.iloc[index].name == "category"
+
+
+def _wrapped(X: Any) -> Any:
+    return nw.from_native(X, eager_only=True)
 
 
 def numeric_columns(X: Any) -> tuple[bool, ...]:
@@ -104,7 +139,7 @@ def numeric_columns(X: Any) -> tuple[bool, ...]:
 
 
 def _holds_numbers(X: Any, index: int) -> bool:
-    if is_frame(X) and X.dtypes.iloc[index].name == "category":
+    if is_categorical(X, index):
         return False
     kinds = set(map(type, column_values(X, index))) - {type(None)}
     return all(issubclass(kind, Real) for kind in kinds)

@@ -36,6 +36,8 @@ def assemble(task: "Task", method: Method, options: SpaceOptions) -> Space:
             if learner.reconcile:
                 own = dict(learner.reconcile(own, added[owner]))
         own |= {name: Choice([value]) for name, value in fixed[owner].items()}
+        for name in lineup.overruled(owner, {*custom[owner], *fixed[owner]}):
+            own.pop(name, None)
         for name, gene in own.items():
             if name in own_defaults:
                 when = {prefix + parent: values for parent, values in gene.when.items()}

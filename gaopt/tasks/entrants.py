@@ -10,6 +10,7 @@ from gaopt.registry import resolve
 from gaopt.space.genes import Choice
 from gaopt.tasks.catalog import LEARNERS
 from gaopt.tasks.learner import Learner
+from gaopt.tasks.renamed import parameters, with_alpha
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def _named(name: str, task: str) -> Entrant:
         raise unknown(noun, name, [*able, "package.module:Class"])
     learner = _for_task(LEARNERS[name], task)
     estimator = resolve(learner.estimators[task])(**learner.arguments)
-    for gene in sorted(learner.genes.keys() - estimator.get_params().keys()):
+    for gene in sorted(learner.genes.keys() - parameters(estimator).keys()):
         raise unknown(f"parameter of {name}:", gene, estimator.get_params())
     return Entrant(name, estimator, learner)
 
@@ -93,6 +94,8 @@ def recognise(estimator: Any) -> Learner:
                     name: gene if len(gene.grid()) > 1 else Choice([own[name]])
                     for name, gene in _for_task(learner, task).genes.items()
                 }
+                if "" in with_alpha(estimator) and own["alpha"] != 1:  # Its owner's word for C.
+                    genes = {"alpha" if name == "C" else name: g for name, g in genes.items()}
                 return replace(learner, genes=genes)
     return Learner(kind.__name__, {})
 

@@ -1,6 +1,6 @@
 """The learners of one search, and which gene belongs to whom."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from gaopt.space.genes import split_feature_gene
 from gaopt.space.space import Params
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.learner import Learner
+from gaopt.tasks.renamed import parameters, set_parameters, with_alpha
 
 LEARNER = "learner"  # With several learners, the gene that picks one.
 
@@ -33,7 +34,7 @@ class Lineup:
     ) -> None:
         self.entrants = {entrant.name: entrant for entrant in entrants}
         self.name = ",".join(self.entrants)
-        self.defaults = {entrant.name: entrant.estimator.get_params() for entrant in entrants}
+        self.defaults = {entrant.name: parameters(entrant.estimator) for entrant in entrants}
         self._task_genes = task_genes
         self._seeds = {
             owner: {
@@ -76,6 +77,16 @@ class Lineup:
                 shares[owner][name] = value
         return shares
 
+    def overruled(self, owner: str, asked: Collection[str]) -> set[str]:
+        """An entrant's genes that are another name for a parameter that the user asked for."""
+        others: set[str] = set()
+        for prefix in with_alpha(self.entrants[owner].estimator):
+            pair = {f"{prefix}C", f"{prefix}alpha"}
+            if pair <= set(asked):
+                raise GaoptError(f"{prefix}alpha is 1 / {prefix}C: give only one of them.")
+            others |= pair - set(asked) if pair & set(asked) else set()
+        return others
+
     def sort_genes(self, candidate: Candidate) -> tuple[Entrant, Params, Params]:
         """A candidate's entrant, where that departs from its defaults, and the task's genes."""
         genes, name = dict(candidate.params), next(iter(self.entrants))
@@ -93,4 +104,4 @@ class Lineup:
         """A candidate's unfitted learner. One that has no seed gets the run's."""
         entrant, params, _ = self.sort_genes(candidate)
         # Cloned twice, because a gene's value may itself be an estimator.
-        return clone(entrant.estimator).set_params(**clone(params | more, safe=False))
+        return set_parameters(clone(entrant.estimator), clone(params | more, safe=False))

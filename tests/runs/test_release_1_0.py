@@ -62,7 +62,8 @@ COMMANDS = SEARCHES | {
     "--set weighting=none --sizes 20,40 --budget 4",
 }
 UNFINISHED = "runs/plants-timbl-ga-7b6c75"  # The command of "pareto", without --out.
-MAY_DIFFER = {"seconds", "elapsed", "gaopt"}
+# Release 1.0 gave timbl options even for a file with a header, which timbl would learn as a row.
+MAY_DIFFER = {"seconds", "elapsed", "gaopt", "timbl_options"}
 
 
 @pytest.fixture

@@ -131,7 +131,7 @@ def test_a_vote_is_the_majority_of_diverse_members_and_is_stored_whole(gaopt, ta
     assert chosen[0] == {number - 1 for number in result["features"]}
     assert all(len(a ^ b) >= 3 for a, b in combinations(chosen, 2))
     ballots = np.transpose([member.predict(X) for member in committee.estimators_])
-    counts = np.array([np.bincount(row, minlength=3) for row in ballots])
+    counts = np.array([(row[:, None] == committee.classes_).sum(axis=0) for row in ballots])
     winners = np.searchsorted(committee.classes_, committee.predict(X))
     assert (counts[np.arange(80), winners] == counts.max(axis=1)).all()
     assert (committee.predict_proba(X).argmax(axis=1) == winners).all()

@@ -1,12 +1,15 @@
 """A vote among good candidates that differ. It evens out the luck behind any single winner."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import is_regressor
+from sklearn.base import clone, is_regressor
 from sklearn.ensemble import VotingClassifier, VotingRegressor
+from sklearn.preprocessing import LabelEncoder
+from sklearn.utils import Bunch
+from sklearn.utils.validation import check_is_fitted
 
 from gaopt.space.candidate import Candidate, Fit
 
@@ -33,9 +36,35 @@ def choose_members(fits: Sequence[Fit], size: int) -> list[Candidate]:
 class Committee(VotingClassifier):
     """A hard vote, whose probabilities are the shares of the vote."""
 
+    _members_give_codes = True  # As in the committees that release 1.0 pickled.
+
+    def fit(self, X: Any, y: Any, **params: Any) -> Self:
+        """The members learn the labels themselves, which their `class_weight` may name."""
+        self.le_ = LabelEncoder().fit(y)
+        self.classes_, self._members_give_codes = self.le_.classes_, False
+        fitted = {name: clone(model).fit(X, y, **params) for name, model in self.estimators}
+        self.named_estimators_, self.estimators_ = Bunch(**fitted), list(fitted.values())
+        return self
+
+    def transform(self, X: Any) -> NDArray[Any]:
+        return self._votes(X)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        winners = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[winners]
+
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        ballots = np.eye(len(self.classes_))[self.transform(X)]
-        return np.average(ballots, axis=1, weights=self.weights)
+        votes = self._votes(X)
+        weights = np.ones(votes.shape[1]) if self.weights is None else np.array(self.weights)
+        shares = np.zeros((len(votes), len(self.classes_)))
+        np.add.at(shares, (np.arange(len(votes))[:, np.newaxis], votes), weights)
+        return shares / weights.sum()
+
+    def _votes(self, X: Any) -> NDArray[Any]:
+        """For each row and member, the position of its class in `classes_`."""
+        check_is_fitted(self)
+        votes = np.column_stack([member.predict(X) for member in self.estimators_])
+        return votes if self._members_give_codes else np.searchsorted(self.classes_, votes)
 
 
 def combine(models: Sequence[Any]) -> Any:

@@ -4,13 +4,14 @@ from collections import Counter
 from itertools import repeat
 from typing import Any, Self
 
+import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import StandardScaler
 
-from gaopt.datasets.dataset import column_values
+from gaopt.datasets.dataset import column_values, is_frame, is_pandas
 
 MAX_DENSE_VALUES = 254  # For each column; also what histogram boosting can hold.
 MAX_DENSE_WIDTH = 100  # A wider one-hot matrix is sparse.
@@ -59,6 +60,9 @@ class Encode(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Any:
         weights = self.weights or (1.0,) * len(self.numeric)
         if self.style == "plain":
+            if is_frame(X) and not is_pandas(X):
+                frame = nw.from_native(X, eager_only=True)
+                return frame.select(*(nw.nth(i) * w for i, w in enumerate(weights))).to_native()
             return X @ sparse.diags(weights) if sparse.issparse(X) else X * np.array(weights)
         if self.scaler_ is not None:
             return self._scale(X, self.scaler_)

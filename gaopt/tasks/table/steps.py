@@ -5,13 +5,20 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Self
 
+import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import Pipeline
 
-from gaopt.datasets.arrays import as_table
-from gaopt.datasets.dataset import is_frame, take_columns, take_rows
+from gaopt.datasets.arrays import Schema, as_table
+from gaopt.datasets.dataset import (
+    column_labels,
+    is_frame,
+    is_pandas,
+    take_columns,
+    take_rows,
+)
 from gaopt.datasets.sparse_tables import as_dense
 from gaopt.datasets.units import Positions
 from gaopt.tasks.table.encoding import bin_codes, bin_edges, names_in, numbers, symbols
@@ -23,23 +30,25 @@ class SelectColumns(TransformerMixin, BaseEstimator):
     """Keep these columns. Data frames stay data frames, and matrices sparse unless `dense`."""
 
     dense = False  # Older pickles lack it.
+    schema_: Schema | None = None  # A stored model reads new rows as its own file was read.
 
     def __init__(self, columns: tuple[int, ...], dense: bool = False) -> None:
         self.columns, self.dense = columns, dense
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.n_features_in_ = as_table(X).shape[1]
-        self.labels_ = X.columns if is_frame(X) else None
+        self.labels_ = column_labels(X)
+        self.schema_ = None
         return self
 
     def transform(self, X: Any) -> Any:
-        X = as_table(X)
-        if X.ndim != 2 or X.shape[1] != self.n_features_in_:
+        X = self.schema_.rows(X) if self.schema_ else as_table(X)
+        if len(X.shape) != 2 or X.shape[1] != self.n_features_in_:
             raise ValueError(
                 f"X has shape {X.shape}, but the model expects rows of {self.n_features_in_} "
                 "features: pass all the original columns, selected or not."
             )
-        if is_frame(X) and self.labels_ is not None and not self.labels_.equals(X.columns):
+        if is_frame(X) and self.labels_ is not None and list(self.labels_) != column_labels(X):
             raise ValueError("X must have the columns that it had in fit, in the same order.")
         X = take_columns(X, self.columns)
         return as_dense(X) if self.dense else X
@@ -73,6 +82,10 @@ class Represent(TransformerMixin, BaseEstimator):
             changed[index] = [f"bin {code}" for code in codes] if self.as_symbols else codes
         for index, common in self.common_.items():
             changed[index] = [value if value in common else RARE for value in symbols(X, index)]
+        if is_frame(X) and not is_pandas(X):
+            frame, backend = nw.from_native(X, eager_only=True), nw.get_native_namespace(X)
+            new = (nw.new_series(frame.columns[i], changed[i], backend=backend) for i in changed)
+            return frame.with_columns(*new).to_native()
         result = X.copy() if is_frame(X) else X.astype(object if self.as_symbols else X.dtype)
         for index, values in changed.items():
             if is_frame(X):

@@ -11,9 +11,10 @@ from sklearn.base import is_regressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils.multiclass import check_classification_targets
 
-from gaopt.datasets.arrays import as_dataset, as_rows_of
+from gaopt.datasets.arrays import Schema, as_dataset
 from gaopt.datasets.bundled import load_dataset
 from gaopt.datasets.dataset import Dataset, take_rows
+from gaopt.datasets.python_checks import check_classes, refuse_times
 from gaopt.datasets.sparse_tables import (
     MAX_DENSE_CELLS,
     count_cells,
@@ -24,22 +25,25 @@ from gaopt.datasets.sparse_tables import (
 from gaopt.errors import GaoptError
 from gaopt.options import as_list
 from gaopt.runs.records import Explanation, Identity
-from gaopt.search.methods import Method
+from gaopt.search.methods import GA, Method
 from gaopt.search.quiet import ignoring
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.genes import Gene, split_feature_gene
-from gaopt.space.space import Params
+from gaopt.space.space import Params, Space
 from gaopt.stats.metrics import MEASURES, ClassReport, Floats, Metric, Tallies, class_report
 from gaopt.stats.trial import Trial
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.learner import Genes
-from gaopt.tasks.options import Setup
+from gaopt.tasks.lineup import LEARNER
+from gaopt.tasks.options import Setup, SpaceOptions
 from gaopt.tasks.table.committee import choose_members
 from gaopt.tasks.table.decoder import Decoder, Recipe
 from gaopt.tasks.table.fast_path import FastPath
 from gaopt.tasks.table.options import TableOptions
 from gaopt.tasks.table.pipeline_genes import PIPELINE_GENES, check_pipeline_gene, gene_set
+from gaopt.tasks.table.positions import columns_read
 from gaopt.tasks.table.scoring import Scoring
+from gaopt.tasks.table.timbl_options import timbl_options
 from gaopt.tasks.task import Task
 
 _warm: set[str] = set()  # The fast paths whose kernels this process has loaded.
@@ -61,7 +65,17 @@ class TableTask(Task):
 
     def predict(self, model: Any, inputs: Any) -> Any:
         is_ours = isinstance(inputs, Dataset)
-        return np.ravel(model.predict(inputs.X if is_ours else as_rows_of(self.data, inputs)))
+        return np.ravel(model.predict(inputs.X if is_ours else self.schema.rows(inputs)))
+
+    @cached_property
+    def schema(self) -> Schema:
+        return Schema.of(self.data)
+
+    def for_any_rows(self, model: Any) -> Any:
+        """Have a fitted model itself match columns and spell cells as `predict` does."""
+        for pipeline in [model] if isinstance(model, Pipeline) else model.estimators_:
+            pipeline[0].schema_ = self.schema
+        return model
 
     def tally(self, data: Dataset, predictions: Any) -> Tallies:
         scoring = self._scoring_with(data)
@@ -72,6 +86,7 @@ class TableTask(Task):
     def adopt(cls, given: Any, y: Any, groups: Any) -> list[Dataset]:
         if y is not None:
             table = as_dataset(given, y, groups)
+            check_classes(table.y)
             check_classification_targets(table.y)
             return [table]
         sets = [] if hasattr(given, "shape") else as_list(given)
@@ -81,6 +96,9 @@ class TableTask(Task):
             raise GaoptError(
                 "groups goes with a table and its labels y. A Dataset has its own groups."
             )
+        for one in sets:
+            if isinstance(one, Dataset):
+                check_classes(one.y)
         return [load_dataset(one) if isinstance(one, str) else one for one in sets]
 
     def identity(self) -> Identity:
@@ -96,7 +114,7 @@ class TableTask(Task):
         }
         if is_sparse(data.X):
             return {**record, "version": 2, "sparse": sparse_to_json(data.X)}
-        X = data.X if isinstance(data.X, np.ndarray) else as_rows_of(data, data.X)
+        X = data.X if isinstance(data.X, np.ndarray) else self.schema.rows(data.X)
         columns = [[None if v != v else v for v in column] for column in X.T.tolist()]
         return {**record, "columns": columns}
 
@@ -124,6 +142,8 @@ class TableTask(Task):
             raise GaoptError(f"{entrant.name} takes no sparse matrix. Pass X.toarray().")
         if entrant.is_object and learner.encoding and all(self.data.numeric):
             return replace(entrant, learner=replace(learner, encoding="plain"))
+        if learner.encoding != "plain" and learner.name != "majority":
+            refuse_times(self.data)
         if is_sparse(X) and learner.needs_dense and count_cells(X) > MAX_DENSE_CELLS:
             raise GaoptError(
                 f"{entrant.name} needs every cell written out, and {X.shape[0]:,} rows of "
@@ -131,6 +151,39 @@ class TableTask(Task):
                 "keep a table sparse: logistic, svm, perceptron, knn, tree, forest."
             )
         return entrant
+
+    def space(self, method: Method = GA, options: SpaceOptions | None = None) -> Space:
+        """Without the columns that the learners drop. One that cannot follow it is refused."""
+        space = super().space(method, options)
+        features, read = space.features, self._columns_read(space)
+        if features.units and (unread := set(features.forced) - read):
+            name = self.feature_names[min(unread)]
+            raise GaoptError(f"The feature {name!r} is forced, but the pipeline drops it.")
+        shrunk = (tuple(column for column in unit if column in read) for unit in features.units)
+        units = tuple(filter(None, shrunk))
+        forced = tuple(column for column in features.forced if column in read)
+        space.features = replace(features, units=units, forced=forced)
+        if units and (fewer := tuple(sorted(read - set(units[0])))):
+            for name in self.lineup.entrants:
+                values = space.start | ({LEARNER: name} if LEARNER in space.genes else {})
+                params = space.decode([True] * len(units), values).params
+                self.decoder.build(Candidate(fewer, params))
+        return space
+
+    def _columns_read(self, space: Space) -> set[int]:
+        names, read = self.feature_names, set[int]()
+        for owner, entrant in self.lineup.entrants.items():
+            # A gene that replaces a step, or its choice of columns, may read any of them.
+            defaults = self.lineup.defaults[owner]
+            genes = [gene.removeprefix(f"{owner}.") for gene in space.genes]
+            is_open = any(
+                gene.endswith(("remainder", "transformers", "steps"))
+                or hasattr(defaults.get(gene), "transform")
+                or (gene in defaults and str(defaults[gene]) in ("drop", "passthrough"))
+                for gene in genes
+            )
+            read |= columns_read(None if is_open else entrant.estimator, names, self.data.X)
+        return read or set(range(len(names)))
 
     def added_genes(self, method: Method) -> Genes:
         entrants, added = list(self.lineup.entrants.values()), dict[str, Gene]()
@@ -230,13 +283,12 @@ class TableTask(Task):
     def explain(self, model: Any, members: Sequence[Candidate]) -> Explanation:
         columns, names = members[0].features, self.feature_names
         learner = model[-1] if len(members) == 1 else None
-        is_bare = type(model) is Pipeline and len(model) == 2
-        options = rules = None
-        if is_bare and learner is not None and hasattr(learner, "timbl_options"):
-            options = learner.timbl_options(columns, len(names))
+        options = note = rules = None
+        if hasattr(self.decoder.recipe(members[0]).entrant.estimator, "timbl_options"):
+            options, note = timbl_options(model, members, self.data)
         if learner is not None and hasattr(learner, "rules_text"):
             rules = learner.rules_text([names[column] for column in columns]).splitlines()
-        return {"timbl_options": options, "rules": rules}
+        return {"timbl_options": options, "timbl_note": note, "rules": rules}
 
     @cached_property
     def _fast_path(self) -> FastPath:

@@ -1,0 +1,53 @@
+"""Tables from Python that would be learned, but not as their owner means them."""
+
+import warnings
+from datetime import date, time, timedelta
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaopt.datasets.dataset import Dataset, column_values, is_categorical, is_frame
+from gaopt.errors import GaoptError
+
+_MANY_CLASSES = 20
+_FEW_ROWS_A_CLASS = 10
+_TIMES = (date, time, timedelta, np.datetime64, np.timedelta64)
+_ADVICE = "To predict a quantity, give GeneticSearchCV a regressor, such as Ridge()."
+
+
+def check_classes(y: NDArray[Any]) -> None:
+    """Refuse a quantity as the class. Whole numbers may be either, so they get a warning."""
+    labels = set(np.ravel(y).tolist())
+    if not all(isinstance(label, Real) for label in labels):
+        return
+    if any(label != label for label in labels):
+        raise GaoptError("Input y contains NaN: every row needs a label.")
+    if fractions := [label for label in labels if label % 1]:
+        raise GaoptError(
+            f"Unknown label type: the target is continuous, with values such as {min(fractions)}, "
+            f"but classes are needed. {_ADVICE} If these are classes, pass them as strings."
+        )
+    if len(labels) > max(_MANY_CLASSES, len(y) / _FEW_ROWS_A_CLASS):
+        warnings.warn(
+            f"The target looks continuous: its {len(labels):,} different numbers in {len(y):,} "
+            f"rows are each learned as a class. {_ADVICE}",
+            stacklevel=3,
+        )
+
+
+def refuse_times(data: Dataset) -> None:
+    """As symbols, dates lose their order, and no later one is ever known."""
+    X = data.X
+    for index, is_numeric in enumerate(data.numeric):
+        if is_numeric or is_categorical(X, index):
+            continue
+        kinds = set(map(type, column_values(X, index)))
+        is_period = is_frame(X) and any(kind.__name__ == "Period" for kind in kinds)
+        if is_period or any(issubclass(kind, _TIMES) for kind in kinds):
+            raise GaoptError(
+                f"The column {data.feature_names[index]!r} holds dates or times, and each would "
+                "become a category of its own. Turn it into numbers, such as days since a start "
+                "or the month, or leave it out. If categories are meant, pass strings."
+            )
