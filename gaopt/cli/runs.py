@@ -7,6 +7,7 @@ import click
 
 from gaopt.cli import console, inputs
 from gaopt.cli.flags import INPUT_FILE, RUN, Flags, command, say
+from gaopt.datasets.reading import lined_up
 from gaopt.runs.folder import RunFolder
 from gaopt.text import printable
 
@@ -27,14 +28,14 @@ def _predict_flags() -> Flags:
 def predict(run: Path, file: Path, trust: bool, point: int | None, **given: Any) -> None:
     """Label the rows of FILE with the model in RUN, one label a line.
 
-    FILE may lack the class column.
+    FILE may lack the class column. A blank line among its rows gives a blank line.
     """
     from gaopt.tasks.predictor import Predictor
 
     predictor = Predictor.load(RunFolder(run).folder, trust).at(point)
     task = predictor.task
     units = inputs.take_source(task.setup.task_type, given).read_unlabelled(file, task.data, say)
-    text = task.show(predictor.predict(units))
+    text = lined_up(task.show(predictor.predict(units)), units)
     console.begin_answer()
     click.echo(text, nl=False)
 

@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, dataclass, fields, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaopt.datasets.dataset import Dataset
-from gaopt.datasets.formats.checks import mismatch_warnings, training_warnings
+from gaopt.datasets.formats.checks import class_warnings, feature_warnings, mismatch_warnings
 from gaopt.datasets.formats.columns import Numbers, read_labels, read_numbers, read_symbols
-from gaopt.datasets.formats.detection import Expected, plain_name, read_table
+from gaopt.datasets.formats.detection import plain_name, read_table
 from gaopt.datasets.formats.grid import Grid, find_column, find_columns, items_of
 from gaopt.datasets.formats.header import settle_header
-from gaopt.datasets.formats.layout import Layout, match_by_name, match_by_position
-from gaopt.datasets.formats.options import FORMATS, ReadingOptions, Wanted
+from gaopt.datasets.formats.layout import Layout
+from gaopt.datasets.formats.matching import match
+from gaopt.datasets.formats.matrix import sparse_dataset
+from gaopt.datasets.formats.options import COLUMN_OPTIONS, FORMATS, ReadingOptions, Wanted
 from gaopt.errors import GaoptError
 from gaopt.text import counted, listed, shown
 
@@ -24,20 +27,39 @@ Report = Callable[[str], None]
 _MOST_WARNINGS = 12
 
 
+@dataclass(frozen=True, eq=False)
+class _Gapped(Dataset):
+    gaps: Sequence[int] = ()  # For each row, the lines just above it that hold no row.
+
+
+def lined_up(predictions: str, data: object) -> str:
+    """One prediction a line, with a blank line wherever the file of `data` had no row."""
+    if not isinstance(data, _Gapped):
+        return predictions
+    lines = zip(data.gaps, predictions.split("\n"), strict=False)
+    return "".join("\n" * gap + f"{line}\n" for gap, line in lines)
+
+
 def read_dataset(path: str | Path, *, report: Report | None = None, **options: Any) -> Dataset:
     """Read a table with a class column. The `options` are the fields of `ReadingOptions`.
 
-    `report` is told how the file was read, and any warnings. Without it, the warnings are Python's.
+    `report` is told how the file was read, and any warnings. Without it, Python warns of those
+    and of what was skipped or guessed.
     """
     path, choices = Path(path), ReadingOptions(**options)
     table = read_table(path, choices)
-    settle_header(table, choices, _mentioned_names(choices))
+    wanted = [getattr(choices, name) for name in COLUMN_OPTIONS]
+    items = [item for each in wanted for item in items_of(each)]
+    # A column that is asked for by name implies a header.
+    settle_header(table, choices, [i for i in items if i.strip("0123456789-") and i != "all"])
     grid = Grid(table)
+    if table.matrix is not None:
+        return _tell(report, grid, sparse_dataset(grid, choices), 0)
     if grid.width < 2:
         raise table.refusal(
             table.header_line if grid.names else table.lines[0],
             "there is only one column, but features and a class are needed. Separate them with "
-            "commas, semicolons, tabs or spaces, or give --format compact and --width.",
+            "commas, semicolons, tabs, pipes or spaces, or give --format compact and --width.",
         )
     if len(grid) == 1:
         raise table.refusal(table.lines[0], "this is the only row, so there is only one class.")
@@ -50,6 +72,7 @@ def read_dataset(path: str | Path, *, report: Report | None = None, **options: A
     features = layout.features
     if not features:
         raise GaoptError(f"{path}: no column is left to be a feature.")
+    grid.drop_unlabelled(target)
     labels = read_labels(grid, target)
     if len(set(labels)) < 2:
         raise table.refusal(
@@ -57,9 +80,8 @@ def read_dataset(path: str | Path, *, report: Report | None = None, **options: A
             f"from here on {grid.title(target)} has only one class, {shown(labels[0])}. "
             "Two are needed; --target chooses another column.",
         )
-    numbers, mark = read_numbers(
-        grid, _maybe_numeric(grid, choices, names, features), choices.decimal
-    )
+    maybe_numeric = _maybe_numeric(grid, choices, names, features)
+    numbers, mark = read_numbers(grid, maybe_numeric, choices.decimal)
     layout = replace(layout, width=table.width, sheet=table.sheet, decimal=mark)
     data = Dataset(
         _features(grid, features, numbers),
@@ -67,59 +89,42 @@ def read_dataset(path: str | Path, *, report: Report | None = None, **options: A
         tuple(names[index] for index in features),
         name=plain_name(path).stem,
         target=names[target],
-        layout=layout.to_json(),
+        layout=asdict(layout),
         groups=None if groups is None else read_symbols(grid, groups),
     )
-    if groups is not None:
-        table.notes.append(f"groups from {grid.title(groups)}")
+    asked = [] if groups is None else [f"groups from {grid.title(groups)}"]
     if ignored := sorted(dropped - {groups}):
-        table.notes.append(f"left out: {listed([shown(names[index]) for index in ignored])}")
-    table.warnings.extend(training_warnings(grid, data, features))
-    _tell(report, grid, data, [index in numbers for index in features], target, mark)
-    return data
+        asked.append(f"left out: {listed([shown(names[index]) for index in ignored])}")
+    table.warnings.extend(class_warnings(grid, labels.tolist(), target))
+    table.warnings.extend(feature_warnings(grid, data, features))
+    return _tell(report, grid, data, target, mark, asked)
 
 
 def read_like(
-    path: str | Path,
-    known: Dataset,
-    labelled: bool,
-    *,
-    report: Report | None = None,
-    **options: Any,
+    path: str | Path, known: Dataset, labelled: bool, report: Report | None = None, **options: Any
 ) -> Dataset:
     """Read rows with the columns of `known`. Unless `labelled`, the class is not needed or read."""
     path, choices, layout = Path(path), ReadingOptions(**options), Layout.of(known)
-    widths = layout.arrangements(labelled)
-    classes = None if labelled else set(known.y)
-    expected = Expected(layout.format, layout.columns, widths, layout.width, layout.sheet, classes)
-    table = read_table(path, choices, expected)
-    names = [*known.feature_names, known.target]
-    settle_header(table, choices, names, known_values=_values_of(known))
+    table = read_table(path, choices, known, labelled)
+    sample = () if all(known.numeric) else known.X[:: max(1, known.X.size // 200_000)].flat
+    values = {value for value in sample if isinstance(value, str)} | set(known.y)
+    settle_header(table, choices, [*known.feature_names, known.target], values)
     grid = Grid(table, least_width=layout.columns)
-    if grid.names and (layout.named or set(known.feature_names) <= set(grid.names)):
-        features, target = match_by_name(grid, grid.names, known, labelled)
-        table.notes.append("columns matched by name")
-    else:
-        features, target = match_by_position(grid, layout, labelled)
-        table.notes.append("columns matched by position")
-    numeric = {i: True for i, is_numeric in zip(features, known.numeric, strict=True) if is_numeric}
-    usual_mark = layout.decimal if table.format == layout.format else None
-    numbers, mark = read_numbers(grid, numeric, choices.decimal, usual_mark)
+    features, target, by = match(grid, known, labelled)
     if labelled and target is not None:
+        grid.drop_unlabelled(target)
         labels = read_labels(grid, target, known.y)
     else:
         labels = np.full(len(grid), "", dtype=object)
-    data = Dataset(
-        _features(grid, features, numbers, known),
-        labels,
-        known.feature_names,
-        name=plain_name(path).stem,
-        target=known.target,
-        layout=known.layout,
-    )
+    numeric = dict.fromkeys(compress(features, known.numeric), True)
+    usual_mark = layout.decimal if table.format == layout.format else None
+    numbers, mark = read_numbers(grid, numeric, choices.decimal, usual_mark)
+    X = _features(grid, features, numbers, known) if features else table.matrix
+    X = type(known.X)(X.astype(float)) if hasattr(known.X, "tocsr") else X
+    name = plain_name(path).stem
+    data = Dataset(X, labels, known.feature_names, name, known.target, known.layout)
     table.warnings.extend(mismatch_warnings(data, known, labelled))
-    _tell(report, grid, data, known.numeric, target, mark)
-    return data
+    return _tell(report, grid, data, target, mark, [f"columns matched by {by}"])
 
 
 def without_columns(data: Dataset, groups: Wanted, ignore: Wanted) -> Dataset:
@@ -135,22 +140,10 @@ def without_columns(data: Dataset, groups: Wanted, ignore: Wanted) -> Dataset:
         data,
         X=data.X[:, layout.features],
         feature_names=tuple(names[index] for index in layout.features),
-        layout=layout.to_json(),
+        layout=asdict(layout),
         groups=None if grouping is None else data.X[:, grouping],
         test=without_columns(data.test, groups, ignore) if data.test else None,
     )
-
-
-def _mentioned_names(choices: ReadingOptions) -> list[str]:
-    """A column that is asked for by name implies a header."""
-    options = (choices.target, choices.groups, choices.numeric, choices.symbolic, choices.ignore)
-    items = [item for wanted in options for item in items_of(wanted)]
-    return [item for item in items if item.strip("0123456789-") and item != "all"]
-
-
-def _values_of(known: Dataset) -> set[str]:
-    sample = known.X[:: max(1, known.X.size // 200_000)]
-    return {value for value in sample.flat if isinstance(value, str)} | set(known.y)
 
 
 def _column_names(grid: Grid, target: int) -> list[str]:
@@ -201,7 +194,7 @@ def _features(
 ) -> NDArray[Any]:
     X = np.empty((len(grid), len(features)), dtype=object)
     for place, index in enumerate(features):
-        spellings: Iterable[str] = () if known is None else known.X[:, place]
+        spellings: Iterable[str] = () if known is None or index in numbers else known.X[:, place]
         X[:, place] = numbers[index] if index in numbers else read_symbols(grid, index, spellings)
     return X
 
@@ -210,36 +203,35 @@ def _tell(
     report: Report | None,
     grid: Grid,
     data: Dataset,
-    numeric: Sequence[bool],
     target: int | None,
-    mark: str | None,
-) -> None:
+    mark: str | None = None,
+    asked: Sequence[str] = (),
+) -> Dataset:
+    """`asked` are notes that are no news to a caller in Python."""
     table = grid.table
-    cautions = [f"{table.path}: {warning}" for warning in table.warnings[:_MOST_WARNINGS]]
-    if more := len(table.warnings[_MOST_WARNINGS:]):
-        cautions.append(f"{table.path}: {counted(more, 'more warning')} not shown.")
+    if any(gaps := grid.gaps()):
+        data = _Gapped(**{each.name: getattr(data, each.name) for each in fields(data)}, gaps=gaps)
+    notes = _first(table.notes + (list(asked) if report else []), "note")
+    cautions = [f"{table.path}: {warning}" for warning in _first(table.warnings, "warning")]
     if report is None:
-        for caution in cautions:
+        for caution in [f"{table.path}: {'; '.join(notes)}."] * bool(notes) + cautions:
             warnings.warn(caution, stacklevel=3)
-        return
-    names = [
-        name for name, is_numeric in zip(data.feature_names, numeric, strict=True) if is_numeric
-    ]
+        return data
+    numeric = list(compress(data.feature_names, data.numeric))
     facts = [
         FORMATS[table.format],
         "with a header" if grid.names else "no header",
         counted(len(data), "row"),
-        f"{counted(len(numeric), 'feature')} (numeric: {listed(names) or 'none'})",
+        f"{counted(len(data.numeric), 'feature')} (numeric: {listed(numeric) or 'none'})",
         *(["decimal comma"] if mark == "comma" else []),
         "no class column" if target is None else f"class in {grid.title(target)}",
     ]
-    report(f"Read {table.path}: {', '.join(facts)}.")
-    if table.notes:
-        hidden = len(table.notes[_MOST_WARNINGS:])
-        report(
-            "  "
-            + "; ".join(table.notes[:_MOST_WARNINGS])
-            + (f"; {hidden} more." if hidden else ".")
-        )
-    for caution in cautions:
-        report(f"Warning: {caution}")
+    report(f"Read {table.path}: {', '.join(facts if table.matrix is None else facts[:-1])}.")
+    for line in [f"  {'; '.join(notes)}."] * bool(notes) + [f"Warning: {c}" for c in cautions]:
+        report(line)
+    return data
+
+
+def _first(said: list[str], noun: str) -> list[str]:
+    more = len(said[_MOST_WARNINGS:])
+    return said[:_MOST_WARNINGS] + [f"{counted(more, f'more {noun}')} not shown"] * bool(more)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from gaopt.datasets.bundled import load_dataset
-from gaopt.datasets.formats.options import ReadingOptions
+from gaopt.datasets.formats.options import COLUMN_OPTIONS, ReadingOptions
 from gaopt.datasets.reading import read_dataset, read_like, without_columns
 from gaopt.datasets.units import Data, Examples
 from gaopt.errors import GaoptError
@@ -38,7 +38,7 @@ class Source(Options):
 
 @dataclass(frozen=True)
 class TableSource(ReadingOptions, Source):
-    training_only = ("target", "groups", "ignore", "numeric", "symbolic")
+    training_only = COLUMN_OPTIONS
 
     def read(self, path: Path, test: Path | None, report: Report) -> Data:
         data = read_dataset(path, report=report, **asdict(self))

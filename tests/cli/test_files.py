@@ -30,6 +30,22 @@ def test_predict_matches_columns_by_name(gaopt, tmp_path):
     assert len(labels.splitlines()) == len(ROWS)
 
 
+def test_blank_lines_stay_in_the_predictions(gaopt, tmp_path):
+    write_rows(tmp_path / "t.txt", [*ROWS[:2], [], *ROWS[2:]])
+    assert gaopt("evolve --data t.txt --budget 3 --folds 2 --jobs 1 --out run").code == 0
+    assert gaopt("evaluate --data t.txt --folds 2 --predictions out").code == 0
+    for text in (gaopt("predict run t.txt").out, (tmp_path / "out").read_text()):
+        assert [bool(line) for line in text.splitlines()] == [True, True, False, *[True] * 58]
+
+
+def test_a_libsvm_file_trains_tests_and_predicts(gaopt, tmp_path):
+    (tmp_path / "t.svm").write_text("+1 1:1 3:2\n-1 2:1\n" * 10)
+    options = "--data t.svm --learner logistic --folds 2"
+    assert gaopt(f"evaluate {options} --test t.svm --json").json["score"] == 1
+    assert gaopt(f"evolve {options} --budget 2 --jobs 1 --out run").code == 0
+    assert gaopt("predict run t.svm").out == "+1\n-1\n" * 10
+
+
 def test_a_bundled_set_can_lose_columns(gaopt):
     run = gaopt("evaluate --dataset wsd-line --ignore 2-4 --groups 1 --folds 3 --json")
     assert run.json["n_features"] == 10

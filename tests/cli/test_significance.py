@@ -147,6 +147,14 @@ def test_parses_get_attachment_scores(gaopt, write):
     assert "too few sentences" in result["verdict"]
 
 
+def test_las_ignores_subtypes_as_the_official_scorer_does(gaopt, write):
+    plain = PARSE.replace("New York", "York")
+    gold = plain.replace("aux", "aux:pass").replace("nsubj", "nsubj:pass")
+    write(gold, plain.replace("advmod", "advmod:neg"), gold.replace("advmod", "obl"))
+    # What `udeval -v` of udtools prints for these files.
+    assert scores(gaopt(COMMAND, "--json").json) == pytest.approx([1, 0.8333], abs=5e-5)
+
+
 @pytest.mark.parametrize(("tag", "words"), [("PUNCT", 5), ("Fp", 4)])
 def test_punctuation_goes_by_universal_tag_or_else_by_characters(gaopt, write, tag, words):
     write(PARSE.replace("PUNCT", tag), PARSE, WORSE)

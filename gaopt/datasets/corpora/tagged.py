@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from gaopt.datasets.formats.text import read_text
 from gaopt.errors import GaoptError, unknown
 
 Sentence = tuple[tuple[str, str], ...]  # Pairs of word and tag.
@@ -76,12 +77,7 @@ def _files(path: Path) -> list[tuple[str, Path]]:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    content = path.read_bytes()
-    for number, line in enumerate(content.removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
-        try:
-            yield number, line.decode()
-        except UnicodeDecodeError as error:
-            raise GaoptError(f"{path}, line {number}: not UTF-8 text. Convert it.") from error
+    return enumerate(read_text(path).removesuffix("\n").split("\n"), 1)
 
 
 def _split_tokens(line: str, separator: str) -> Sentence:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from gaopt.datasets.formats.table import RawTable, filled_lines
 from gaopt.datasets.formats.timbl import without_final_dot
@@ -12,21 +12,16 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
 _VALUE = re.compile(rf"[ \t]*(?:({_QUOTED})[ \t]*|([^,]*))(,|$)")
 _ENTRY = re.compile(rf"\s*([0-9]{{1,9}})\s+({_QUOTED}|[^,]+?)\s*(?:,|$)")
-_BEFORE_COMMENT = re.compile(rf"((?:{_QUOTED}|[^'\"])*?[^,\s])\s+%")
-_SPACED_VALUE = re.compile(rf"{_QUOTED}|\S+")
+_BEFORE_COMMENT = re.compile(rf"((?:{_QUOTED}|[^'\"])*?[^,\s])(?:\s+|(?<=}}))%")
+# To Weka, commas are white space, and any % outside quotes starts a comment.
+_TOKEN = re.compile(rf"({_QUOTED}|[^\s,%]+)|%.*")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
-@dataclass(frozen=True)
-class _Attribute:
+class _Attribute(NamedTuple):
     name: str
     numeric: bool = False
     values: tuple[str, ...] = ()
-
-    @property
-    def omitted(self) -> str:
-        """What a sparse row means by leaving this attribute out."""
-        return "0" if self.numeric else self.values[0] if self.values else ""
 
 
 def looks_like_arff(lines: Sequence[str]) -> bool:
@@ -68,7 +63,7 @@ def _records(
     table: RawTable, numbered: Iterator[tuple[int, str]], attributes: list[_Attribute]
 ) -> Iterator[tuple[int, list[str]]]:
     allowed = [(i, {*each.values, "?"}) for i, each in enumerate(attributes) if each.values]
-    omitted = [attribute.omitted for attribute in attributes]
+    omitted = ["0" if each.numeric else (*each.values, "")[0] for each in attributes]
     for number, line in numbered:
         if line.startswith("%"):
             if line.startswith("%,") and len(_values(line)) == len(attributes):
@@ -80,9 +75,12 @@ def _records(
         if line.startswith("{") and line.endswith("}"):
             row = _sparse_row(table, number, line[1:-1].strip(), omitted)
         else:
-            row = _values(line)
-            if len(row) == 1:
-                row = [_unquoted(value) for value in _SPACED_VALUE.findall(line)]
+            # Other programs leave spaces and % unquoted, which only a split at commas keeps.
+            row, last = _values(line), attributes[-1].values if attributes else ()
+            if len(row) != len(attributes) or ("%" in row[-1] and row[-1] not in last):
+                tokens = [_unquoted(token) for token in _TOKEN.findall(line) if token]
+                row = tokens if len(tokens) == len(attributes) else row
+            row = list(map(_unquoted, re.findall(rf"{_QUOTED}|\S+", line))) if not row[1:] else row
         if not attributes:  # TiMBL needs no declarations, and allows a final dot.
             row[-1] = without_final_dot(row[-1])
         elif len(row) != len(attributes):

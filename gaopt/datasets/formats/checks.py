@@ -1,5 +1,6 @@
 """Warnings about tables that read well but would mislead."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,54 +10,57 @@ from numpy.typing import NDArray
 from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.formats.grid import Grid
 from gaopt.datasets.formats.header import name_key
-from gaopt.datasets.formats.numbers import parse_number
+from gaopt.datasets.formats.numbers import is_missing, parse_number
 from gaopt.text import listed, shown
 
 _ENOUGH_ROWS = 10
 _SAMPLE_ROWS = 2000
+_NO_CLASS = ("?", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")
+_DAY = r"\d{4}([-./])\d\d?\1\d\d?|\d\d?[-./ ](\d\d?|[^\W\d]{3,9})[-./ ]\d{4}|\d\d?/\d\d?/\d\d"
+_WHEN = re.compile(rf"(?:{_DAY}|\w{{3,9}} \d\d?, \d{{4}})([ T]\d.*)?|\d\d?(:\d\d){{1,2}}( ?[AP]M)?")
 
 
-def training_warnings(grid: Grid, data: Dataset, features: Sequence[int]) -> Iterator[str]:
-    labels = data.y.tolist()
-    yield from _similar_labels(grid, labels)
-    classes = len(set(labels))
-    if len(data) >= _ENOUGH_ROWS and classes > len(data) / 2:
+def class_warnings(grid: Grid, labels: list[str], target: int) -> Iterator[str]:
+    outcome = "differ only in case, spacing, a final dot or spelling, but stay separate classes."
+    written = dict(zip(labels[::-1], grid.column(target)[::-1], strict=True))
+    grid.warn_alike(target, map(written.__getitem__, labels), _label_key, outcome)
+    numbers = [parse_number(c.replace(",", "."), "point") for c in {*labels} if not is_missing(c)]
+    many = len(labels) >= _ENOUGH_ROWS and len(numbers) > len(labels) / 2
+    if None not in numbers and (many or len(numbers) > 30 or any(n and n % 1 for n in numbers)):
         yield (
-            f"the class column has {classes:,} values in {len(data):,} rows. "
-            "If it is not the class, give --target."
+            f"the class looks like a number, but its {len(numbers):,} values are read as unrelated "
+            "classes. If it is not the class, give --target; if it is a quantity, bin it. "
+            "Regression and row weights (--weights) are not supported yet."
         )
-    if "?" in labels and (grid.names or classes <= 3):
-        line = grid.table.lines[labels.index("?")]
-        yield f"'?' on line {line} is read as a class of its own, not as a missing one."
-    if len(data) < _ENOUGH_ROWS:
-        return
+    elif many:
+        yield f"most of the {len(labels):,} rows have a class of their own. See --target."
+    for label in filter(labels.__contains__, _NO_CLASS if grid.names or len(numbers) < 4 else ()):
+        line = grid.table.lines[labels.index(label)]
+        yield f"{label!r} on line {line} is read as a class of its own, not as a missing one."
+    if all(re.fullmatch("'.+'", label) for label in labels):
+        yield 'single quotes stay part of the classes and values. Remove them, or write ".'
+
+
+def _label_key(label: str) -> object:
+    number = parse_number(label, "point")
+    return (name_key(label).replace(" ", "").rstrip(".") or label) if number is None else number
+
+
+def feature_warnings(grid: Grid, data: Dataset, features: Sequence[int]) -> Iterator[str]:
+    labels, enough = data.y.tolist(), len(data) >= _ENOUGH_ROWS
     for column, index in zip(data.X.T, features, strict=True):
         title, advice = grid.title(index), f"Leave it out with --ignore {index + 1}."
-        if _is_identifier(column, grid.names[index] if grid.names else ""):
+        words = {v for v in column[:200] if not is_missing(v)} if type(column[0]) is str else set()
+        if words and all(map(_WHEN.fullmatch, words)):
+            yield f"{title} holds dates or times, read as unordered symbols. Make numbers of them."
+        elif len(words) > 5 and sum(word.count(" ") for word in words) > 4 * len(words):
+            yield f"{title} is free text, read as whole symbols: --text is not supported yet."
+        elif enough and _is_identifier(column, grid.names[index] if grid.names else ""):
             yield f"{title} differs in every row, like an identifier. {advice}"
-        elif _copies(column[:_SAMPLE_ROWS], labels[:_SAMPLE_ROWS]) and _copies(column, labels):
+        elif enough and _copies(column[:_SAMPLE_ROWS], labels) and _copies(column, labels):
             yield f"{title} copies the class, so scores will be too good. {advice}"
-        elif column[0] == "" and grid.is_empty(index):
+        elif enough and column[0] == "" and grid.is_empty(index):
             yield f"{title} is empty. {advice}"
-
-
-def _similar_labels(grid: Grid, labels: list[str]) -> Iterator[str]:
-    first_seen: dict[object, str] = {}
-    pairs = []
-    for label in dict.fromkeys(labels):
-        number = parse_number(label, "point")
-        key = (name_key(label).replace(" ", "").rstrip(".") or label) if number is None else number
-        if first_seen.setdefault(key, label) != label:
-            pairs.append((first_seen[key], label))
-    if pairs:
-        examples = [
-            f"{shown(first)} and {shown(other)} (line {grid.table.lines[labels.index(other)]})"
-            for first, other in pairs[:3]
-        ]
-        yield (
-            "labels that differ only in case, spacing, a final dot or the spelling of a number "
-            f"stay separate classes: {'; '.join(examples)}{'; ...' if pairs[3:] else '.'}"
-        )
 
 
 def _is_identifier(column: NDArray[Any], name: str) -> bool:
@@ -75,18 +79,16 @@ def _is_identifier(column: NDArray[Any], name: str) -> bool:
 
 def _copies(column: NDArray[Any], labels: list[str]) -> bool:
     """Whether values and labels pair off one to one, under whatever names."""
+    labels = labels[: len(column)]
     return len(set(zip(column, labels, strict=True))) == len(set(column)) == len(set(labels))
 
 
 def mismatch_warnings(rows: Dataset, known: Dataset, labelled: bool) -> Iterator[str]:
     """Signs that the columns of `rows` do not mean what those of `known` do."""
-    strange = []
+    strange, few = [], min(len(known) / 5, 50)
     for index, name in enumerate(known.feature_names):
-        if known.numeric[index] or len(set(known.X[:_SAMPLE_ROWS, index])) > min(
-            len(known) / 5, 50
-        ):
-            continue
-        if set(rows.X[:_SAMPLE_ROWS, index]).isdisjoint(known.X[:, index]):
+        closed = not known.numeric[index] and len(set(known.X[:_SAMPLE_ROWS, index])) <= few
+        if closed and set(rows.X[:_SAMPLE_ROWS, index]).isdisjoint(known.X[:, index]):
             strange.append(shown(name))
     if strange:
         yield f"no value of {listed(strange)} occurs in the training rows. Check the columns."

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -19,11 +20,12 @@ from gaopt.datasets.formats.numbers import (
     resembles_number,
 )
 from gaopt.datasets.formats.options import DECIMAL_MARKS
-from gaopt.errors import GaoptError
+from gaopt.datasets.formats.timbl import without_final_dot
 from gaopt.text import counted, listed, shown
 
 Numbers = NDArray[np.float64]
 _SAMPLE_ROWS = 5000
+_composed = partial(unicodedata.normalize, "NFC")
 # What word processors and web pages put in place of spaces, quotes and hyphens.
 _AS_TYPED = str.maketrans("\xa0\u202f\u2018\u2019\u201c\u201d\u2011", "  ''\"\"-", "\u200b\ufeff")
 
@@ -39,48 +41,38 @@ def read_symbols(grid: Grid, index: int, known: Iterable[str] = ()) -> NDArray[A
     if not all(map(str.isascii, symbols)):
         spellings = {_composed(symbol): symbol for symbol in set(known)}
         symbols = {text: spellings.setdefault(_composed(s), s) for text, s in symbols.items()}
-        _warn_of_lookalikes(grid, index, symbols)
-    first_seen: dict[str, str] = {}
-    merged = [
-        text for text, symbol in symbols.items() if first_seen.setdefault(symbol, text) != text
-    ]
-    if merged:
-        text, other = merged[0], first_seen[symbols[merged[0]]]
-        grid.table.warnings.append(
-            f"{shown(text)} (line {grid.line_of(index, text)}) and {shown(other)} in "
-            f"{grid.title(index)} differ only in spacing or in how accents are stored, "
-            "and are read as one value."
-        )
+        typed = {text: symbol.translate(_AS_TYPED).strip() for text, symbol in symbols.items()}
+        distinct = {symbol: text for text, symbol in symbols.items()}.values()
+        grid.warn_alike(index, distinct, typed.get, "look alike, but stay separate values.")
+    outcome = "differ only in spacing or in how accents are stored, and are read as one value."
+    grid.warn_alike(index, symbols, symbols.get, outcome)
     return np.fromiter(map(symbols.__getitem__, texts), object, len(texts))
 
 
-def _warn_of_lookalikes(grid: Grid, index: int, symbols: Mapping[str, str]) -> None:
-    first_seen: dict[str, str] = {}
-    for text, symbol in symbols.items():
-        other = first_seen.setdefault(symbol.translate(_AS_TYPED).strip(), symbol)
-        if other != symbol:
-            grid.table.warnings.append(
-                f"{shown(symbol)} (line {grid.line_of(index, text)}) and {shown(other)} in "
-                f"{grid.title(index)} look alike, but stay separate values."
-            )
-            return
-
-
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
-
-
 def read_labels(grid: Grid, index: int, known: Iterable[str] = ()) -> NDArray[Any]:
-    labels = read_symbols(grid, index, known)
-    for label in dict.fromkeys(labels):
-        if not label.strip() or (label == "?" and grid.table.format == "arff"):
+    labels, table = read_symbols(grid, index, known), grid.table
+    for label in (found := dict.fromkeys(labels)):
+        if not label.strip() or (label == "?" and table.format == "arff"):
             cause = "is missing. Fill it in, delete the row, or choose another with --target"
         elif label.splitlines() != [label]:
             cause = "has a line break in it, but predictions are written one a line"
         else:
             continue
-        line = grid.table.lines[labels.tolist().index(label)]
-        raise grid.table.refusal(line, f"the class in {grid.title(index)} {cause}.")
+        line = table.lines[labels.tolist().index(label)]
+        raise table.refusal(line, f"the class in {grid.title(index)} {cause}.")
+    # C4.5's final dot is optional: it makes no new class, in one file or between two.
+    bare, classes = {label: without_final_dot(label) for label in found}, set(known)
+    dotted, stems = sum(bare[label] != label for label in found), len(set(bare.values()))
+    if classes:
+        spelled = {without_final_dot(label): label for label in sorted(classes)}
+        usual = bare if dotted == len(found) and set(spelled) == classes else {}
+        meant = {old: spelled.get(bare[old], usual.get(old, old)) for old in found.keys() - classes}
+    else:  # Among words, `etc.` and `etc` differ; so most classes must have the dot.
+        mixed = stems < len(found) and dotted > stems / 2
+        meant = bare if mixed and table.format == "csv" and not grid.names else {}
+    if any(old != new for old, new in meant.items()):
+        table.notes.append("classes with and without a final dot read as one")
+        return np.array([meant.get(label, label) for label in labels], dtype=object)
     return labels
 
 
@@ -106,14 +98,22 @@ def read_numbers(
             shown_marks.update(readings if len(readings) == 1 else ())
     found = next(iter(shown_marks)) if len(shown_marks) == 1 else None
     for index, readings in open_cases.items():
-        if grid.table.format == "xlsx" and not any("," in text for text in grid.column(index)):
-            # These are stored numbers, unless other columns show that numbers were typed as text.
-            if "comma" in shown_marks:
-                raise _ambiguity(grid, index, readings)
-            numbers[index] = readings["point"]
+        commas, format = "," in "".join(grid.column(index)), grid.table.format
+        # A workbook stores numbers, unless other columns show that numbers were typed as text.
+        if stored := format == "xlsx" and not commas:
+            unclear = "comma" in shown_marks
         else:
-            found = found or usual_mark or _presumed_mark(grid, index, readings)
-            numbers[index] = readings[found]
+            unclear = not (found or usual_mark) and (commas or format == "semicolon")
+            found = found or usual_mark or "point"
+        if unclear:
+            row = int(np.flatnonzero(np.abs(readings["point"] - readings["comma"]) > 0)[0])
+            raise grid.table.refusal(
+                grid.table.lines[row],
+                f"{shown(grid.column(index)[row])} in {grid.title(index)} could be "
+                f"{readings['point'][row]:g} or {readings['comma'][row]:g}. "
+                "Give --decimal point or --decimal comma.",
+            )
+        numbers[index] = readings["point" if stored else str(found)]
     for index, column in numbers.items():
         _report_retyping(grid, index, column)
     return numbers, found
@@ -160,10 +160,7 @@ def _question_symbols(grid: Grid, index: int, texts: list[str], marks: Iterable[
     text = _odd_one_out(texts, marks)
     line, title = grid.line_of(index, text), grid.title(index)
     fractions = sum("." in amount or "," in amount for amount in amounts)
-    if (
-        fractions > len(amounts) / 2
-        and sum(map(counts.__getitem__, amounts)) > 0.9 * counts.total()
-    ):
+    if fractions > len(amounts) / 2 and sum(counts[a] for a in amounts) > 0.9 * counts.total():
         raise grid.table.refusal(
             line,
             f"{shown(text)} is not a plain number, though {title} seems to hold numbers. Correct "
@@ -176,22 +173,6 @@ def _question_symbols(grid: Grid, index: int, texts: list[str], marks: Iterable[
     )
 
 
-def _presumed_mark(grid: Grid, index: int, readings: dict[str, Numbers]) -> str:
-    if grid.table.format == "semicolon" or any("," in text for text in grid.column(index)):
-        raise _ambiguity(grid, index, readings)
-    return "point"
-
-
-def _ambiguity(grid: Grid, index: int, readings: dict[str, Numbers]) -> GaoptError:
-    row = int(np.flatnonzero(np.abs(readings["point"] - readings["comma"]) > 0)[0])
-    text = grid.column(index)[row]
-    return grid.table.refusal(
-        grid.table.lines[row],
-        f"{shown(text)} in {grid.title(index)} could be {readings['point'][row]:g} or "
-        f"{readings['comma'][row]:g}. Give --decimal point or --decimal comma.",
-    )
-
-
 def _report_retyping(grid: Grid, index: int, numbers: Numbers) -> None:
     gaps = np.flatnonzero(np.isnan(numbers))
     texts, table = grid.column(index, None if len(gaps) else _SAMPLE_ROWS), grid.table
@@ -200,13 +181,9 @@ def _report_retyping(grid: Grid, index: int, numbers: Numbers) -> None:
         table.notes.append(
             f"{counted(len(gaps), 'missing number')} in {grid.title(index)}, written {spellings}"
         )
-    if table.declared_numeric is not None or table.format == "sparse":
-        return
-    spelled: dict[float, str] = {}
-    for text, number in zip(texts[:_SAMPLE_ROWS], numbers[:_SAMPLE_ROWS].tolist(), strict=True):
-        if number and spelled.setdefault(number, text).strip() != text.strip():
-            table.warnings.append(
-                f"{shown(spelled[number])} and {shown(text)} in {grid.title(index)} are read as "
-                f"the same number. If they are codes, train with --symbolic {index + 1}."
-            )
-            return
+    if table.declared_numeric is None and table.width is None:
+        # 8 and 8.0 are one measurement, but 1.1 and 1.10 may be two sections.
+        pairs = zip(texts[:_SAMPLE_ROWS], numbers[:_SAMPLE_ROWS].tolist(), strict=True)
+        parts = {text: number for text, number in pairs if number % 1 > 0 and text == text.strip()}
+        outcome = f"are read as the same number. If they are codes, give --symbolic {index + 1}."
+        grid.warn_alike(index, parts, parts.get, outcome)

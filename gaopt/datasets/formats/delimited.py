@@ -1,4 +1,4 @@
-"""Comma-, semicolon- and tab-separated text."""
+"""Text with a separator and double quotes."""
 
 import csv
 import re
@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from gaopt.datasets.formats.table import RawTable, filled_lines
 
-SEPARATORS = {"csv": ",", "semicolon": ";", "tsv": "\t"}
+SEPARATORS = {"csv": ",", "semicolon": ";", "tsv": "\t", "pipe": "|", "space": " "}
 MAX_FIELD = 10_000_000
 
 
 def read_delimited(table: RawTable, lines: Sequence[str], guess_quoting: bool) -> None:
     separator = SEPARATORS[table.format]
-    if guess_quoting and _quotes_are_words(lines, separator):
+    if guess_quoting and separator != " " and _quotes_are_words(lines, separator):
         table.notes.append(f'" read as a character (--format {table.format} reads it as quoting)')
         table.fill((number, line.split(separator)) for number, line in filled_lines(lines))
         return
@@ -27,7 +27,7 @@ def _records(
     table: RawTable, lines: Sequence[str], separator: str
 ) -> Iterator[tuple[int, list[str]]]:
     # The strict parser would refuse padding between a closing quote and the separator.
-    padded = re.compile(f'((?:^|{separator}) *"(?:[^"]|"")*") +(?={separator}|$)')
+    padded = re.compile(f'((?:^|[{separator}]) *"(?:[^"]|"")*") +(?=[{separator}]|$)')
     source = ((padded.sub(r"\1", line) if '" ' in line else line) + "\n" for line in lines)
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
     start = 1
@@ -36,13 +36,12 @@ def _records(
             yield start, fields
             start = reader.line_num + 1
     except csv.Error as error:
+        cause = (
+            "a quoted value is not closed where its field ends. Double any quote inside it, "
+            "or, if quotes are ordinary characters here, give --format c4.5, tabbed or columns."
+        )
         if "field limit" in str(error):
             cause = f"a value exceeds the limit of {MAX_FIELD:,} characters."
-        else:
-            cause = (
-                "a quoted value is not closed where its field ends. Double any quote inside it, "
-                "or, if quotes are ordinary characters here, give --format c4.5 or tabbed."
-            )
         raise table.refusal(start, cause) from error
 
 
@@ -56,19 +55,12 @@ def _quotes_are_words(lines: Sequence[str], separator: str) -> bool:
     body = body[min(10, len(body) // 4) :]
     if len({line.count(separator) for line in (*body, *with_quotes)}) > 1:
         return False
-    enclosed = bare = stray = 0
-    for line in with_quotes[:5000]:
-        for cell in line.split(separator):
-            cell = cell.strip(" ")
-            if cell == '"':
-                bare += 1
-            elif cell.startswith('"'):
-                enclosed += cell.endswith('"')
-                stray += not cell.endswith('"')
+    cells = [cell.strip(" ") for line in with_quotes[:5000] for cell in line.split(separator)]
+    closed = [cell.endswith('"') for cell in cells if cell.startswith('"') and cell != '"']
     # A quoted field with a separator in it, on every line, also leaves the counts equal.
     if len(with_quotes) >= len(body) and all(_parses(line, separator) for line in with_quotes):
         return False
-    return bare > enclosed or (stray > 0 and not enclosed)
+    return cells.count('"') > sum(closed) or set(closed) == {False}
 
 
 def _parses(line: str, separator: str) -> bool:

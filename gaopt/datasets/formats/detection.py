@@ -4,12 +4,13 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from gaopt.datasets.formats import arff, timbl
+from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.formats import arff, libsvm, timbl
 from gaopt.datasets.formats.delimited import SEPARATORS, read_delimited
+from gaopt.datasets.formats.layout import Layout
 from gaopt.datasets.formats.options import ReadingOptions
 from gaopt.datasets.formats.table import RawTable, filled_lines
 from gaopt.datasets.formats.text import decode, read_bytes
@@ -18,18 +19,7 @@ from gaopt.errors import GaoptError
 
 SPREADSHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _SAMPLE_LINES = 300
-
-
-@dataclass(frozen=True)
-class Expected:
-    """What the training file suggests about a file that should be like it."""
-
-    format: str | None
-    columns: int
-    widths: Collection[int]  # Every number of fields that would make sense.
-    width: int | None
-    sheet: str | None
-    classes: Collection[str] | None  # Given only if the class may be absent.
+_QUOTED_NAMES = re.compile(r'"[^"\s][^"]*"( +"[^"\s][^"]*")+ *')
 
 
 def plain_name(path: Path) -> Path:
@@ -40,59 +30,60 @@ def suffix(path: Path) -> str:
     return plain_name(path).suffix.lower()
 
 
-def read_table(path: Path, choices: ReadingOptions, expected: Expected | None = None) -> RawTable:
-    content = read_bytes(path)
+def read_table(
+    path: Path, choices: ReadingOptions, known: Dataset | None = None, labelled: bool = True
+) -> RawTable:
+    """`known` is the training data, if the file should be like it."""
+    content, trained = read_bytes(path), None if known is None else Layout.of(known)
+    table = RawTable(path, "xlsx", header_line=choices.skip or 0)
     if choices.format == "xlsx" or (not choices.format and content.startswith(b"PK\x03\x04")):
-        table = RawTable(path, "xlsx", sheet=expected.sheet if expected else None)
+        table.sheet = trained.sheet if trained else None
         read_workbook(table, content, choices)
     else:
         text, encoding = decode(content, path, choices.encoding)
         lines = text.split("\n")
+        if encoding == "cp1252" and not choices.encoding and not text.isascii():
+            table.notes.append("Windows-1252 (a guess; see --encoding)")
         del content, text
-        table = _read_lines(path, lines, choices, expected)
-        if encoding != "UTF-8":
-            guessed = encoding == "Windows-1252" and not choices.encoding
-            table.notes.insert(0, encoding + (" (a guess; see --encoding)" if guessed else ""))
+        lines[: table.header_line] = [""] * min(table.header_line, len(lines))
+        announced = {f"sep={mark}": name for name, mark in SEPARATORS.items()}
+        if format := announced.get(lines[0].strip('"')):  # Excel's way to name the separator.
+            lines[0], table.header_line = "", 1
+        table.format = choices.format or format or _guess(path, lines, trained, labelled)
+        _read_lines(table, lines, choices, known, labelled)
     if not table.rows:
         raise GaoptError(f"{path} is empty: it has no rows of data.")
-    if expected is None:
-        for option, value, used in (
-            ("sheet", choices.sheet, table.sheet),
-            ("width", choices.width, table.width),
-        ):
-            if value is not None and used is None:
-                raise GaoptError(f"{path}: --{option} means nothing with --format {table.format}.")
+    for option in () if trained else ("sheet", "width"):
+        if getattr(choices, option) is not None and getattr(table, option) is None:
+            raise GaoptError(f"{path}: --{option} means nothing with --format {table.format}.")
     return table
 
 
 def _read_lines(
-    path: Path, lines: list[str], choices: ReadingOptions, expected: Expected | None
-) -> RawTable:
-    skipped = min(choices.skip or 0, len(lines))
-    lines[:skipped] = [""] * skipped
-    announced = {f"sep={mark}": name for name, mark in SEPARATORS.items()}.get(lines[0].strip('"'))
-    if announced:  # Excel's way to name the separator.
-        lines[0] = ""
-    table = RawTable(path, choices.format or announced or _guess(path, lines, expected))
+    table: RawTable, lines: list[str], given: ReadingOptions, known: Dataset | None, labelled: bool
+) -> None:
+    trained = None if known is None else Layout.of(known)
     if table.format in SEPARATORS:
-        read_delimited(table, lines, guess_quoting=choices.format is None)
-    elif table.format in timbl.SPLITTERS:
-        timbl.read_split(table, lines)
+        read_delimited(table, lines, guess_quoting=given.format is None)
+    elif split := timbl.SPLITTERS.get(table.format):
+        table.fill((number, split(line)) for number, line in filled_lines(lines))
     elif table.format == "arff":
         arff.read_arff(table, lines)
     elif table.format == "compact":
-        table.width = choices.width or (expected.width if expected else None)
-        timbl.read_compact(table, lines)
+        table.width = given.width or (trained.width if trained else None)
+        table.fill(timbl.split_compact(table, lines))
     else:
-        table.width = expected.columns - 1 if expected else choices.width
+        table.width = trained.columns - 1 if trained else given.width
         if table.format == "sparse":
-            timbl.read_sparse(table, lines)
+            rows = timbl.read_sparse(table, lines)
+        elif table.format == "binary":
+            rows = timbl.read_binary(table, lines, () if labelled or not known else set(known.y))
         else:
-            timbl.read_binary(table, lines, expected.classes if expected else None)
-    return table
+            rows = libsvm.read_libsvm(table, lines, trained)
+        libsvm.store(table, lines, rows, None if known is None else hasattr(known.X, "tocsr"))
 
 
-def _guess(path: Path, lines: Sequence[str], expected: Expected | None) -> str:
+def _guess(path: Path, lines: Sequence[str], trained: Layout | None, labelled: bool) -> str:
     sample = [line[:100_000] for _, line in islice(filled_lines(lines), _SAMPLE_LINES)]
     if not sample:
         return "csv"
@@ -100,24 +91,27 @@ def _guess(path: Path, lines: Sequence[str], expected: Expected | None) -> str:
         return "arff"
     if timbl.looks_sparse(sample):
         return "sparse"
+    if libsvm.looks_like_libsvm(sample):
+        return "libsvm"
     if re.match(r'\s*(<\?xml|<!doctype|<html|\[?\s*\{\s*"\w+"\s*:)', "".join(sample[:3]), re.I):
         raise GaoptError(f"{path}, line 1: this is JSON, XML or HTML, not a table. Save it as CSV.")
     guess = _likeliest(sample, suffix(path) in SPREADSHEET_SUFFIXES)
-    if expected is None or expected.format in (None, "xlsx", "arff"):
+    if trained is None or trained.format in (None, "xlsx", "arff"):
         return guess
-    return _like_training(sample, guess, str(expected.format), expected)
+    class_last = trained.target == trained.columns - 1
+    if labelled and not class_last and (trained.format, guess) == ("csv", "c4.5"):
+        return guess  # The final dot of a test file then follows a feature.
+    return _like_training(sample, guess, str(trained.format), trained.arrangements(labelled))
 
 
-def _like_training(sample: list[str], guess: str, trained: str, expected: Expected) -> str:
+def _like_training(sample: list[str], guess: str, trained: str, widths: Collection[int]) -> str:
     """A few lines say little, so the training file's format wins wherever it fits."""
     share, width = _regularity(sample, guess)
     if trained == "binary":
         listed = all(re.fullmatch(r"(\s*[1-9][0-9]*\s*,)*[^,\s]+\s*", line) for line in sample)
-        return trained if listed or share < 1 or width not in expected.widths else guess
-    if trained in ("compact", "sparse"):
-        return guess if share > 0.5 and width in expected.widths else trained
-    if (trained, guess) == ("csv", "c4.5") and expected.classes is None:
-        return guess  # Some collections put the final dot in their test files only.
+        return trained if listed or share < 1 or width not in widths else guess
+    if trained in ("compact", "sparse", "libsvm", "libsvm0"):
+        return guess if share > 0.5 and width in widths else trained
     if (trained, guess) in (("c4.5", "csv"), ("tabbed", "tsv")) and all(
         cell.startswith('"') for cell in sample[0].split(SEPARATORS[guess])
     ):
@@ -125,15 +119,16 @@ def _like_training(sample: list[str], guess: str, trained: str, expected: Expect
     trained_share, trained_width = _regularity(sample, trained)
     if trained == "columns" and guess != trained and width >= trained_width:
         return guess
-    fits = trained_width in expected.widths and (trained_width > 1 or width not in expected.widths)
+    fits = trained_width in widths and (trained_width > 1 or width not in widths)
     return trained if fits and trained_share >= share else guess
 
 
 def _likeliest(sample: list[str], from_spreadsheet: bool) -> str:
-    found = {name: _regularity(sample, name) for name in ("tsv", "semicolon", "csv")}
+    found = {name: _regularity(sample, name) for name in ("tsv", "semicolon", "pipe", "csv")}
     best = max(found, key=lambda name: found[name][0])
-    if best == "semicolon" and found["csv"] > found[best]:
-        # Equally regular, and commas give more columns; but they may all be decimal commas.
+    tied = found["csv"][0] == found[best][0]
+    if tied and (best == "pipe" or (best == "semicolon" and found["csv"] > found[best])):
+        # Commas part the rows as regularly, but they may all be decimal commas.
         loose_commas = any(re.search(r"(?<![0-9]),|,(?![0-9])", line) for line in sample)
         best = "csv" if loose_commas else best
     share, width = found[best]
@@ -146,9 +141,12 @@ def _likeliest(sample: list[str], from_spreadsheet: bool) -> str:
         padded = spaced_width == 2 * width - 1 and all(
             set(line.split()[1::2]) == {SEPARATORS[best]} for line in sample
         )
-        spaced = spaced_share >= share and (spaced_width > width or share < 0.8) and not padded
+        wider = spaced_width > width or best == "pipe"  # Tagged words hold pipes: the|DT.
+        spaced = spaced_share >= share and (wider or share < 0.8) and not padded
+    if _QUOTED_NAMES.fullmatch(sample[0]):  # As R's write.table has them.
+        return "space"
     if spaced:
-        return "columns"
+        return "space" if all(re.search(r'(^| )"\w[^"]*"( |$)', s) for s in sample) else "columns"
     dotted = all(line.rstrip().endswith(".") for line in sample)
     return "c4.5" if best == "csv" and dotted and not from_spreadsheet else best
 

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, compress
 
 import numpy as np
 
@@ -19,7 +19,7 @@ class Grid:
         """Take over the table's rows. Empty last columns go, down to `least_width`."""
         if not table.rows:
             raise table.refusal(table.header_line, "there is a header but no rows of data.")
-        self.table = table
+        self.table, self._places = table, np.arange(len(table.rows))
         width = _common_width(table)
         cells = np.fromiter(chain.from_iterable(table.rows), object, len(table.rows) * width)
         self._cells = cells.reshape(-1, width)
@@ -31,7 +31,10 @@ class Grid:
         self.unnamed = [index for index in range(width) if table.names and not names[index]]
         self.names = _distinct_names(table, names[:width]) if table.names else None
         if table.names and table.declared_numeric is None:
-            self._refuse_repeated_header(names[:width])
+            for row in np.flatnonzero(self._cells[:, 0] == names[0]) if width > 1 else ():
+                if [cell.strip() for cell in self._cells[row, :width]] == names[:width]:
+                    cause = "this row repeats the header. Delete it, or give --no-header."
+                    raise table.refusal(table.lines[row], cause)
 
     def __len__(self) -> int:
         return len(self._cells)
@@ -48,14 +51,33 @@ class Grid:
     def line_of(self, index: int, text: str) -> int:
         return self.table.lines[self.column(index).index(text)]
 
-    def _refuse_repeated_header(self, names: list[str]) -> None:
-        for row in np.flatnonzero(self._cells[:, 0] == names[0]):
-            if (
-                len(names) > 1
-                and [cell.strip() for cell in self._cells[row, : self.width]] == names
-            ):
-                cause = "this row repeats the header. Delete it, or give --no-header."
-                raise self.table.refusal(self.table.lines[row], cause)
+    def gaps(self) -> list[int]:
+        """For each row, how many lines just above it hold none. A quoted value may span lines."""
+        if (table := self.table).format == "arff":  # Its comments and blank lines are no rows.
+            return (np.diff([-1, *self._places]) - 1).tolist()
+        gaps = np.diff([table.header_line, *table.lines]) - 1
+        for row in np.flatnonzero(gaps[1:]) if table.format != "xlsx" else ():
+            gaps[row + 1] -= "".join(self._cells[row]).count("\n")
+        return gaps.tolist()
+
+    def drop_unlabelled(self, index: int) -> None:
+        """Only ARFF has a way to say that a class is unknown."""
+        gone = self._cells[:, index] == "?"
+        if self.table.format == "arff" and gone.any() and not gone.all():
+            self.table.notes.append(f"{counted(int(gone.sum()), 'row')} without a class left out")
+            self._cells, self._places = self._cells[~gone], self._places[~gone]
+            self.table.lines = list(compress(self.table.lines, ~gone))
+
+    def warn_alike(
+        self, index: int, texts: Iterable[str], key: Callable[[str], object], outcome: str
+    ) -> None:
+        """Warn of the first two of a column's `texts` that share a key."""
+        seen: dict[object, str] = {}
+        for text in dict.fromkeys(texts):
+            if (first := seen.setdefault(key(text), text)) != text:
+                pair = f"{shown(first)} and {shown(text)} (line {self.line_of(index, text)})"
+                self.table.warnings.append(f"{pair} in {self.title(index)} {outcome}")
+                return
 
 
 def _common_width(table: RawTable) -> int:
@@ -63,11 +85,8 @@ def _common_width(table: RawTable) -> int:
     width = widths.most_common(1)[0][0]
     if table.names is not None:
         named = max((i for i, name in enumerate(table.names, 1) if name), default=1)
-        if (
-            len(widths) == 1
-            and width >= named
-            and not any(cell.strip() for row in table.rows for cell in row[len(table.names) :])
-        ):
+        beyond = (cell.strip() for row in table.rows for cell in row[len(table.names or ()) :])
+        if len(widths) == 1 and width >= named and not any(beyond):
             return width
         width = named if named in widths else len(table.names)
     for index, row in enumerate(table.rows if set(widths) != {width} else ()):
@@ -76,7 +95,9 @@ def _common_width(table: RawTable) -> int:
         elif len(row) != width:
             others = "the header has" if table.names else "other lines have"
             hint = "If the file is not " + FORMATS[table.format] + ", give --format."
-            if index == 0 and not table.names:
+            if len(row) - row.count("") == width and row[-1]:
+                hint = "A doubled tab or other separator makes an empty field: delete one."
+            elif index == 0 and not table.names:
                 hint = "If this is a title, give --skip."
             elif table.names and width != widths.most_common(1)[0][0]:
                 hint = f"If line {table.header_line} is a title, give --skip."

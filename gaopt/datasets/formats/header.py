@@ -13,9 +13,10 @@ from gaopt.datasets.formats.options import ReadingOptions
 from gaopt.datasets.formats.table import RawTable, Row
 from gaopt.text import counted, listed, shown
 
-_NEVER_HEADED = ("arff", "compact", "sparse", "binary")
+_NEVER_HEADED = ("arff", "compact", "sparse", "binary", "libsvm", "libsvm0")
 _TIMBL_SUFFIXES = (".train", ".test", ".data", ".inst")
 _CLASS_NAMES = frozenset(("class", "label", "target", "category", "outcome", "tag", "sense"))
+_TOTAL = re.compile(r"(Grand |GRAND |Sub)?([Tt]otal|TOTAL|Totaal|Sum|SUM|Summe|Mean|Average)s?:?")
 _MAX_TITLE_ROWS = 30
 _SAMPLE_CELLS = 40_000
 # Evidence is a log likelihood ratio: 3 means twenty times likelier for a header than for data.
@@ -40,24 +41,50 @@ def settle_header(
     if table.format in _NEVER_HEADED or choices.header is False:
         return
     keys = {name_key(name) for name in names}
-    start = _title_rows(table, keys) if choices.skip is None else 0
+    rows, start = table.rows, _title_rows(table, keys) if choices.skip is None else 0
+    headed = start > 0
+    if not headed:  # Lines without any separator, right above the rows, are comments.
+        start = next((index for index, row in enumerate(rows[:10]) if len(row) > 1), 0)
+        start *= len(rows[-1]) > 1 and table.lines[start] == table.lines[start - 1] + 1
     if start:
-        table.notes.append(f"{counted(start, 'line')} above the header skipped (see --skip)")
+        table.notes.append(f"{counted(start, 'line')} above the table skipped (see --skip)")
         table.drop_top(start)
-    elif not choices.header and not _first_row_is_header(table, keys, known_values):
+    if _has_row_names(rows):
+        table.notes.append("row names left out")
+        rows[1:] = [row[1:] for row in rows[1:]]
+    elif not (headed or choices.header or _first_row_is_header(table, keys, known_values)):
         return
-    elif not choices.header and len(table.rows[0]) > 2 and not any(table.rows[0][1:]):
+    if not (headed or choices.header) and len(rows[0]) > 2 and not any(rows[0][1:]):
         table.notes.append(f"line {table.lines[0]} skipped as a title (see --no-header)")
-        table.drop_top(1)
-        return
-    table.names = [unicodedata.normalize("NFC", name.strip()) for name in table.rows[0]]
-    table.header_line = table.lines[0]
+    else:
+        table.names = [unicodedata.normalize("NFC", name.strip()) for name in rows[0]]
     table.drop_top(1)
-    if table.rows and _evidence(table.rows, 0) > 3 * _CLEAR:
-        table.warnings.append(
-            f"line {table.lines[0]} is read as data, but is unlike the other rows. If it holds "
-            f"the column names, give --skip {table.lines[0] - 1}; if it holds units, delete it."
-        )
+    for index, kind, is_one in ((0, "units or more names", _is_units), (-1, "totals", _is_totals)):
+        if len(rows) > 2 and is_one(rows) and not any(c in known_values for c in rows[index] if c):
+            del rows[index]
+            table.warnings.append(f"line {table.lines.pop(index)} holds {kind}, and is left out.")
+
+
+def _has_row_names(rows: Sequence[Row]) -> bool:
+    """R starts each row with a name of its own, and gives that column no heading."""
+    if len(rows) < 2 or any(len(row) != len(rows[0]) + 1 or not row[-1] for row in rows[1:]):
+        return False
+    distinct = len({row[0] for row in rows[1:]}) == len(rows) - 1
+    return distinct and _evidence([("", *rows[0]), *rows[1:]], 0) > _CLEAR
+
+
+def _is_units(rows: Sequence[Row]) -> bool:
+    cells = [(c, column) for c, column in zip(rows[0], _sample(rows, 0), strict=True) if c.strip()]
+    return not any(is_number(cell) or cell.strip() in column for cell, column in cells) and (
+        all(re.fullmatch(r"[(\[].+[)\]]|-", cell.strip()) for cell, _ in cells)
+        or any(_names_numbers(*each) for each in cells)
+    )
+
+
+def _is_totals(rows: Sequence[Row]) -> bool:
+    words = [cell for cell in rows[-1] if not is_number(cell) and not is_missing(cell)]
+    named = len(words) == 1 and _TOTAL.fullmatch(words[0].strip()) is not None
+    return named and words[0] != rows[-1][-1] and sum(words[0] in row for row in rows) == 1
 
 
 def _first_row_is_header(table: RawTable, keys: set[str], known_values: Collection[str]) -> bool:

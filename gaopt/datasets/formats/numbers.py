@@ -30,7 +30,7 @@ _TO_PYTHON = {"point": str.maketrans("", "", ", '"), "comma": str.maketrans(",",
 _PLAIN = {"point": b"0123456789+-eE.\n ", "comma": b"0123456789+-eE,\n "}
 # Leading zeros, or more digits than a float holds: reading such codes as numbers merges them.
 _CODE = re.compile(r"\n\s*?(0[0-9]+(?:[eE][0-9]+)?|[0-9]{16,})[ \t]*(?=\n)")
-_DRESSED = re.compile(r"[-+(]?[$€£]? ?[0-9][0-9., ]*[-)]? ?[%$€£]?")
+_DRESSED = re.compile(r"[-+(]?[$€£]? ?([0-9](?:[0-9., ]*[0-9.,])?) ?[-)]? ?[%$€£]?")
 
 
 def parse_number(text: str, mark: str) -> float | None:
@@ -47,7 +47,7 @@ def is_number(text: str) -> bool:
 
 def resembles_number(text: str) -> bool:
     """Whether a person would see an amount here, as in 5%, $12 or (3.5)."""
-    return is_number(text) or bool(_DRESSED.fullmatch(text))
+    return is_number(text) or bool((match := _DRESSED.fullmatch(text)) and is_number(match[1]))
 
 
 def is_missing(text: str) -> bool:
@@ -63,20 +63,16 @@ def parse_column(texts: Sequence[str], mark: str) -> NDArray[np.float64] | None:
     """The column as numbers, NaN where one is missing; None if it holds anything else."""
     if not all(is_missing(text) or parse_number(text, mark) is not None for text in texts[:20]):
         return None
-    numbers = _parse_plain(texts, mark)
-    if numbers is not None:
-        return numbers
+    if (plain := _parse_plain(texts, mark)) is not None:
+        return plain
     present = [text not in MISSING for text in texts]
-    numbers = _parse_plain(list(compress(texts, present)), mark)
-    if numbers is not None:
-        with_gaps = np.full(len(texts), np.nan)
-        with_gaps[present] = numbers
-        return with_gaps
-    meanings = {}
-    for text in set(texts):
-        meanings[text] = np.nan if is_missing(text) else parse_number(text, mark)
-        if meanings[text] is None:
-            return None
+    if (plain := _parse_plain(list(compress(texts, present)), mark)) is not None:
+        numbers = np.full(len(texts), np.nan)
+        numbers[present] = plain
+        return numbers
+    meanings = {text: np.nan if is_missing(text) else parse_number(text, mark) for text in {*texts}}
+    if None in meanings.values():
+        return None
     return np.fromiter(map(meanings.__getitem__, texts), float, len(texts))
 
 

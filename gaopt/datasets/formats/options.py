@@ -11,6 +11,8 @@ FORMATS = {
     "csv": "comma-separated",
     "semicolon": "semicolon-separated",
     "tsv": "tab-separated",
+    "pipe": "pipe-separated",
+    "space": "space-separated with quotes",
     "xlsx": "xlsx",
     "arff": "ARFF",
     "c4.5": "C4.5",
@@ -19,8 +21,11 @@ FORMATS = {
     "compact": "Compact",
     "sparse": "Sparse",
     "binary": "Binary",
+    "libsvm": "libsvm",
+    "libsvm0": "libsvm with indices from 0",
 }
 DECIMAL_MARKS = ("point", "comma")
+COLUMN_OPTIONS = ("target", "groups", "ignore", "numeric", "symbolic")
 
 # A name, a number from 1, a list such as "1,3-5,age", or a sequence of names and numbers.
 Wanted = str | int | Sequence[str | int] | None
@@ -53,10 +58,7 @@ class ReadingOptions(Options):
         None, "A workbook's sheet.  [default: the first]", metavar="NAME"
     )
     width: int | None = option(
-        None,
-        "Characters in a field (compact), or number of features (sparse, binary).",
-        low=1,
-        metavar="N",
+        None, "Characters in a compact field, or features in a sparse row.", low=1, metavar="N"
     )
 
     def __post_init__(self) -> None:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from gaopt.errors import GaoptError
 from gaopt.text import counted
@@ -23,10 +24,11 @@ class RawTable:
     rows: list[Row] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)  # Where each row starts in the file.
     names: list[str] | None = None
-    header_line: int = 1
+    header_line: int = 0  # The last line above the rows.
     declared_numeric: list[bool] | None = None
     width: int | None = None  # What --width means for this format.
     sheet: str | None = None
+    matrix: Any = None  # Features that stay sparse; `rows` then holds only the classes.
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -34,11 +36,10 @@ class RawTable:
         unit = "row" if self.format == "xlsx" else "line"
         return GaoptError(f"{self.path}, {unit} {line}: {cause}")
 
-    def check_size(self, line: int, rows: int, columns: int) -> None:
-        if columns > MAX_COLUMNS:
-            raise self.refusal(line, f"{columns:,} columns exceed the limit of {MAX_COLUMNS:,}.")
-        if rows * columns > MAX_CELLS:
-            raise self.refusal(line, f"the table exceeds the limit of {MAX_CELLS:,} cells.")
+    def check_size(self, line: int, cells: int, columns: int) -> None:
+        for size, limit, unit in ((columns, MAX_COLUMNS, "columns"), (cells, MAX_CELLS, "cells")):
+            if size > limit:
+                raise self.refusal(line, f"the table exceeds the limit of {limit:,} {unit}.")
 
     def fill(self, records: Records) -> None:
         """Keep every record that holds anything."""
@@ -50,8 +51,7 @@ class RawTable:
                 continue
             cells += len(fields)
             if cells > MAX_CELLS or len(fields) > MAX_COLUMNS:
-                self.check_size(line, 1, len(fields))
-                self.check_size(line, cells, 1)
+                self.check_size(line, cells, len(fields))
             # Sharing equal strings saves most of the memory for symbols, but only slows numbers.
             rows.append(tuple(map(sys.intern, fields) if repetitive else fields))
             lines.append(line)
@@ -61,6 +61,7 @@ class RawTable:
             self.notes.append(f"{counted(empty, 'empty row')} skipped")
 
     def drop_top(self, count: int) -> None:
+        self.header_line = self.lines[count - 1]
         del self.rows[:count], self.lines[:count]
 
 

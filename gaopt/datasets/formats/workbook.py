@@ -7,6 +7,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -33,7 +34,7 @@ def read_workbook(table: RawTable, content: bytes, choices: ReadingOptions) -> N
     # A table may start in any column, and a row's empty last cells are not stored.
     margin = min((next(i for i, c in enumerate(row) if c.strip()) for row in table.rows), default=0)
     width = max(map(len, table.rows), default=0)
-    table.check_size(1, len(table.rows), width)
+    table.check_size(1, len(table.rows) * width, width)
     table.rows = [row[margin:] + ("",) * (width - len(row)) for row in table.rows]
 
 
@@ -43,20 +44,18 @@ def _read(table: RawTable, content: bytes, choices: ReadingOptions) -> None:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > text.MAX_BYTES:
             raise GaoptError(f"{table.path} unpacks beyond the limit of {text.MAX_BYTES:,} bytes.")
-    with closing(load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as book:
+    load = partial(load_workbook, read_only=True)
+    with closing(load(io.BytesIO(content), data_only=True)) as book:
         sheets = {sheet.title: sheet for sheet in book.worksheets}
-        titles = _candidates(table, sheets, choices.sheet)
-        if not titles:
+        if not (titles := _candidates(table, sheets, choices.sheet)):
             return
         title = table.sheet = max(titles, key=lambda title: _promise(sheets[title], choices))
         table.fill(_records(sheets[title], choices))
-    others = [shown(other) for other in sheets if other != title]
-    table.notes.append(
-        f"sheet {shown(title)}" + (f" (--sheet picks {listed(others)})" if others else "")
-    )
-    if any("" in row for row in table.rows) or len(set(map(len, table.rows))) > 1:
-        with closing(load_workbook(io.BytesIO(content), read_only=True)) as book:
-            _refuse_uncalculated(table, book[title], content)
+        if any("" in row for row in table.rows) or len(set(map(len, table.rows))) > 1:
+            with closing(load(io.BytesIO(content))) as formulas:
+                _refuse_uncalculated(table, formulas[title], sheets[title])
+    if choices.sheet is None and (others := [shown(other) for other in sheets if other != title]):
+        table.notes.append(f"sheet {shown(title)} (--sheet picks {listed(others)})")
 
 
 def _candidates(table: RawTable, sheets: dict[str, Any], wanted: str | int | None) -> list[str]:
@@ -101,19 +100,11 @@ def _text(cell: Any, mark: str | None) -> str:
     return str(value).removesuffix(".0").replace(".", "," if mark == "comma" else ".")
 
 
-def _refuse_uncalculated(table: RawTable, sheet: Any, content: bytes) -> None:
+def _refuse_uncalculated(table: RawTable, sheet: Any, values: Any) -> None:
     """A formula that a script wrote has no value yet, and would pass for a missing one."""
-    from openpyxl import load_workbook
-
     sheet.reset_dimensions()
-    with closing(load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as book:
-        values = book[sheet.title]
-        values.reset_dimensions()
-        for written, stored in zip(sheet.iter_rows(), values.iter_rows(), strict=True):
-            for cell, result in zip(written, stored, strict=True):
-                if cell.data_type == "f" and result.value is None and result.data_type == "n":
-                    raise table.refusal(
-                        cell.row,
-                        f"the formula in {cell.coordinate} has no stored value. "
-                        "Open the workbook in a spreadsheet program and save it.",
-                    )
+    for written, stored in zip(sheet.iter_rows(), values.iter_rows(), strict=True):
+        for cell, result in zip(written, stored, strict=True):
+            if cell.data_type == "f" and result.value is None and result.data_type == "n":
+                cause = f"the formula in {cell.coordinate} has no stored value."
+                raise table.refusal(cell.row, f"{cause} Open the workbook in Excel and save it.")

@@ -48,7 +48,7 @@ def read_conll(path: Path, lines: list[Line], is_gold: bool) -> Output:
         path,
         "a CoNLL parse",
         lines,
-        labels=[row[RELATION] for row in rows],
+        labels=[row[RELATION].split(":")[0] for row in rows],  # As UD's scorer: no subtypes.
         words=[unicodedata.normalize("NFC", row[FORM]) for row in rows],
         heads=[NO_HEAD if row[HEAD] == "_" else int(row[HEAD]) for row in rows],
         is_punctuation=is_punctuation,

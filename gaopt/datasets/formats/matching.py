@@ -1,0 +1,32 @@
+"""Matching a file's columns to those of the training file."""
+
+from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.formats.grid import Grid, find_name
+from gaopt.datasets.formats.layout import Layout
+from gaopt.text import counted, listed, shown
+
+
+def match(grid: Grid, known: Dataset, labelled: bool) -> tuple[list[int], int | None, str]:
+    """Where each feature is, where the class is if it is there, and what they were matched by."""
+    layout, names, table = Layout.of(known), grid.names, grid.table
+    if table.matrix is not None:
+        return [], 0, "index"
+    if not names or not (layout.named or set(known.feature_names) <= set(names)):
+        if (held := layout.arrangements(labelled).get(grid.width)) is None:
+            rest = "the class included" if labelled else f"or {layout.columns - 1} without class"
+            cause = f"{counted(grid.width, 'column')}, but the training data has {layout.columns}"
+            raise table.refusal(table.lines[0], f"{cause}, {rest}.")
+        at = {column: place for place, column in enumerate(held)}
+        return [at[column] for column in layout.features], at.get(layout.target), "position"
+    wanted, exact = [*known.feature_names, known.target], {n: i for i, n in enumerate(names)}
+    # With features `a` and `A`, one column must not stand in for both.
+    taken = {exact[name] for name in wanted if name in exact}
+    near = {n: p for n in wanted if n not in exact and (p := find_name(n, names)) not in taken}
+    places = [exact.get(name, near.get(name)) for name in wanted]
+    needed = wanted if labelled else wanted[:-1]
+    if absent := [shown(name) for name, p in zip(needed, places, strict=False) if p is None]:
+        cause = f"the training data's column {listed(absent)} is missing. This file has"
+        raise table.refusal(table.header_line, f"{cause} {listed(list(map(shown, names)))}.")
+    if unused := sorted(set(range(len(names))).difference(places)):
+        table.notes.append(f"not used: {listed([shown(names[index]) for index in unused])}")
+    return [place for place in places[:-1] if place is not None], places[-1], "name"
