@@ -1,5 +1,8 @@
 """Choose a classifier's features and parameters together, and compare the results honestly."""
 
+from gaopt import import_path  # noqa: F401 - First, because it decides where the others come from.
+
+# isort: split
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -51,7 +54,8 @@ _HOMES = {
     "gaopt.errors": ("GaoptError",),
     "gaopt.api.run": ("load_run",),
     "gaopt.space.genes": ("Bit", "Choice", "Integer", "LogReal", "Ordered", "Real"),
-    "learners": ("MemoryBasedClassifier", "RipperClassifier"),
+    "learners.memory.classifier": ("MemoryBasedClassifier",),
+    "learners.ripper.classifier": ("RipperClassifier",),
 }
 
 

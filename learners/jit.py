@@ -7,12 +7,14 @@ ties. Division by zero is not checked.
 import hashlib
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -54,15 +56,38 @@ def _compile(function: Function, **options: Any) -> Function:
     # Numba only watches a function's own file, not those of its callees and constants. It names
     # cache files after the function, so a digest in that name makes it notice every change.
     function.__qualname__ += "_" + _digest_sources(Path(function.__code__.co_filename).parent)
+    compiled, reason = njit(**_OPTIONS, **options)(function), "this happens once"
     try:
-        compiled, reason = njit(cache=True, **_OPTIONS, **options)(function), "this happens once"
+        compiled._cache = _DispensableCache(function)  # All that `cache=True` does.
     except RuntimeError:
-        compiled = njit(**_OPTIONS, **options)(function)
         reason = "set NUMBA_CACHE_DIR to a writable folder to keep the result"
     package = _package_of(function)
     if package in _TITLES:
         _notices.setdefault(package, f"Compiling {_TITLES[package]}; {reason}.")
     return cast(Function, compiled)
+
+
+class _DispensableCache(FunctionCache):
+    """A cache only saves time, so a damaged one is rebuilt and a full one is done without."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # Unpickling damaged bytes can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except Exception as error:  # Saving reads the index too.
+            _say_unsaved(self.cache_path, getattr(error, "strerror", None) or "It is damaged")
+
+
+@cache
+def _say_unsaved(folder: str, cause: str) -> None:
+    logger.warning(f"Cannot keep the compiled code in {folder}: {cause}.")
 
 
 @cache

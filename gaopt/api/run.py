@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from gaopt.datasets.dataset import Dataset
 from gaopt.errors import GaoptError
 from gaopt.runs.folder import RunFolder
+from gaopt.runs.shapes import blaming
 from gaopt.tasks.predictor import Predictor
 from gaopt.tasks.table.task import TableTask
 
@@ -52,7 +53,8 @@ class Run(RunFolder):
         """
         from gaopt.report.figures import plot
 
-        return plot(self, kind, ax)
+        with blaming(self.folder):
+            return plot(self, kind, ax)
 
 
 def load_run(folder: str | PathLike[str], *, trust: bool = False, point: int | None = None) -> Run:

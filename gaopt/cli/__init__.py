@@ -5,7 +5,16 @@ import sys
 
 import click
 
-from gaopt.cli import compare, datasets, evaluate, learning_curve, runs, searches, significance
+from gaopt.cli import (
+    compare,
+    datasets,
+    evaluate,
+    learning_curve,
+    process,
+    runs,
+    searches,
+    significance,
+)
 from gaopt.cli.flags import say
 from gaopt.errors import GaoptError
 from gaopt.version import VERSION
@@ -36,16 +45,20 @@ for command in (
 
 
 def main(arguments: list[str] | None = None) -> None:
-    if os.getcwd() not in sys.path:  # Like `python -m`, find a learner in the working folder.
-        sys.path.append(os.getcwd())
     try:
-        sys.exit(gaopt.main(arguments, prog_name="gaopt", standalone_mode=False) or 0)
+        with process.prepared():
+            sys.exit(gaopt.main(arguments, prog_name="gaopt", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
         sys.exit(2)
-    except (click.Abort, KeyboardInterrupt):
+    except (click.Abort, KeyboardInterrupt) as error:
+        if isinstance(error.__cause__, EOFError):  # click takes that for a user who left a prompt.
+            _fail(f"A file ended too early: {error.__cause__}.")
         click.echo("Interrupted.", err=True)
         sys.exit(130)
+    except process.Terminated as ended:
+        say("Terminated.")
+        sys.exit(128 + ended.args[0])
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)

@@ -9,6 +9,7 @@ from gaopt.cli import console, inputs
 from gaopt.cli.flags import INPUT_FILE, RUN, Flags, command, say
 from gaopt.datasets.reading import lined_up
 from gaopt.runs.folder import RunFolder
+from gaopt.runs.shapes import blaming
 from gaopt.text import printable
 
 
@@ -34,8 +35,10 @@ def predict(run: Path, file: Path, trust: bool, point: int | None, **given: Any)
 
     predictor = Predictor.load(RunFolder(run).folder, trust).at(point)
     task = predictor.task
-    units = inputs.take_source(task.setup.task_type, given).read_unlabelled(file, task.data, say)
-    text = lined_up(task.show(predictor.predict(units)), units)
+    source = inputs.take_source(task.setup.task_type, given)
+    with blaming(f"{file} or the model in {run}"):
+        units = source.read_unlabelled(file, task.data, say)
+        text = lined_up(task.show(predictor.predict(units)), units)
     console.begin_answer()
     click.echo(text, nl=False)
 

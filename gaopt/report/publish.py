@@ -13,6 +13,7 @@ from gaopt.report.learning_curve import curve_page
 from gaopt.report.run_page import run_page
 from gaopt.runs.files import refuse_link, write_file, write_output
 from gaopt.runs.folder import RunFolder
+from gaopt.runs.shapes import blaming
 from gaopt.text import printable
 
 _PAGES = {"search": run_page, "comparison": comparison_page, "learning-curve": curve_page}
@@ -20,14 +21,15 @@ _PAGES = {"search": run_page, "comparison": comparison_page, "learning-curve": c
 
 def write_report(folder: Path) -> Path:
     """Write everything, and return the path of the page."""
-    run = RunFolder(folder)
-    figures = [(chart.caption, images["svg"]) for chart, images, _ in _save_charts(run)]
-    page = _PAGES[run.kind](run)
-    for section in page.sections:
-        for exhibit in section.exhibits:
-            texts = {name: export(exhibit.table) for name, export in FORMATS.items()}
-            _save(refuse_link(folder / "tables") / exhibit.name, texts)
-    write_file(folder / "report.html", page.html(figures))
+    with blaming(folder):
+        run = RunFolder(folder)
+        figures = [(chart.caption, images["svg"]) for chart, images, _ in _save_charts(run)]
+        page = _PAGES[run.kind](run)
+        for section in page.sections:
+            for exhibit in section.exhibits:
+                texts = {name: export(exhibit.table) for name, export in FORMATS.items()}
+                _save(refuse_link(folder / "tables") / exhibit.name, texts)
+        write_file(folder / "report.html", page.html(figures))
     return folder / "report.html"
 
 
@@ -41,18 +43,21 @@ def try_report(folder: Path) -> None:
 
 
 def write_figures(folder: Path) -> list[Path]:
-    return [path for _, _, paths in _save_charts(RunFolder(folder)) for path in paths]
+    with blaming(folder):
+        return [path for _, _, paths in _save_charts(RunFolder(folder)) for path in paths]
 
 
 def write_overlay(folders: Sequence[Path], out: Path) -> list[Path]:
     """`out` is a PNG, SVG or PDF file, or else a folder for overlay.png and overlay.svg."""
-    figure = overlay([RunFolder(folder) for folder in folders])
-    if out.suffix.lower() in (".png", ".svg", ".pdf"):
-        (image,) = render(figure, [out.suffix[1:].lower()]).values()
-        out.parent.mkdir(parents=True, exist_ok=True)
-        write_output(out, image)
-        return [out]
-    return _save(out / "overlay", render(figure))
+    kind = out.suffix[1:].lower()
+    with blaming(" or ".join(map(str, folders))):
+        figure = overlay([RunFolder(folder) for folder in folders])
+        if kind not in ("png", "svg", "pdf"):
+            return _save(out / "overlay", render(figure))
+        image = render(figure, [kind])[kind]
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_output(out, image)
+    return [out]
 
 
 def _save_charts(run: RunFolder) -> Iterator[tuple[Chart, dict[str, bytes], list[Path]]]:

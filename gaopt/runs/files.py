@@ -8,8 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from gaopt.errors import GaoptError
+from gaopt.runs.records import (
+    ComparisonResult,
+    CurveResult,
+    JournalHeader,
+    ModelRecord,
+    TuningResult,
+)
+from gaopt.runs.shapes import blaming, check_shape
 
 VERSIONS = {"journal": 2, "result": 1, "model": 2, "comparison": 1, "learning-curve": 1}
+_SHAPES = {
+    "journal": JournalHeader,
+    "result": TuningResult,
+    "model": ModelRecord,
+    "comparison": ComparisonResult,
+    "learning-curve": CurveResult,
+}
 
 
 def stamp(kind: str) -> dict[str, Any]:
@@ -25,6 +40,8 @@ def check_stamp(record: Any, kind: str, path: Path) -> None:
             f"{path} has format version {record['version']}, and this gaopt reads up to "
             f"{VERSIONS[kind]}. Upgrade gaopt."
         )
+    with blaming(path):
+        check_shape(record, _SHAPES[kind])
 
 
 def refuse_link(path: Path) -> Path:
@@ -67,9 +84,7 @@ def write_json(path: Path, kind: str, record: Mapping[str, Any], indent: int | N
 
 def read_json(path: Path, kind: str) -> Any:
     content = refuse_link(path).read_bytes()
-    try:
+    with blaming(path):
         record = json.loads(content)
-    except ValueError as error:
-        raise GaoptError(f"{path} is damaged: {error}.") from error
     check_stamp(record, kind, path)
     return record

@@ -101,7 +101,7 @@ class RunFolder:
     @property
     def kind(self) -> str:
         """What the folder holds: a `search`, a `comparison` or a `learning-curve`."""
-        method = self._journal.header["identity"]["method"]
+        method = str(self._journal.header["identity"].get("method"))
         return {"compare": "comparison", "learning-curve": method}.get(method, "search")
 
     @cached_property

@@ -12,6 +12,7 @@ from typing import Any
 from gaopt.errors import GaoptError
 from gaopt.runs.files import check_stamp, refuse_link, stamp, write_file
 from gaopt.runs.records import About, FitLine, Identity, JournalHeader, Step
+from gaopt.runs.shapes import blaming, check_shape
 from gaopt.space.candidate import Candidate, Fit, FitState
 
 NAME = "journal.jsonl"
@@ -127,22 +128,20 @@ class Journal:
         self._whole_bytes += len(line)
 
     def _read(self, line: bytes, number: int) -> None:
-        try:
+        advice = " Delete it and the lines after it to resume from there." * (number > 1)
+        with blaming(f"{self.path}, line {number},", advice):
             record = json.loads(line)
             if number == 1:
                 check_stamp(record, "journal", self.path)
                 self.header = record
             elif "fit" in record:
-                self.fits.append(_fit_of(record["fit"]))
+                check_shape(record["fit"], FitLine)
+                self.fits.append(fit := _fit_of(record["fit"]))
+                if not math.isfinite(fit.elapsed + (fit.score if fit.usable else 0)):
+                    raise ValueError("the fit's score or time is not a number")
             else:
+                check_shape(record["step"], Step)
                 self.steps[record["step"]["step"]] = record["step"]
-        except GaoptError:
-            raise
-        except (ValueError, KeyError, TypeError) as error:
-            raise GaoptError(
-                f"{self.path}, line {number}, is damaged. Delete it and the lines after it to "
-                "resume from there."
-            ) from error
 
 
 def revision_in(folder: Path) -> int | None:
@@ -160,8 +159,8 @@ def _fit_of(line: FitLine) -> Fit:
     return Fit(
         Candidate.from_json(line),
         line.get("score", math.nan),
-        tuple(line.get("fold_scores", ())),
-        tuple(math.nan if score is None else score for score in line.get("scores", ())),
+        tuple(map(float, line.get("fold_scores", ()))),
+        tuple(math.nan if score is None else float(score) for score in line.get("scores", ())),
         FitState(line["state"]),
         line.get("error"),
         line.get("estimate"),

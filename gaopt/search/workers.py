@@ -4,25 +4,26 @@ import multiprocessing
 import uuid
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from functools import cache, cached_property
 from typing import Any, Protocol
 
 import cloudpickle
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
-from joblib.externals.loky import ProcessPoolExecutor
-from joblib.parallel import get_active_backend
+from joblib.parallel import LokyBackend, get_active_backend
 from threadpoolctl import ThreadpoolController
 
 from gaopt.search.cluster import OnEveryWorker, watched
+from gaopt.search.isolation import Isolated, follow_parent
 from gaopt.search.options import FitOptions
 from gaopt.search.quiet import ignoring
-from gaopt.space.candidate import Candidate, Fit, FitState
+from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.space import Params
 
 Request = tuple[Candidate, Sequence[Params], Sequence[float]]  # The arguments of `cross_validate`.
 _unpacked: dict[str, "Parcel"] = {}  # In a worker process: the objective that it is working on.
+_idle: list[Isolated] = []
 
 
 class Objective(Protocol):
@@ -81,6 +82,20 @@ def _fit(parcel: Any, request: Request | None) -> Fit | None:
         return parcel.objective.cross_validate(*request)
 
 
+def _fit_in_time(parcel: Any, request: Request, timeout: float) -> Fit:
+    """In a thread or on a cluster, where nobody could end a fit that hangs."""
+    parcel = parcel if isinstance(parcel, Parcel) else parcel.result()
+    try:
+        process = _idle.pop()
+    except IndexError:
+        process = Isolated(_fit)
+    process.prepare(parcel)
+    fit = process.fit(parcel, request, timeout)
+    if not process.is_wrecked:
+        _idle.append(process)
+    return fit
+
+
 class Workers:
     """Compiled learners release the GIL and run in threads; the others run in processes."""
 
@@ -110,13 +125,19 @@ class Workers:
     def _together(self, requests: Sequence[Request]) -> Iterator[Fit]:
         threads = not self._timeout and all(self.objective.is_compiled(c) for c, *_ in requests)
         parcel = self._deliver()
-        results = Parallel(
-            n_jobs=self._jobs,
-            prefer="threads" if threads else None,
-            return_as="generator",
-            timeout=self._timeout,
-            batch_size=1 if self._timeout else "auto",
-        )(delayed(_fit)(parcel, request) for request in requests)
+        backend, jobs = get_active_backend()[0], effective_n_jobs(self._jobs)
+        settings: dict[str, Any] = {"n_jobs": self._jobs, "prefer": "threads" if threads else None}
+        # The multiprocessing backend hands over no fit until it has all; loky does the same job.
+        if jobs > 1 and not backend.supports_return_generator:
+            backend = LokyBackend()
+            settings = {"n_jobs": jobs, "backend": backend}
+        calls = (delayed(_fit)(parcel, request) for request in requests)
+        if isinstance(backend, LokyBackend):
+            settings |= {"timeout": self._timeout, "initializer": follow_parent}
+        elif self._timeout:
+            calls = (delayed(_fit_in_time)(parcel, one, self._timeout) for one in requests)
+        batch_size = 1 if self._timeout else "auto"
+        results = Parallel(return_as="generator", batch_size=batch_size, **settings)(calls)
         if parcel is not self._parcel:
             yield from watched(results, parcel.client)
             return
@@ -140,21 +161,9 @@ class Workers:
         """Run requests one by one in a process of their own, up to the first that wrecks it."""
         if not requests:
             return
-        executor = ProcessPoolExecutor(max_workers=1)
-        try:
-            executor.submit(_fit, self._parcel, None).result()  # Start-up is not a fit's time.
+        with closing(Isolated(_fit)) as process:
+            process.prepare(self._parcel)
             for request in requests:
-                try:
-                    yield executor.submit(_fit, self._parcel, request).result(self._timeout)
-                except TimeoutError:
-                    yield Fit.failure(
-                        request[0],
-                        f"It ran for more than {self._timeout:g} seconds.",
-                        FitState.TIMED_OUT,
-                    )
+                yield process.fit(self._parcel, request, self._timeout)
+                if process.is_wrecked:
                     return
-                except BrokenExecutor:
-                    yield Fit.failure(request[0], "It killed its worker process.")
-                    return
-        finally:
-            executor.shutdown(kill_workers=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gaopt.errors import GaoptError, unknown
+from gaopt.import_path import admit_working_folder
 from gaopt.options import as_list
 from gaopt.registry import resolve
 from gaopt.space.genes import Choice
@@ -58,6 +59,7 @@ def _named(name: str, task: str) -> Entrant:
 
 def _imported(path: str) -> Entrant:
     try:
+        admit_working_folder(path.partition(":")[0])
         kind = resolve(path)
     except Exception as error:  # Importing runs the user's code.
         raise GaoptError(f"Cannot import the learner {path}: {error}.") from error

@@ -10,6 +10,7 @@ from gaopt.errors import GaoptError
 from gaopt.registry import resolve
 from gaopt.runs.files import read_json, write_json
 from gaopt.runs.records import ModelRecord
+from gaopt.runs.shapes import blaming
 from gaopt.space.candidate import Candidate
 from gaopt.tasks.options import Setup
 from gaopt.tasks.task import Task
@@ -66,12 +67,8 @@ class Predictor:
                 f"The model in {folder} names the class {learner}, and loading it runs that code. "
                 "If you trust it, pass --trust (in Python, trust=True)."
             )
-        try:
+        with blaming(path):
             setup = Setup(record.get("task"), learner, seed=record["seed"])
             members, front = ([*map(Candidate.from_json, record[k])] for k in ("members", "front"))
             task = resolve(setup.task_type.implementation).from_json(record, setup)
-        except GaoptError:
-            raise
-        except (KeyError, TypeError, ValueError) as error:
-            raise GaoptError(f"{path} is damaged: {error!r}.") from error
         return cls(task, members, front)

@@ -90,12 +90,14 @@ def classify(
     winners: Codes,
     shares: Floats,
     voters: Floats,
+    stop: np.ndarray,
 ) -> None:
     """Classify every query under every variant, a row of k and voting, with one search each.
 
     `winners` has shape (n_variants, n_queries). Two more outputs are filled unless they are empty:
     `shares` (n_variants, n_queries, n_classes), which must start as zeros, and, if there is just
-    one variant, `voters` (n_queries, n_rows), as in `_mark_voters`.
+    one variant, `voters` (n_queries, n_rows), as in `_mark_voters`. Another thread may set
+    `stop[0]`, which leaves the outputs unfinished.
     """
     features, class_counts, class_ids = levels.features, training.class_counts, training.class_ids
     n_levels, n_classes = len(features), len(class_counts)
@@ -133,6 +135,8 @@ def classify(
     is_tied = False
 
     for place in range(len(order)):
+        if stop[0]:
+            break
         query, n_shared = as_int(order[place]), as_int(shared[place])
         if n_shared == n_levels:
             twin = order[place - 1]

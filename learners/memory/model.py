@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from learners.interruption import run_stoppable
 from learners.memory.layout import Levels, Queries
 from learners.memory.planning import Shape, choose_search
 from learners.memory.settings import (
@@ -23,6 +24,7 @@ from learners.memory.statistics import Statistics, starts_of
 from learners.table import Codes, Floats, Indices
 
 CACHED_DISTANCES = 2**19  # For each metric and batch: 4 MB.
+LONG_SEARCH = 10**8  # Cells to compare; fewer take too short a time to need interrupting.
 
 _NO_SHARES = np.empty((0, 0, 0))
 _NO_VOTERS = np.empty((0, 0))
@@ -144,7 +146,8 @@ class Batch:
             max(variants[:, 0].tolist()),
         )
         task = (self._training, self._queries, levels, model.settings, variants)
-        classify(*task, search, winners, shares, voters)
+        is_long = self._shape.n_rows * self._n_queries * len(model.features) > LONG_SEARCH
+        run_stoppable(classify, *task, search, winners, shares, voters, is_long=is_long)
         return winners
 
     def _fill_cache(self, model: Model) -> None:

@@ -72,3 +72,20 @@ def test_a_read_only_install_uses_the_users_cache_or_none(toy):
     (toy.parent / "home").unlink()
     assert run(toy) == (1, NOTICE)
     assert run(toy) == (1, "")
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_cache_is_rebuilt(toy, suffix):
+    run(toy)
+    for path in toy.glob(f"__pycache__/*.{suffix}"):
+        path.write_bytes(b"")
+    assert run(toy) == (1, NOTICE)
+    assert run(toy) == (1, "")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="No limit can stand in for a full disk.")
+def test_a_full_disk_costs_only_the_cache(toy):
+    limit = "import resource\nresource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))\n"
+    (toy / "caller.py").write_text(limit + CALLER)
+    result, said = run(toy)
+    assert (result, said.count("Cannot keep the compiled code")) == (1, 1)

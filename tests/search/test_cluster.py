@@ -87,6 +87,16 @@ def test_a_comparison_on_the_cluster_equals_the_local_one(gaopt, table, cluster)
     assert remote["methods"]["grid"] | {"seconds": 0} == local | {"seconds": 0}
 
 
+def test_a_fit_that_times_out_frees_its_worker(gaopt, table, cluster):
+    client, _ = cluster
+    Path("space.toml").write_text('[space]\ntrouble = ["none", "hang"]')
+    line = "baseline --method grid --data rows.txt --folds 2 --config space.toml --fit-timeout 2"
+    line += " --learner tests.troublemakers:Troublemaker --json --scheduler"
+    result = gaopt(line, client.scheduler.address).json
+    assert (result["failed_fits"], result["params"]) == (1, {"trouble": "none"})
+    assert not any(client.run(lambda dask_worker: len(dask_worker.active_keys)).values())
+
+
 def test_the_result_equals_the_local_one_when_a_worker_is_killed(gaopt, table, cluster):
     client, processes = cluster
     local = gaopt(LINE).json

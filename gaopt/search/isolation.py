@@ -1,0 +1,59 @@
+"""A process for one fit at a time, which can be ended when that fit hangs."""
+
+import multiprocessing
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
+from functools import cache
+from threading import Thread
+from typing import Any
+
+from joblib.externals.loky import ProcessPoolExecutor
+
+from gaopt.space.candidate import Candidate, Fit, FitState
+
+IDLE_SECONDS = 30
+
+
+class Isolated:
+    """`function(parcel, request)` makes a fit; without a request, it only unpacks the parcel."""
+
+    def __init__(self, function: Callable[[Any, Any], Any]) -> None:
+        # A Dask worker is a daemon, which may have no children lest they outlive it. Ours do not.
+        multiprocessing.current_process().daemon = False
+        self._function = function
+        self._executor = ProcessPoolExecutor(1, timeout=IDLE_SECONDS, initializer=follow_parent)
+        self.is_wrecked = False
+
+    def prepare(self, parcel: Any) -> None:
+        """Start-up is not a fit's time."""
+        self._executor.submit(self._function, parcel, None).result()
+
+    def fit(self, parcel: Any, request: tuple[Candidate, Any, Any], timeout: float | None) -> Fit:
+        try:
+            return self._executor.submit(self._function, parcel, request).result(timeout)
+        except TimeoutError:
+            cause, state = f"It ran for more than {timeout:g} seconds.", FitState.TIMED_OUT
+        except BrokenExecutor:
+            cause, state = "It killed its worker process.", FitState.FAILED
+        self.close()
+        return Fit.failure(request[0], cause, state)
+
+    def close(self) -> None:
+        if not self.is_wrecked:
+            self.is_wrecked = True
+            self._executor.shutdown(kill_workers=True)
+
+
+@cache
+def follow_parent() -> None:
+    """End this worker process when the one that started it is gone, however that went."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    Thread(target=watch, daemon=True).start()
