@@ -15,7 +15,8 @@ from gaopt.errors import GaoptError
 def sparse_dataset(grid: Grid, choices: ReadingOptions) -> Dataset:
     table, width = grid.table, grid.table.matrix.shape[1]
     for name in (*COLUMN_OPTIONS, "header", "decimal"):
-        if getattr(choices, name) not in (None, False) and name != "numeric":
+        given = getattr(choices, name)
+        if given is not None and given is not False and name != "numeric":
             raise GaoptError(f"{table.path} is read as a sparse matrix, which takes no --{name}.")
     labels = read_labels(grid, 0)
     if len(set(labels)) < 2:
