@@ -140,7 +140,9 @@ def test_a_wide_file_stays_sparse(file):
     assert issparse(data.X) and (data.X.shape, data.X.nnz) == ((5000, 30000), 5000)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
+)
 @pytest.mark.parametrize("word", ["é", "€\xa0“", "größe"])
 def test_odd_characters_do_not_sway_the_encoding(file, word, encoding):
     assert read(file(f"{word},x\n?,y\n", encoding=encoding), no_header=True)[0].X[0, 0] == word

@@ -69,7 +69,7 @@ def test_delimited_text_in_any_dialect(tmp_path, seed):
     if header:
         writer.writerows([*rng.choice([[], [["My table"], []]]), names_for(rows)])
     writer.writerows(spelled(row, rng.choice(["", "?", "NA"]), mark) for row in rows)
-    encoding = rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+    encoding = rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
     data = read_back(tmp_path / "t.csv", text.getvalue().encode(encoding), rng)
     assert cells(data) == rows
     assert ([*data.feature_names, data.target] == names_for(rows)) == header

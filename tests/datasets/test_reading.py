@@ -140,7 +140,6 @@ def test_a_clean_file_has_no_warnings_and_python_gets_those_of_another(read, tmp
         ("n;class\n1,234;x\n5;y\n", "line 2: .*--decimal"),
         ("abX\nbaY\n", "line 1: .*compact"),
         (b"a,b\n\x01\x02\xff\x00", "line 2: .*binary"),
-        (FRUIT.encode("utf-16-le"), "line 1: .*--encoding such as utf-16-le"),
         (gzip.compress(FRUIT.encode(), mtime=0)[:-9], "damaged gzip"),
         (b"PK\x03\x04junk", "not a readable xlsx"),
         (ARFF + "1,2,x\n3,2,y\n", "line 7: '3' is no declared value"),

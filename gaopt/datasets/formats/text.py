@@ -11,6 +11,11 @@ from gaopt.errors import GaoptError
 
 MAX_BYTES = 2**30
 _USUAL = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# UTF-16 without a byte-order mark, by where its first two characters have a zero byte.
+_UNMARKED: dict[tuple[bool, ...], list[str]] = {
+    (False, True, False, True): ["utf_16_le"],
+    (True, False, True, False): ["utf_16_be"],
+}
 _OTHER_KINDS = {
     b"\xd0\xcf\x11\xe0": "an old .xls or a password-protected workbook. Save it as xlsx or CSV",
     b"PK\x03\x04": "a zip archive. Unpack it first",
@@ -49,7 +54,8 @@ def decode(content: bytes, path: Path, encoding: str | None = None) -> tuple[str
         if content.startswith(start):
             raise GaoptError(f"{path} is {kind}.")
     # A table is no prose: judged by its looks, good UTF-8 can lose. So next to none is sampled.
-    guess = from_bytes(content, steps=1, chunk_size=1, threshold=1e9, cp_isolation=_USUAL).best()
+    possible = _UNMARKED.get(tuple(byte == 0 for byte in content[:4]), _USUAL)
+    guess = from_bytes(content, steps=1, chunk_size=1, threshold=1e9, cp_isolation=possible).best()
     if guess is not None and (guess.bom or not encoding):
         encoding = guess.encoding
     try:
