@@ -1,5 +1,6 @@
 """Rows that come from Python: arrays, lists, data frames and sparse matrices."""
 
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
@@ -33,7 +34,10 @@ def as_table(X: Any) -> Any:
 
 
 def check_rows(X: Any, owner: Any = None, least: int = 1) -> Any:
-    """Refuse what is no table, in scikit-learn's words, and leave `X` as it is."""
+    """Refuse what is no table, in scikit-learn's words. Return `X`, with NaN for an array's NA."""
+    if isinstance(X, np.ndarray) and X.dtype == object and (pandas := sys.modules.get("pandas")):
+        holes = np.fromiter((cell is pandas.NA for cell in X.flat), bool, X.size)
+        X = np.where(holes.reshape(X.shape), np.nan, X) if holes.any() else X
     cells = X.astype(object) if is_pandas(X) else as_cells(X) if is_frame(X) else X
     check_array(
         cells,

@@ -19,6 +19,12 @@ _OPEN_BOOKS = ("sklearn", "scipy", "types")  # Libraries whose objects are their
 _before_use: dict[str, str] = {}  # What a fingerprint was before a run changed it.
 
 
+class Respelled(str):
+    """A part of an identity that a stored run may hold in its `former` spelling."""
+
+    former: str
+
+
 def fingerprint(value: Any, revision: int) -> str:
     """A hash of an estimator or a function, with the code and the values that it depends on."""
     if revision == 1:

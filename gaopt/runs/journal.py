@@ -11,6 +11,7 @@ from typing import Any
 
 from gaopt.errors import GaoptError
 from gaopt.runs.files import check_stamp, refuse_link, stamp, write_file
+from gaopt.runs.identity import Respelled
 from gaopt.runs.records import About, FitLine, Identity, JournalHeader, Step
 from gaopt.runs.shapes import blaming, check_shape
 from gaopt.space.candidate import Candidate, Fit, FitState
@@ -55,6 +56,8 @@ class Journal:
         recorded = journal.header.get("identity", {})
         wanted = json.loads(json.dumps(identity))
         differing = [key for key in wanted | recorded if wanted.get(key) != recorded.get(key)]
+        formerly = {key: v.former for key, v in identity.items() if isinstance(v, Respelled)}
+        differing = [k for k in differing if k not in formerly or formerly[k] != recorded.get(k)]
         differing += ["revision"] * (revision not in (None, journal.revision))
         if differing:
             raise GaoptError(

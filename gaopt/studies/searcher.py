@@ -11,7 +11,7 @@ from gaopt.datasets.folds import Fold
 from gaopt.datasets.units import Data, digest
 from gaopt.registry import resolve
 from gaopt.runs.folder import claim, safe_name
-from gaopt.runs.identity import fingerprint, forgiving_side_effects
+from gaopt.runs.identity import Respelled, fingerprint, forgiving_side_effects
 from gaopt.runs.journal import REVISION, Journal
 from gaopt.runs.records import About, Identity, Result
 from gaopt.search.evaluator import Evaluator
@@ -26,6 +26,7 @@ from gaopt.studies.options import RunOptions
 from gaopt.tasks.entrants import find_entrants
 from gaopt.tasks.lineup import Lineup
 from gaopt.tasks.options import Setup, SpaceOptions
+from gaopt.tasks.renamed import with_unset_c
 from gaopt.tasks.task import Task
 from gaopt.version import VERSION
 
@@ -111,7 +112,7 @@ class Searcher:
             **task.identity(),
             "folds": digest([digest(test.tolist()) for _, test in task.folds]),
             "learner": task.lineup.name,
-            "space": digest(self.space(method).describe()),
+            "space": self._space_digest(method),
             "scoring": task.setup.scoring_name,
             "seed": task.setup.seed,
             "race": self.options[FitOptions].race,
@@ -128,6 +129,12 @@ class Searcher:
             *([("scoring", scoring)] if callable(scoring) else []),
             *(("space", value) for gene in genes for value in gene.unprintable()),
         ]
+
+    def _space_digest(self, method: Method) -> str:
+        described = self.space(method).describe()
+        spelled = Respelled(digest(described))
+        spelled.former = digest(described | {"genes": with_unset_c(described["genes"])})
+        return spelled
 
     def exact_identity(self, method: Method, revision: int) -> Identity:
         identity = self.identity(method)

@@ -115,10 +115,12 @@ def test_pandas_output_changes_no_score(learner):
 def test_inverse_transform_keeps_holes(kind):
     holed = pd.array([None, *range(1, len(X))], dtype="Int64").astype(kind)
     frame = pd.DataFrame({"a": X[:, 0], "b": holed, "c": X[:, 1]})
-    found = search("tree", force=["a", "b"], max_features=2).fit(frame, y)
+    found = search("tree", force=[0, 1], max_features=2).fit(frame, y)
     whole = found.inverse_transform(found.transform(frame))
     assert np.isnan(whole[0, 1])
     assert list(whole[1]) == [X[1, 0], holed[1], 0]
+    cells = frame.to_numpy(dtype=object)
+    assert list(clone(found).fit(cells, y).predict(cells)) == list(found.predict(frame))
 
 
 @needs_alpha
@@ -138,6 +140,20 @@ def test_alpha_and_c_are_one_parameter(tmp_path):
         assert run.result["params"].keys() == {name, "class_weight"}
     with pytest.raises(GaoptError, match="only one"):
         evolve(data, learner="logistic", fixed={"C": 1, "alpha": 2}, out=tmp_path, **QUICK)
+
+
+def test_a_run_that_stored_c_as_unset_resumes(tmp_path, monkeypatch):
+    def unset(estimator):
+        return estimator.get_params() | {"C": "deprecated"}
+
+    data = Dataset(X, y, tuple("abcd"))
+    with monkeypatch.context() as former:
+        former.setattr("gaopt.tasks.lineup.parameters", unset)
+        former.setattr("gaopt.tasks.lineup.set_parameters", lambda estimator, _: estimator)
+        before = evolve(data, learner="logistic", out=tmp_path, **QUICK).result
+    after = evolve(data, learner="logistic", out=tmp_path, **QUICK).result
+    assert (before["params"]["C"], after["params"]["C"]) == ("deprecated", 1)
+    assert after["search_score"] == before["search_score"]
 
 
 def test_c_outlives_its_removal(monkeypatch):
