@@ -156,7 +156,7 @@ def optimum_table(study: Study) -> str:
     return (
         f"{markdown(header, rows)}\n\nOf {everything['evaluations']:,} settings the best scores "
         f"{_percent(top)}%, which {optima} of the fits reach. The simplest is "
-        f"`{everything['timbl_options']}`."
+        f"`{everything['timbl_options'] or everything['timbl_note']}`."
     )
 
 

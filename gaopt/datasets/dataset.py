@@ -9,7 +9,6 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from gaopt.datasets.sparse_tables import is_sparse, sparse_digest
 from gaopt.datasets.units import Positions, digest
@@ -62,6 +61,8 @@ class Dataset:
     def followed_by(self, more: "Dataset") -> "Dataset":
         parts = [self.X, more.X]
         if any(map(is_sparse, parts)):
+            from scipy import sparse
+
             X = sparse.vstack([sparse.csr_matrix(part, dtype=float) for part in parts], "csr")
         else:
             X = np.vstack(parts)

@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from gaopt.datasets.units import digest
 
@@ -56,6 +55,8 @@ def sparse_to_json(X: Any) -> dict[str, Any]:
 
 
 def sparse_from_json(record: Mapping[str, Any], shape: tuple[int, int]) -> Any:
+    from scipy import sparse  # Too slow an import for --help.
+
     values = np.array(record["values"], dtype=np.float64)
     X = sparse.csr_matrix((values, record["columns"], record["row_starts"]), shape)
     X.check_format()  # Compiled code trusts these positions.
