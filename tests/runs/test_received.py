@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from gaopt import GaoptError, load_run
+from gaopt import GaoptError, load_run, read_dataset
 from gaopt.runs.files import write_file
 from tests.runs.test_release_1_0 import COMMANDS, STORED
 
@@ -167,6 +167,7 @@ def test_damage_never_gives_a_traceback(gaopt, receive, reports, monkeypatch, st
             assert gaopt("predict run new.csv").code in (0, 2)
             with suppress(GaoptError):
                 assert load_run(run).model
+                load_run(run).predict(read_dataset("new.csv", ignore="site").X)
             continue
         assert gaopt(rng.choice(["report run", "plot run"])).code in (0, 2)
         if path.suffix == ".jsonl":

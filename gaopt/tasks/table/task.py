@@ -131,9 +131,11 @@ class TableTask(Task):
             np.array(labels, dtype=object if isinstance(labels[0], str) else None),
             tuple(record["feature_names"]),
             target=record["target"],
-            layout=record["layout"],
+            layout=dict(record["layout"]),
         )
-        return cls(data, setup)
+        task = cls(data, setup)
+        _ = task.schema  # It reads every cell, so that damage shows while the file is loaded.
+        return task
 
     def admit(self, entrant: Entrant) -> Entrant:
         """A user's own estimator gets the table untouched, unless it cannot read symbols."""
