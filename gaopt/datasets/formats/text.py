@@ -11,11 +11,6 @@ from gaopt.errors import GaoptError
 
 MAX_BYTES = 2**30
 _USUAL = ["utf_8", "utf_16", "utf_32", "cp1252"]
-# UTF-16 without a byte-order mark, by where its first two characters have a zero byte.
-_UNMARKED: dict[tuple[bool, ...], list[str]] = {
-    (False, True, False, True): ["utf_16_le"],
-    (True, False, True, False): ["utf_16_be"],
-}
 _OTHER_KINDS = {
     b"\xd0\xcf\x11\xe0": "an old .xls or a password-protected workbook. Save it as xlsx or CSV",
     b"PK\x03\x04": "a zip archive. Unpack it first",
@@ -54,8 +49,9 @@ def decode(content: bytes, path: Path, encoding: str | None = None) -> tuple[str
         if content.startswith(start):
             raise GaoptError(f"{path} is {kind}.")
     # A table is no prose: judged by its looks, good UTF-8 can lose. So next to none is sampled.
-    possible = _UNMARKED.get(tuple(byte == 0 for byte in content[:4]), _USUAL)
-    guess = from_bytes(content, steps=1, chunk_size=1, threshold=1e9, cp_isolation=possible).best()
+    guess = from_bytes(
+        content, steps=1, chunk_size=1, threshold=1e9, cp_isolation=_possible(content)
+    ).best()
     if guess is not None and (guess.bom or not encoding):
         encoding = guess.encoding
     try:
@@ -70,3 +66,10 @@ def decode(content: bytes, path: Path, encoding: str | None = None) -> tuple[str
         cause = "The file is binary, or needs an --encoding such as utf-16-le."
         raise GaoptError(f"{path}, line {line}: {control[0]!r} is not text. {cause}")
     return text, encoding
+
+
+def _possible(content: bytes) -> list[str]:
+    """Any bytes pass for unmarked UTF-16, so it is in the running only where its zeros show."""
+    even, odd = (content[start:4096:2].count(0) for start in (0, 1))
+    is_wide = max(even, odd) > max(len(content[:4096]) / 16, 8 * min(even, odd), 2)
+    return ["utf_16", "utf_16_be" if even > odd else "utf_16_le"] if is_wide else _USUAL
