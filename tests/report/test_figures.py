@@ -23,7 +23,8 @@ def killed_run(folder, trials, names=("a", "b"), shares=None, **identity):
         outcome = failed if score is None else {"score": score, "scores": (score,)}
         journal.add_fit(Fit(Candidate((0,), params), elapsed=second, **outcome))
     if shares:
-        journal.add_step({"step": 1, "best": 0.5, "mean": 0.5, "std": 0, "feature_share": shares})
+        scores = {"best": 0.5, "best_features": 1, "mean": 0.5, "std": 0}
+        journal.add_step({"step": 1, "fits": len(trials), **scores, "feature_share": shares})
     return load_run(folder)
 
 
