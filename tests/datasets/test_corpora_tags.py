@@ -144,6 +144,7 @@ def test_asking_for_too_many_rows_gives_all_and_says_so(gaopt):
     ("name", "content", "options", "message"),
     [
         ("c.txt", "a/B\nc/D oops\n", "", "c.txt, line 2: 'oops' is not of the form word/TAG"),
+        ("c.txt", b"a/B\ncaf\xe9/N\n", "", "c.txt is not UTF-8"),
         ("c.txt", b"a/B\ncaf\x00/N\n", "", "is binary"),
         ("c.txt", "\n", "", "c.txt holds no tagged sentences"),
         ("c.txt", "a/B\na/B\nc/D\n", "", "too few different sentences"),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gaopt.datasets.formats.text import read_text
+from gaopt.datasets.formats.text import decode, read_bytes
 from gaopt.errors import GaoptError, unknown
 
 Sentence = tuple[tuple[str, str], ...]  # Pairs of word and tag.
@@ -77,7 +77,10 @@ def _files(path: Path) -> list[tuple[str, Path]]:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    return enumerate(read_text(path).removesuffix("\n").split("\n"), 1)
+    text, encoding = decode(read_bytes(path), path)
+    if encoding == "cp1252" and not text.isascii():  # A guess, and no option here corrects it.
+        raise GaoptError(f"{path} is not UTF-8 text. Convert it.")
+    return enumerate(text.removesuffix("\n").split("\n"), 1)
 
 
 def _split_tokens(line: str, separator: str) -> Sentence:
