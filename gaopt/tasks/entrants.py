@@ -62,7 +62,9 @@ def _imported(path: str) -> Entrant:
         admit_working_folder(path.partition(":")[0])
         kind = resolve(path)
     except Exception as error:  # Importing runs the user's code.
-        raise GaoptError(f"Cannot import the learner {path}: {error}.") from error
+        is_taken = path.startswith(("learners:", "learners."))
+        advice = " gaopt has a module named learners, so give yours another name." * is_taken
+        raise GaoptError(f"Cannot import the learner {path}: {error}.{advice}") from error
     needed = ("fit", "predict", "get_params", "set_params")
     if not isinstance(kind, type) or not all(hasattr(kind, method) for method in needed):
         raise GaoptError(f"{path} is not a scikit-learn estimator: it needs {', '.join(needed)}.")

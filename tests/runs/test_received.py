@@ -129,6 +129,10 @@ def test_a_script_can_have_a_learners_module_of_its_own(tmp_path, imports):
     assert python("-c", code, cwd=tmp_path).stdout == "7\n"
 
 
+def test_a_learner_in_a_module_with_our_name_is_told_so(gaopt, table):
+    assert gaopt(f"evaluate --data {table} --learner learners:Mine").refused("another name")
+
+
 def damaged(text, rng):
     """One value replaced or removed, at any depth; or the text cut short."""
     if rng.random() < 0.1:
