@@ -28,13 +28,19 @@ _MOST_WARNINGS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class _Gapped(Dataset):
+class _Untidy(Dataset):
     gaps: Sequence[int] = ()  # For each row, the lines just above it that hold no row.
+    is_plain: bool = True
+
+
+def is_plain(data: Dataset) -> bool:
+    """Whether its file, if any, is bare UTF-8 in which each filled line is a row or the header."""
+    return not isinstance(data, _Untidy) or data.is_plain
 
 
 def lined_up(predictions: str, data: object) -> str:
     """One prediction a line, with a blank line wherever the file of `data` had no row."""
-    if not isinstance(data, _Gapped):
+    if not isinstance(data, _Untidy):
         return predictions
     lines = zip(data.gaps, predictions.split("\n"), strict=False)
     return "".join("\n" * gap + f"{line}\n" for gap, line in lines)
@@ -209,8 +215,10 @@ def _tell(
 ) -> Dataset:
     """`asked` are notes that are no news to a caller in Python."""
     table = grid.table
-    if any(gaps := grid.gaps()):
-        data = _Gapped(**{each.name: getattr(data, each.name) for each in fields(data)}, gaps=gaps)
+    gaps, plain = grid.gaps(), table.plain_lines == len(grid) + bool(grid.names)
+    if any(gaps) or not plain:
+        parts = {each.name: getattr(data, each.name) for each in fields(data)}
+        data = _Untidy(**parts, gaps=gaps, is_plain=plain)
     notes = _first(table.notes + (list(asked) if report else []), "note")
     cautions = [f"{table.path}: {warning}" for warning in _first(table.warnings, "warning")]
     if report is None:

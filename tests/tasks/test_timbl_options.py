@@ -1,5 +1,6 @@
 """The printed options make `timbl` predict as the model does, from the user's own file."""
 
+import gzip
 import subprocess
 
 import numpy as np
@@ -55,3 +56,22 @@ def test_without_such_options_the_result_says_why(tmp_path, given, words):
     result = stored(tmp_path, **given).result
     assert result["timbl_options"] is None
     assert words in result["timbl_note"]
+
+
+@pytest.mark.parametrize(
+    ("save", "reading", "is_plain"),
+    [
+        (lambda text: b"a,b,c,d,e,f\n" + text, {"skip": 1}, False),
+        (lambda text: b"|1x3 Cross validator\n" + text, {}, False),
+        (gzip.compress, {}, False),
+        (lambda text: text.decode().encode("utf-8-sig"), {}, False),
+        (lambda text: text.decode().encode("utf-16"), {}, False),
+        (lambda text: text.replace(b"s", "é".encode()).replace(b"\n", b"\r\n\r\n"), {}, True),
+    ],
+)
+def test_options_are_only_for_a_file_of_bare_rows(tmp_path, save, reading, is_plain):
+    (tmp_path / "t").write_bytes(save("".join(",".join(row) + "\n" for row in ROWS).encode()))
+    data = read_dataset(tmp_path / "t", report=print, **reading)
+    run = evolve(data, method="default", folds=2, jobs=1, report=False, out=tmp_path / "run")
+    assert bool(run.result["timbl_options"]) == is_plain
+    assert is_plain or "On plain comma-separated rows, use -m" in run.result["timbl_note"]

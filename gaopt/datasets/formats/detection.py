@@ -44,6 +44,8 @@ def read_table(
         lines = text.split("\n")
         if encoding == "cp1252" and not choices.encoding and not text.isascii():
             table.notes.append("Windows-1252 (a guess; see --encoding)")
+        if len(text.encode(errors="replace")) + content.count(b"\r\n") == path.stat().st_size:
+            table.plain_lines = sum(1 for _ in filled_lines(lines))
         del content, text
         lines[: table.header_line] = [""] * min(table.header_line, len(lines))
         announced = {f"sep={mark}": name for name, mark in SEPARATORS.items()}

@@ -28,6 +28,7 @@ class RawTable:
     declared_numeric: list[bool] | None = None
     width: int | None = None  # What --width means for this format.
     sheet: str | None = None
+    plain_lines: int = 0  # The filled lines of a file that is bare UTF-8.
     matrix: Any = None  # Features that stay sparse; `rows` then holds only the classes.
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

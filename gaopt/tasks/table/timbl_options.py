@@ -7,6 +7,7 @@ from sklearn.pipeline import Pipeline
 
 from gaopt.datasets.dataset import Dataset, column_values
 from gaopt.datasets.formats.layout import Layout
+from gaopt.datasets.reading import is_plain
 from gaopt.datasets.sparse_tables import is_sparse
 from gaopt.space.candidate import Candidate
 
@@ -45,7 +46,7 @@ def timbl_options(
     symbols = _symbols(data)
     has_commas = any("," in symbol for symbol in symbols)
     obstacles: dict[str, str] = {}  # Each with the way round it.
-    if layout.format not in _FORMATS or layout.decimal == "comma":
+    if layout.format not in _FORMATS or layout.decimal == "comma" or not is_plain(data):
         obstacles["does not read this file as gaopt does"] = "on plain comma-separated rows"
     else:
         if layout.format == "csv" and has_commas:
