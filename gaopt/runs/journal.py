@@ -11,7 +11,6 @@ from typing import Any
 
 from gaopt.errors import GaoptError
 from gaopt.runs.files import check_stamp, refuse_link, stamp, write_file
-from gaopt.runs.identity import Respelled
 from gaopt.runs.records import About, FitLine, Identity, JournalHeader, Step
 from gaopt.runs.shapes import blaming, check_shape
 from gaopt.space.candidate import Candidate, Fit, FitState
@@ -56,7 +55,7 @@ class Journal:
         recorded = journal.header.get("identity", {})
         wanted = json.loads(json.dumps(identity))
         differing = [key for key in wanted | recorded if wanted.get(key) != recorded.get(key)]
-        formerly = {key: v.former for key, v in identity.items() if isinstance(v, Respelled)}
+        formerly = {key: v.former for key, v in identity.items() if hasattr(v, "former")}
         differing = [k for k in differing if k not in formerly or formerly[k] != recorded.get(k)]
         differing += ["revision"] * (revision not in (None, journal.revision))
         if differing:
