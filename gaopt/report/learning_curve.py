@@ -12,7 +12,7 @@ from gaopt.report import canvas
 from gaopt.report.page import Exhibit, Page, Section
 from gaopt.report.text import TextTable
 from gaopt.runs.folder import RunFolder
-from gaopt.runs.records import Band, CurvePoint, CurveResult, unit_of
+from gaopt.runs.records import Band, CurvePoint, CurveResult, tested_units, unit_of
 from gaopt.stats.display import score_label, show_score
 
 Varied = Literal["parameters", "joint"]
@@ -71,9 +71,7 @@ def curve_findings(result: CurveResult) -> Iterator[str]:
 def curve_page(run: RunFolder) -> Page:
     if (result := run.result) is None:
         return Page("An unfinished learning curve", ["The same command resumes it."])
-    heading = (
-        f"{score_label(result['scoring'])} on {result['test_rows']:,} unseen {unit_of(result)}s"
-    )
+    heading = f"{score_label(result['scoring'])} on {result['test_rows']:,} {tested_units(result)}"
     section = Section(heading, [Exhibit("curve", CAPTION, curve_table(result))])
     return Page(f"Learning curve on {result['dataset']}", list(curve_findings(result)), [section])
 

@@ -14,7 +14,7 @@ from gaopt.report.summary import (
 )
 from gaopt.report.text import TextTable, show_list, show_params
 from gaopt.runs.folder import RunFolder
-from gaopt.runs.records import TuningResult, unit_of
+from gaopt.runs.records import TuningResult, tested_units, unit_of
 from gaopt.search.methods import recorded_method
 from gaopt.space.candidate import best_fit
 from gaopt.stats.display import is_fraction, show_interval, show_score
@@ -49,7 +49,7 @@ def _verdict(result: TuningResult) -> Iterator[str]:
         ]
         beside = f", beside {' and '.join(others)}" if others else ""
         yield (
-            f"On {result['test_rows']:,} unseen {units}, the chosen model's {scoring} is "
+            f"On {result['test_rows']:,} {tested_units(result)}, the chosen model's {scoring} is "
             f"{shown(result['test_score'])}{within}{beside}."
         )
     else:
@@ -69,7 +69,7 @@ def _sections(result: TuningResult) -> Iterator[Section]:
         if by_class := result["per_class"]:
             classes = Exhibit("classes", "The chosen model, by class (%)", class_table(by_class))
             exhibits += [classes, _confusions(by_class)]
-        yield Section(f"On unseen {unit_of(result)}s", exhibits)
+        yield Section(f"On {tested_units(result)}", exhibits)
     yield Section("The chosen model", facts=run_facts(result))
     if result["front"]:
         caption = "gaopt predict --point N uses any of these"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from gaopt.report.text import TextTable, show_list, show_params
-from gaopt.runs.records import Interval, TuningResult, floor_of, unit_of
+from gaopt.runs.records import Interval, TuningResult, floor_of, tested_units, unit_of
 from gaopt.stats.display import score_label, show_interval, show_score
 from gaopt.stats.metrics import ClassReport, Measures
 from gaopt.studies.evaluation import Evaluation
@@ -58,7 +58,7 @@ def held_out_scores(result: TuningResult) -> list[tuple[str, float | None, Inter
 
 
 def held_out_table(result: TuningResult) -> TextTable:
-    scoring, tested = result["scoring"], f"{result['test_rows']:,} unseen {unit_of(result)}s"
+    scoring, tested = result["scoring"], f"{result['test_rows']:,} {tested_units(result)}"
     rows = [
         (name, show_score(score, scoring), show_interval(interval, scoring))
         for name, score, interval in held_out_scores(result)

@@ -71,6 +71,11 @@ def unit_of(result: Result) -> str:
     return result.get("unit", "row")
 
 
+def tested_units(result: Result) -> str:
+    """Such as `unseen rows`. Every warning is a doubt that they are unseen."""
+    return f"{'test' if result.get('warnings') else 'unseen'} {unit_of(result)}s"
+
+
 def floor_of(result: Result) -> str:
     return result.get("floor", "majority class")
 

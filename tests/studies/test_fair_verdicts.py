@@ -123,7 +123,7 @@ def test_a_folder_is_refused_to_a_distribution_with_other_values(tmp_path):
     [
         "evolve --budget 1 --folds 2",
         "evaluate",
-        "compare --methods default --folds 2",
+        "compare --methods majority,default --folds 2",
         "learning-curve --sizes 20 --budget 1 --learner majority",
     ],
 )
@@ -133,6 +133,7 @@ def test_test_rows_that_repeat_training_rows_get_a_warning(gaopt, command):
     done = gaopt(line, write_rows(Path("test.txt"), rows[:5] + others[5:]))
     assert "5 of the 60 test rows are also training rows" in done.err
     assert done.json["warnings"][0] in done.err
+    assert "unseen rows" not in gaopt(line.replace("--json", ""), "test.txt").out
     assert gaopt(line, write_rows(Path("test.txt"), others)).json["warnings"] == []
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from statistics import mean
 
-from gaopt.runs.records import ComparisonResult, Pair, floor_of, unit_of
+from gaopt.runs.records import ComparisonResult, Pair, floor_of, tested_units
 from gaopt.search.methods import METHODS, UNTUNED
 from gaopt.stats.display import is_fraction, show_p, show_score
 
@@ -53,7 +53,7 @@ def _answers(result: ComparisonResult) -> Iterator[str]:
             finding = f"{first[0].upper()}{first[1:]} beats {second} in this run"
         scores = " against ".join(show_score(methods[n]["test_score"], scoring) for n in (a, b))
         p_value = show_p(pair["p_value"], "= ")
-        yield f"{finding}: {scores} on unseen {unit_of(result)}s (p {p_value})."
+        yield f"{finding}: {scores} on {tested_units(result)} (p {p_value})."
 
 
 def _optimism(result: ComparisonResult) -> Iterator[str]:
