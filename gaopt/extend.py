@@ -20,7 +20,7 @@ from gaopt.studies.searcher import adopt, build_task
 from gaopt.tasks.catalog import TASKS, TaskType
 from gaopt.tasks.learner import Learner
 from gaopt.tasks.lineup import TaskGene
-from gaopt.tasks.options import Setup
+from gaopt.tasks.options import Setup, SpaceOptions
 from gaopt.tasks.task import Task
 
 __all__ = [
@@ -69,7 +69,11 @@ def register(*entries: TaskType | Learner | Method) -> None:
 def make_task(data: Any, **options: Any) -> Task:
     """A task on all of `data`, for scoring candidates by hand. Options are as in `evolve`."""
     checked = RunOptions(**options)
-    own = {*declarations(Setup), *declarations(checked[Setup].task_type.options)}
+    own = {
+        *declarations(Setup),
+        *declarations(SpaceOptions),
+        *declarations(checked[Setup].task_type.options),
+    }
     for name in options.keys() - own:
         raise GaoptError(f"The option {name} is for a search, or for another task.")
     return build_task(adopt(checked, data)[0], checked)

@@ -1,5 +1,6 @@
 """Wording that messages and reports share. Users' names and values stay text."""
 
+import hashlib
 from collections.abc import Sequence
 
 
@@ -18,3 +19,8 @@ def listed(items: Sequence[str], most: int = 8) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def digest(values: object) -> str:
+    """A short hash of how `values` print."""
+    return hashlib.sha256(ascii(values).encode()).hexdigest()[:16]

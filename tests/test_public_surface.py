@@ -65,7 +65,10 @@ def test_a_package_keeps_its_names(package):
 @pytest.mark.parametrize("path", SURFACE["parameters"])
 def test_a_callable_takes_the_calls_that_it_took(path):
     now, stored = describe_parameters(find(path)), SURFACE["parameters"][path]
-    # None stands for the task's own learner, which for a table is still timbl.
+    # None stands for a default that now depends on the task, or on the budget.
+    stored = [
+        one.replace("population KEYWORD_ONLY 30", "population KEYWORD_ONLY None") for one in stored
+    ]
     stored = [
         one.replace("learner KEYWORD_ONLY 'timbl'", "learner KEYWORD_ONLY None") for one in stored
     ]

@@ -29,7 +29,7 @@ from gaopt.report.progress import Meter, SearchProgress
 from gaopt.search.loop import INTERRUPTED, Observer, Search
 from gaopt.search.methods import GA, METHODS, Method
 from gaopt.search.options import FitOptions, Limits
-from gaopt.space.candidate import pareto_front
+from gaopt.space.candidate import Team, pareto_front
 from gaopt.studies.options import RunOptions
 from gaopt.studies.searcher import Searcher
 from gaopt.tasks.catalog import CLASSIFY
@@ -206,8 +206,9 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         ]
         self.__dict__.pop("best_estimator_", None)
         if refit:
-            members = task.members(search.fits) if task.options.vote > 1 else [best.candidate]
-            self.best_estimator_ = task.train_together(members)
+            is_team = search.blend or task.options.vote > 1
+            team = searcher.team(search) if is_team else Team([best.candidate])
+            self.best_estimator_ = task.train_together(team.members, team.weights)
 
     def _model(self) -> Any:
         check_is_fitted(self)
@@ -240,8 +241,9 @@ class GeneticSearchCV(_SearchCV):
     callbacks : function or list of functions, optional
         Each gets a dict after every generation, and ends the search by returning true.
 
-    `force` and `link` take columns by name, or by position from 0. With a `vote` above 1,
-    `best_estimator_` is that vote, and the other attributes describe the best single candidate.
+    `force` and `link` take columns by name, or by position from 0. With a `vote` or an `ensemble`,
+    `best_estimator_` holds the members as `estimators_` with their `weights`, and the other
+    attributes describe the best single candidate.
 
     Attributes
     ----------

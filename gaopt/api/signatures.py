@@ -38,6 +38,8 @@ def with_options(
 
         store.__signature__ = signature  # type: ignore[attr-defined]
         estimator.__init__ = store
+        for name, each in added.items():  # For objects that were pickled before an option came.
+            setattr(estimator, name, each.default)
         lines = "".join(f"    {n}\n        {each.description}\n" for n, each in added.items())
         estimator.__doc__ = (
             estimator.__doc__ or ""

@@ -80,7 +80,7 @@ def _flag(name: str, kind: Any, declared: Declaration) -> click.Option:
     if name == "jobs":  # Python follows joblib instead, where None is one job.
         return click.Option([flag], default=-1, **shown)
     default = ",".join(map(str, default)) or None if isinstance(default, tuple) else default
-    kind = kind if kind in (int, float) else str
+    kind = {int: int, float: float, Path: click.Path(path_type=Path)}.get(kind, str)
     if declared.choices and not isinstance(declared.default, tuple):
         kind = click.Choice(list(declared.choices), case_sensitive=False)
     shown |= {"multiple": True} if declared.repeats else {"default": default, "show_default": True}

@@ -34,7 +34,7 @@ def model_flags(without: Collection[str] = ()) -> Flags:
     """What describes a model and its score, in commands that run no search of the user's."""
     owned = [task.options for task in TASKS.values()]
     return [
-        *flags_of([Setup, *owned], [*without, "genes", "vote"]),
+        *flags_of([Setup, *owned], [*without, "genes", "vote", "ensemble", "screen"]),
         *flags_of([SpaceOptions, FitOptions], only=["space", "fixed", "jobs"]),
     ]
 

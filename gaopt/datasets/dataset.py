@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaopt.datasets.sparse_tables import is_sparse, sparse_digest
-from gaopt.datasets.units import Positions, digest
+from gaopt.datasets.units import Positions
+from gaopt.text import digest
 
 
 @dataclass(frozen=True, eq=False)

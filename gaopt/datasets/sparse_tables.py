@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gaopt.datasets.units import digest
+from gaopt.text import digest
 
 MAX_DENSE_CELLS = 100_000_000  # No larger table is ever written out in full.
 

@@ -1,6 +1,5 @@
 """What folds, hold-outs and comparisons need of any data: units that can be counted and picked."""
 
-import hashlib
 import json
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaopt.errors import GaoptError
+from gaopt.text import digest
 
 Positions = NDArray[np.intp]
 
@@ -97,7 +97,3 @@ class Examples:
 
     def followed_by(self, more: "Examples") -> "Examples":
         return replace(self, items=[*self, *more], groups=None, test=None)
-
-
-def digest(values: object) -> str:
-    return hashlib.sha256(ascii(values).encode()).hexdigest()[:16]

@@ -23,6 +23,7 @@ def sections(result: ComparisonResult) -> dict[str, Findings]:
     """A heading and its `methods`, `pairs`, test and `diagnosis`, for each set and for all."""
     notes = f", {len(result['seeds'])} seeds" if len(result["seeds"]) > 1 else ""
     notes += f", votes of {result['vote']}" if result["vote"] > 1 else ""
+    notes += f", ensembles of up to {size}" if (size := result.get("ensemble", 1)) > 1 else ""
     parts: dict[str, Findings] = {}
     units = f"{unit_of(result)}s"
     for name, data in result["datasets"].items():

@@ -10,6 +10,7 @@ from gaopt.report.summary import (
     front_table,
     held_out_scores,
     held_out_table,
+    members_table,
     run_facts,
 )
 from gaopt.report.text import TextTable, show_list, show_params
@@ -20,7 +21,7 @@ from gaopt.space.candidate import best_fit
 from gaopt.stats.display import is_fraction, show_interval, show_score
 from gaopt.stats.metrics import ClassReport
 
-MAX_MATRIX_CLASSES, MAX_CONFUSIONS = 40, 50
+MAX_MATRIX_CLASSES, MAX_CONFUSIONS, MAX_FEATURES = 40, 50, 50
 
 
 def run_page(run: RunFolder) -> Page:
@@ -71,6 +72,15 @@ def _sections(result: TuningResult) -> Iterator[Section]:
             exhibits += [classes, _confusions(by_class)]
         yield Section(f"On {tested_units(result)}", exhibits)
     yield Section("The chosen model", facts=run_facts(result))
+    if result.get("ensemble"):
+        caption = "The model is the weighted mean of their probabilities"
+        yield Section("Ensemble", [Exhibit("ensemble", caption, members_table(result))])
+    if stability := result.get("stability"):
+        kept = sorted(zip(stability["folds"], result["feature_names"], strict=False), reverse=True)
+        table = TextTable(("feature", "folds"), [(name, str(n)) for n, name in kept[:MAX_FEATURES]])
+        caption = f"How many of the {result['folds']} folds keep each chosen feature"
+        caption += f" (the first {MAX_FEATURES})" * (len(kept) > MAX_FEATURES)
+        yield Section("Stability of the selection", [Exhibit("stability", caption, table)])
     if result["front"]:
         caption = "gaopt predict --point N uses any of these"
         yield Section("Pareto front", [Exhibit("front", caption, front_table(result))])

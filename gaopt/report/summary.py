@@ -29,8 +29,8 @@ def run_facts(result: TuningResult) -> dict[str, str]:
         "Features": f"{result['n_features']} of {result['n_features_in']}: "
         + show_list([f"{name} ({number})" for number, name in chosen]),
         "Parameters": show_params(result["params"]),
-        "Model": result["voters"] > 1
-        and f"a vote of this candidate and {result['voters'] - 1} others",
+        "Stability": _stability(result),
+        "Model": _team(result),
         "timbl options": result["timbl_options"] or result.get("timbl_note"),
         "Search": f"{counted(result['fits'], 'fit')}{unscored}, "
         f"{counted(result['evaluations'], 'evaluation')}, "
@@ -48,13 +48,45 @@ def run_facts(result: TuningResult) -> dict[str, str]:
     }
 
 
+def _team(result: TuningResult) -> str | None:
+    if members := result.get("ensemble"):
+        return f"a blend of {counted(len(members), 'candidate')}; above is the best single one"
+    others = result["voters"] - 1
+    return f"a vote of this candidate and {others} others" if others else None
+
+
+def _stability(result: TuningResult) -> str | None:
+    if not (stability := result.get("stability")):
+        return None
+    always = stability["folds"].count(result["folds"])
+    return (
+        f"every fold also keeps {always} of these {result['n_features']} features; two folds share "
+        f"{stability['overlap']:.0%} of theirs on average ({stability['by_chance']:.0%} by chance)"
+    )
+
+
+def members_table(result: TuningResult) -> TextTable:
+    rows = [
+        (
+            f"{member['weight']:.2f}",
+            show_score(member["search_score"], result["scoring"]),
+            show_params(member["params"]),
+            show_list([str(number) for number in member["features"]]),
+        )
+        for member in result.get("ensemble", [])
+    ]
+    return TextTable(("weight", "search score", "parameters", "features"), rows, labels=4)
+
+
 def held_out_scores(result: TuningResult) -> list[tuple[str, float | None, Interval]]:
     scores = [
         ("chosen model", result["test_score"], result["test_interval"]),
         ("default learner", result["default_score"], result["default_interval"]),
         (floor_of(result), result["majority_score"], result["majority_interval"]),
     ]
-    return scores if result["majority_score"] is not None else scores[:2]
+    if (single := result.get("single_score")) is not None:
+        scores.insert(1, ("best single candidate", single, result.get("single_interval")))
+    return scores if result["majority_score"] is not None else scores[:-1]
 
 
 def held_out_table(result: TuningResult) -> TextTable:
@@ -97,6 +129,8 @@ def facts_text(facts: Mapping[str, str]) -> str:
 
 def run_text(result: TuningResult) -> str:
     parts = [facts_text(run_facts(result))]
+    if result.get("ensemble"):
+        parts.append(f"Members of the blend:\n{members_table(result).text()}")
     if result["front"]:
         parts.append(f"Pareto front; predict --point N uses any point:\n{_front_text(result)}")
     if result["rules"]:

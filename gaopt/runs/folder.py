@@ -9,11 +9,11 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from gaopt.datasets.units import digest
 from gaopt.errors import GaoptError
 from gaopt.runs import journal
 from gaopt.runs.files import read_json, refuse_link, write_file
 from gaopt.runs.records import About, Identity, Step
+from gaopt.text import digest
 
 RESULT = "result.json"
 SEARCHES = "searches"

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from gaopt.datasets.units import digest
+from gaopt.text import digest
 
 _LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 _OPEN_BOOKS = ("sklearn", "scipy", "types")  # Libraries whose objects are their attributes.

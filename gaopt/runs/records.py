@@ -17,6 +17,7 @@ class About(TypedDict, total=False):
     dataset: str
     feature_names: list[str]
     free: dict[str, list[Any]]
+    thrifty: bool
 
 
 class JournalHeader(About):
@@ -53,6 +54,7 @@ class ModelRecord(TypedDict):
     task: NotRequired[str]
     learner: str
     members: list[CandidateRecord]
+    weights: NotRequired[list[float]]
     front: list[CandidateRecord]
     seed: int
 
@@ -85,6 +87,18 @@ class Winner(CandidateRecord):
     search_score: float
 
 
+class Member(Winner):
+    weight: float
+
+
+class Stability(TypedDict):
+    """Of a screened winner's features, which each fold ranks anew."""
+
+    overlap: float  # The share that two folds have in common, on average.
+    by_chance: float
+    folds: list[int]  # For each feature of the winner, the folds that keep it too.
+
+
 class Explanation(TypedDict):
     timbl_options: str | None
     timbl_note: NotRequired[str | None]  # Why no options reproduce a memory-based model.
@@ -100,6 +114,8 @@ class HeldOutScores(TypedDict):
     default_interval: Interval
     majority_score: float | None
     majority_interval: Interval
+    single_score: NotRequired[float | None]
+    single_interval: NotRequired[Interval]
 
 
 class TuningResult(Result, Winner, Explanation, HeldOutScores):
@@ -119,6 +135,8 @@ class TuningResult(Result, Winner, Explanation, HeldOutScores):
     seconds: float
     stopped: str
     front: list[Winner]
+    ensemble: NotRequired[list[Member]]
+    stability: NotRequired[Stability | None]
     history: list[Step]
 
 
@@ -187,6 +205,7 @@ class ComparisonResult(Result, OverallFindings):
     seeds: list[int]
     folds: int
     vote: int
+    ensemble: NotRequired[int]
     limits: dict[str, float | None]
     datasets: dict[str, DatasetFindings]
 

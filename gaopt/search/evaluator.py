@@ -29,8 +29,9 @@ class Evaluator:
         options: FitOptions,
         recorded: Iterable[Fit] = (),
         spare: Iterable[Fit] = (),
+        collects_shares: bool = False,
     ) -> None:
-        self.space, self._workers = space, workers
+        self.space, self._workers, self._collects_shares = space, workers, collects_shares
         self._race, self._timeout = options.race, options.fit_timeout
         # A race might drop, on this path, what it let finish on the other.
         self._spare = {space.fit_key(f.candidate): f for f in spare if f.usable and not self._race}
@@ -57,11 +58,15 @@ class Evaluator:
             yield from self._evaluate_together(unseen[:size])
             unseen = unseen[size:]
 
+    def _wants_shares(self, candidate: Candidate) -> bool:
+        """A compiled learner would need a second pass, which only the library's members deserve."""
+        return self._collects_shares and not self._workers.objective.is_compiled(candidate)
+
     def _evaluate_together(self, unseen: Sequence[Candidate]) -> Iterator[tuple[Fit, bool]]:
         leader = self._leader.fold_scores if self._leader else ()
         keys = [self.space.fit_key(candidate) for candidate in unseen]
         requests = [
-            (candidate, self.space.variants(candidate), leader)
+            (candidate, self.space.variants(candidate), leader, self._wants_shares(candidate))
             for key, candidate in zip(keys, unseen, strict=True)
             if key not in self._recorded and key not in self._spare
         ]

@@ -1,6 +1,8 @@
 """From a candidate's tallies, as they arrive fold by fold, to its fit."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +10,14 @@ from gaopt.search.racing import dropped, is_hopeless
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.space import Params
 from gaopt.stats.metrics import Floats, Metric
+
+
+@dataclass(frozen=True)
+class OutOfFold:
+    """What a pass over the folds is to keep besides its tallies."""
+
+    predictions: Any = None  # An array, with a place for each unit.
+    shares: list[Floats] | None = None  # Each fold adds its `[unit, class]` probabilities.
 
 
 def fit_from_tallies(

@@ -11,7 +11,7 @@ from typing import Any
 
 from joblib.externals.loky import ProcessPoolExecutor
 
-from gaopt.space.candidate import Candidate, Fit, FitState
+from gaopt.space.candidate import Fit, FitState
 
 IDLE_SECONDS = 30
 
@@ -30,7 +30,7 @@ class Isolated:
         """Start-up is not a fit's time."""
         self._executor.submit(self._function, parcel, None).result()
 
-    def fit(self, parcel: Any, request: tuple[Candidate, Any, Any], timeout: float | None) -> Fit:
+    def fit(self, parcel: Any, request: tuple[Any, ...], timeout: float | None) -> Fit:
         try:
             return self._executor.submit(self._function, parcel, request).result(timeout)
         except TimeoutError:

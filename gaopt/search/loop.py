@@ -12,7 +12,7 @@ from gaopt.runs.records import Step
 from gaopt.search.evaluator import Evaluator
 from gaopt.search.options import Limits
 from gaopt.search.strategies.base import Strategy
-from gaopt.space.candidate import Candidate, Fit
+from gaopt.space.candidate import Candidate, Fit, Team
 
 FINISHED, INTERRUPTED = "finished", "interrupted"
 MAX_FAILED_STEPS = 10  # A search that has not had one usable fit by then gives up.
@@ -29,6 +29,7 @@ class Search:
     leader: Fit | None = None
     stopped: str = ""
     wants_front: bool = False
+    blend: Team | None = None
 
     @property
     def has_winner(self) -> bool:

@@ -21,7 +21,7 @@ from gaopt.search.quiet import ignoring
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.space import Params
 
-Request = tuple[Candidate, Sequence[Params], Sequence[float]]  # The arguments of `cross_validate`.
+Request = tuple[Candidate, Sequence[Params], Sequence[float], bool]  # For `cross_validate`.
 _unpacked: dict[str, "Parcel"] = {}  # In a worker process: the objective that it is working on.
 _idle: list[Isolated] = []
 
@@ -30,7 +30,11 @@ class Objective(Protocol):
     """All that a search knows of its task."""
 
     def cross_validate(
-        self, candidate: Candidate, variants: Sequence[Params], leader: Sequence[float]
+        self,
+        candidate: Candidate,
+        variants: Sequence[Params],
+        leader: Sequence[float],
+        with_shares: bool,
     ) -> Fit: ...
 
     def is_compiled(self, candidate: Candidate) -> bool: ...

@@ -3,7 +3,7 @@
 import json
 import math
 import pickle
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, TypedDict
@@ -103,10 +103,15 @@ class Fit:
     estimate: float | None = None
     elapsed: float = field(default=0.0, compare=False)  # The search's clock at its arrival.
     timeout: float | None = None  # The seconds that it had, if it timed out.
+    # Its out-of-fold probabilities, if they were asked for. Whoever takes them frees the memory.
+    baggage: list[Any] = field(default_factory=list, compare=False, repr=False)
 
     @classmethod
     def failure(cls, candidate: Candidate, error: str, state: FitState = FitState.FAILED) -> "Fit":
         return cls(candidate, state=state, error=error)
+
+    def take_shares(self) -> Any:
+        return self.baggage.pop() if self.baggage else None
 
     @property
     def usable(self) -> bool:
@@ -121,6 +126,14 @@ class Fit:
         return (
             (0, self.estimate or 0.0, size) if self.state is FitState.DROPPED else (-1, 0.0, size)
         )
+
+
+@dataclass(frozen=True)
+class Team:
+    """The candidates that make up a final model. With `weights` they blend; without, they vote."""
+
+    members: Sequence[Candidate]
+    weights: Sequence[float] | None = None
 
 
 def best_fit(fits: Iterable[Fit]) -> Fit:

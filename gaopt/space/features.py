@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
 from random import Random
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from gaopt.errors import GaoptError, unknown
 
 Columns = tuple[int, ...]
+WIDE = 100  # From so many features on, a bit for each gives a search too much freedom.
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,25 @@ class FeatureSpace:
     def allows(self, bits: Sequence[bool]) -> bool:
         count = len(self.columns(bits))
         return count > 0 and (self.cap is None or count <= self.cap)
+
+    @property
+    def fewest(self) -> int:
+        return len(self.forced) or min(map(len, self.units))
+
+    def first(self, ranked: Iterable[int], count: int) -> Columns:
+        """The forced columns, and then the units of `ranked` columns that fit, up to `count`."""
+        chosen, count = set(self.forced), max(self.fewest, min(count, self.cap or count))
+        for column in ranked:
+            if len(chosen) >= count:
+                break
+            unit = self._unit_of.get(column, ())
+            if column not in chosen and len(chosen) + len(unit) <= count:
+                chosen.update(unit)
+        return tuple(sorted(chosen))
+
+    @cached_property
+    def _unit_of(self) -> dict[int, Columns]:
+        return {column: unit for unit in self.units for column in unit}
 
     def repair(self, bits: Sequence[bool], rng: Random) -> list[bool]:
         """Switch random units off until the cap holds, and one on if no column is left."""

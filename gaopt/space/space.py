@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from random import Random
-from typing import Any
+from typing import Any, Protocol
 
 from gaopt.errors import GaoptError
 from gaopt.space.candidate import Candidate, as_stored
@@ -15,11 +15,23 @@ Params = dict[str, Any]
 MAX_GRID = 1_000_000
 
 
+class Screen(Protocol):
+    """Chooses features by the values of genes, where a space has no bits."""
+
+    @property
+    def allowed(self) -> FeatureSpace: ...
+
+    def applies(self, params: Mapping[str, Any]) -> bool: ...
+
+    def features(self, params: Mapping[str, Any]) -> Columns: ...
+
+
 class Space:
     """What a strategy may propose.
 
     `defaults` holds the learner's own value for each gene. `free` names the genes whose every
-    value one fit scores at no extra cost.
+    value one fit scores at no extra cost. With `keeps_size`, subsets start at any size and
+    mutation neither grows nor shrinks them, as it must on a wide table.
     """
 
     def __init__(
@@ -28,8 +40,10 @@ class Space:
         genes: Mapping[str, Gene],
         defaults: Mapping[str, Any] | None = None,
         free: Sequence[str] = (),
+        screen: Screen | None = None,
+        keeps_size: bool = False,
     ) -> None:
-        self.features = features
+        self.features, self.screen, self.keeps_size = features, screen, keeps_size
         self.genes = _parents_first(genes)
         self.start = {
             name: gene.nearest((defaults or {}).get(name)) for name, gene in self.genes.items()
@@ -46,7 +60,13 @@ class Space:
         for name in self.genes:
             if self._is_active(name, columns, params):
                 params[name] = values[name]
-        return Candidate(columns, params)
+        return self._candidate(columns, params)
+
+    def screens(self, params: Mapping[str, Any]) -> bool:
+        return self.screen is not None and self.screen.applies(params)
+
+    def _candidate(self, columns: Columns, params: Params) -> Candidate:
+        return Candidate(self.screen.features(params) if self.screen else columns, params)
 
     def encode(self, candidate: Candidate) -> tuple[list[bool], Params]:
         """A chromosome that decodes to `candidate`."""
@@ -89,6 +109,9 @@ class Space:
 
     def sample(self, rng: Random, density: float = 0.5) -> tuple[list[bool], Params]:
         """A random chromosome, in which each bit is on with probability `density`."""
+        if self.keeps_size:  # Each order of magnitude is as likely as any other.
+            count = len(self.features.units)
+            density = min(self.features.cap or count, count) ** rng.random() / count
         bits = self.features.repair([rng.random() < density for _ in self.features.units], rng)
         return bits, {name: gene.sample(rng) for name, gene in self.genes.items()}
 
@@ -96,12 +119,25 @@ class Space:
         self, bits: Sequence[bool], values: Params, rng: Random, rate: float | None = None
     ) -> tuple[list[bool], Params]:
         """Change each bit and each active gene with probability `rate`; by default, about one."""
-        names = [name for name in self.decode(bits, values).params if name not in self.free]
+        names = self.active_genes(bits, values)
         if rate is None:
             rate = 1 / max(2, len(bits) + len(names))
-        flipped = self.features.repair([on != (rng.random() < rate) for on in bits], rng)
+        return self.mutate_bits(bits, rng, rate), self.mutate_genes(values, names, rng, rate)
+
+    def mutate_bits(self, bits: Sequence[bool], rng: Random, rate: float) -> list[bool]:
+        rates = (rate, rate)
+        if self.keeps_size:  # As many switch off as on, however few are on.
+            flips, on = rate * len(bits) / 2, sum(bits)
+            rates = (flips / max(1, len(bits) - on), flips / max(1, on))
+        return self.features.repair([on != (rng.random() < rates[on]) for on in bits], rng)
+
+    def mutate_genes(self, values: Params, names: list[str], rng: Random, rate: float) -> Params:
         changed = {n: self.genes[n].mutate(values[n], rng) for n in names if rng.random() < rate}
-        return flipped, values | changed
+        return values | changed
+
+    def active_genes(self, bits: Sequence[bool], values: Params) -> list[str]:
+        """Those whose change would need another fit."""
+        return [name for name in self.decode(bits, values).params if name not in self.free]
 
     def grid(self, bits: Sequence[bool]) -> Iterator[Candidate]:
         """One candidate for each fit that the parameter grid needs on these features."""
@@ -123,11 +159,11 @@ class Space:
                     else [params]
                 )
             ]
-        return (Candidate(columns, params) for params in settings)
+        return (self._candidate(columns, params) for params in settings)
 
     def describe(self) -> dict[str, Any]:
         return {
-            "features": repr(self.features),
+            "features": repr(self.screen.allowed if self.screen else self.features),
             "genes": {name: repr(gene) for name, gene in self.genes.items()},
         }
 

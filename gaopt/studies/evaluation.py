@@ -45,14 +45,16 @@ def evaluate_candidate(
         options = options.replace(learner=fixed.pop(LEARNER), fixed=fixed)  # A winner's gene.
     task = build_task(data, options)
     n_folds = None if test else len(task.folds)
-    columns = task.default.features
-    if features is not None:
-        columns = parse_features(features, task.feature_names)
+    columns = None if features is None else parse_features(features, task.feature_names)
     if len(task.lineup.entrants) > 1:
         raise GaoptError(
             "evaluate takes one learner: name one, or pick it with --set learner=NAME."
         )
-    candidate = Candidate(columns, task.space(UNTUNED, options[SpaceOptions]).start)
+    space = task.space(UNTUNED)
+    chosen = space.decode([], space.start).features
+    if space.screen and columns not in (None, chosen):
+        raise GaoptError("--set keep chooses other features than --features. Give one of the two.")
+    candidate = Candidate(columns := columns or chosen, space.start)
     task.warm_up()
     started = time.perf_counter()
     if test:

@@ -8,26 +8,30 @@ from pathlib import Path
 from typing import Any
 
 from gaopt.datasets.folds import Fold
-from gaopt.datasets.units import Data, digest
+from gaopt.datasets.units import Data
 from gaopt.registry import resolve
 from gaopt.runs.folder import claim, safe_name
 from gaopt.runs.identity import Respelled, fingerprint, forgiving_side_effects
 from gaopt.runs.journal import REVISION, Journal
 from gaopt.runs.records import About, Identity, Result
+from gaopt.search.blending import Library
 from gaopt.search.evaluator import Evaluator
 from gaopt.search.loop import INTERRUPTED, Observer, Recorder, Search, run_search
 from gaopt.search.methods import UNTUNED, Method
 from gaopt.search.options import FitOptions, Limits, Revision
+from gaopt.search.strategies.base import Outset
 from gaopt.search.workers import Workers
-from gaopt.space.candidate import Candidate, Fit
+from gaopt.space.candidate import Candidate, Fit, Team
 from gaopt.space.notation import read_genes
 from gaopt.space.space import Space
 from gaopt.studies.options import RunOptions
+from gaopt.studies.starts import read_starts
 from gaopt.tasks.entrants import find_entrants
 from gaopt.tasks.lineup import Lineup
 from gaopt.tasks.options import Setup, SpaceOptions
 from gaopt.tasks.renamed import with_unset_c
 from gaopt.tasks.task import Task
+from gaopt.text import digest
 from gaopt.version import VERSION
 
 
@@ -38,7 +42,9 @@ def adopt(options: RunOptions, given: Any, y: Any = None, groups: Any = None) ->
 
 def build_task(data: Data, options: RunOptions, folds: Sequence[Fold] = ()) -> Task:
     kind = options[Setup].task_type
-    return resolve(kind.implementation)(data, options[Setup], options[kind.options], folds)
+    return resolve(kind.implementation)(
+        data, options[Setup], options[kind.options], folds, options[SpaceOptions]
+    )
 
 
 class Searcher:
@@ -48,9 +54,12 @@ class Searcher:
         self.options, self.task = options, build_task(data, options, folds)
         self.n_folds = len(self.task.folds)
         self._workers = Workers(self.task, options[FitOptions])
+        self._spaces: dict[tuple[str, int], Space] = {}
 
-    def space(self, method: Method) -> Space:
-        return self.task.space(method, self.options[SpaceOptions])
+    def space(self, method: Method, revision: int = REVISION) -> Space:
+        if (method.name, revision) not in self._spaces:
+            self._spaces[method.name, revision] = self.task.space(method, revision)
+        return self._spaces[method.name, revision]
 
     def search(
         self,
@@ -60,19 +69,36 @@ class Searcher:
         journal: Journal | None = None,
     ) -> Search:
         """With a `journal`, replay the fits that it has, and record the new ones."""
-        options, space = self.options, self.space(method)
-        self.task.warm_up()
-        fitting, revision = options[FitOptions], options[Revision].revision or REVISION
-        known: list[list[Fit]] = []
+        options, task, fitting = self.options, self.task, self.options[FitOptions]
+        revision = journal.revision if journal else options[Revision].revision or REVISION
+        space, library = self.space(method, revision), None
+        header = journal.header if journal else self.about(method, limits, revision)
+        task.warm_up()
+        recorded: list[Fit] = []
+        spare: list[Fit] = []
         if journal:
-            spare = journal.rewind(fitting.fit_timeout)
-            for fits in (journal.fits, spare):
-                known.append([replace(f, candidate=space.restore(f.candidate)) for f in fits])
-            observers, revision = [Recorder(journal), *observers], journal.revision
-        evaluator = Evaluator(space, self._workers, fitting, *known)
-        strategy = method.strategy(space, options[method.options], options[Setup].seed, revision)
-        n_features = len(self.task.feature_names)
-        return run_search(strategy, evaluator, method.limits(limits), n_features, observers)
+            spare = _restored(journal.rewind(fitting.fit_timeout), space)
+            recorded, observers = _restored(journal.fits, space), [Recorder(journal), *observers]
+        if task.ensemble_size > 1:
+            place = (journal.folder, journal.path.name) if journal else (None, "")
+            observers = [library := Library(task.true_shares(), *place), *observers]
+        evaluator = Evaluator(space, self._workers, fitting, recorded, spare, library is not None)
+        starts = [*self._starts(method, revision), *task.promising(space)]
+        outset = Outset(revision, header.get("thrifty", False), starts)
+        strategy = method.strategy(space, options[method.options], task.setup.seed, outset)
+        n_features = len(task.feature_names)
+        search = run_search(strategy, evaluator, method.limits(limits), n_features, observers)
+        if library and search.has_winner and search.stopped != INTERRUPTED:
+            search.blend = library.blend(self._workers, task.ensemble_size)
+        return search
+
+    def team(self, search: Search) -> Team:
+        return search.blend or Team(self.task.members(search.fits))
+
+    def _starts(self, method: Method, revision: int) -> list[Candidate]:
+        if (given := getattr(self.options[method.options], "start", None)) is None:
+            return []
+        return read_starts(given, self.space(method, revision), self.task.feature_names)
 
     def search_within(
         self,
@@ -88,8 +114,9 @@ class Searcher:
             name = f"{self.task.data.name}-{self.task.lineup.name}-{method.name}-{place}"
             path = f"searches/{safe_name(name)}-{digest(name)[:4]}.jsonl"
             (study.folder / path).parent.mkdir(exist_ok=True)
-            header = self.identity(method), self.about(method), study.revision
-            journal = Journal.open(study.folder / path, *header)
+            revision = study.revision
+            header = self.identity(method, revision), self.about(method, limits, revision)
+            journal = Journal.open(study.folder / path, *header, revision)
         search = self.search(method, limits, observers, journal)
         if search.stopped == INTERRUPTED:
             raise KeyboardInterrupt
@@ -102,22 +129,23 @@ class Searcher:
 
     def cross_validate(self, candidate: Candidate) -> Fit:
         """Score one candidate outside any search."""
-        (fit,) = self._workers.fits([(candidate, [{}], ())])
+        (fit,) = self._workers.fits([(candidate, [{}], (), False)])
         return fit
 
-    def identity(self, method: Method) -> Identity:
+    def identity(self, method: Method, revision: int) -> Identity:
         """Everything but the limits that decides which path a search takes."""
-        task = self.task
+        task, starts = self.task, self._starts(method, revision)
         return {
             **task.identity(),
             "folds": digest([digest(test.tolist()) for _, test in task.folds]),
             "learner": task.lineup.name,
-            "space": self._space_digest(method),
+            "space": self._space_digest(method, revision),
             "scoring": task.setup.scoring_name,
             "seed": task.setup.seed,
             "race": self.options[FitOptions].race,
             "method": method.name,
             **self.options[method.options].identity(),
+            **({"start": digest([start.to_json() for start in starts])} if starts else {}),
         }
 
     def user_objects(self, method: Method) -> list[tuple[str, Any]]:
@@ -130,26 +158,32 @@ class Searcher:
             *(("space", value) for gene in genes for value in gene.unprintable()),
         ]
 
-    def _space_digest(self, method: Method) -> str:
-        described = self.space(method).describe()
+    def _space_digest(self, method: Method, revision: int) -> str:
+        described = self.space(method, revision).describe()
         spelled = Respelled(digest(described))
         spelled.former = digest(described | {"genes": with_unset_c(described["genes"])})
         return spelled
 
     def exact_identity(self, method: Method, revision: int) -> Identity:
-        identity = self.identity(method)
+        identity = self.identity(method, revision)
         for key, value in self.user_objects(method):
             if revision > 1 or key != "space":
                 identity[key] += fingerprint(value, revision)
         return identity
 
-    def about(self, method: Method) -> About:
-        space = self.space(method)
+    def about(self, method: Method, limits: Limits, revision: int) -> About:
+        space, own = self.space(method, revision), self.options[method.options]
+        fits_are_dear = not self.task.is_compiled(self.task.default)
         return {
             "dataset": self.task.data.name,
             "feature_names": list(self.task.feature_names),
             "free": {name: list(space.genes[name].grid()) for name in space.free},
+            "thrifty": revision > 1 and method.strategy.needs_thrift(own, limits, fits_are_dear),
         }
+
+
+def _restored(fits: Sequence[Fit], space: Space) -> list[Fit]:
+    return [replace(fit, candidate=space.restore(fit.candidate)) for fit in fits]
 
 
 @contextmanager
@@ -165,7 +199,7 @@ def claim_for(
     def header_at(revision: int) -> tuple[Identity, About]:
         each = [searcher.exact_identity(method, revision) for searcher in searchers]
         if study is None:
-            return each[0], searchers[0].about(method)
+            return each[0], searchers[0].about(method, searchers[0].options[Limits], revision)
         return {key: digest([one[key] for one in each]) for key in each[0]} | study, {}
 
     objects = [value for searcher in searchers for _, value in searcher.user_objects(method)]

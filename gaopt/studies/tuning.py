@@ -11,15 +11,16 @@ from gaopt.runs.files import write_json
 from gaopt.runs.folder import RESULT, branch_off, earlier_result
 from gaopt.runs.identity import forgiving_side_effects
 from gaopt.runs.journal import REVISION, Journal
-from gaopt.runs.records import HeldOutScores, TuningResult, Winner
+from gaopt.runs.records import HeldOutScores, Member, TuningResult, Winner
 from gaopt.search.loop import FINISHED, INTERRUPTED, Observer
 from gaopt.search.methods import Method
 from gaopt.search.options import Limits
-from gaopt.space.candidate import Candidate, Fit, FitState, check_storable, pareto_front
+from gaopt.space.candidate import Fit, FitState, Team, check_storable, pareto_front
 from gaopt.stats.trial import Trial
 from gaopt.studies.options import HoldOut, RunOptions
 from gaopt.studies.overlap import overlap_warnings
 from gaopt.studies.searcher import Searcher, build_task, claim_for, result_heading
+from gaopt.studies.starts import start_warnings
 from gaopt.tasks.options import Setup
 from gaopt.tasks.predictor import Predictor
 from gaopt.tasks.task import Task
@@ -43,12 +44,14 @@ class TuningStudy:
                 "A run stores its learner by name. For an object, use GeneticSearchCV."
             )
         check_storable({name: g.grid() for name, g in self.searcher.space(method).genes.items()})
+        if self.test:
+            self.warnings += start_warnings(options.values["start"], train)
         self._floor: Trial | None = None
         if self.test and self.setup.task_type.floor:
             # Now, so that a scorer that cannot score these test units says so before the search.
             floor = build_task(train, options.for_floor())
             with forgiving_side_effects([self.setup.scoring], REVISION):
-                self._floor = self._trial(floor, [floor.default])
+                self._floor = self._trial(floor, Team([floor.default]))
 
     def claim(self, out: Path | None) -> AbstractContextManager[Journal]:
         searcher, method = self.searcher, self.method
@@ -63,10 +66,10 @@ class TuningStudy:
         search = self.searcher.search(self.method, self.limits, observers, journal)
         if search.stopped == INTERRUPTED and len(search.fits) < len(journal.fits):
             raise KeyboardInterrupt  # Still replaying: the folder knows more than this search.
-        winner, members = self._describe(search.best), task.members(search.fits)
+        winner, team = self._describe(search.best), self.searcher.team(search)
         front = pareto_front(search.fits) if search.wants_front else []
         whole = build_task(self.data, self.options)
-        predictor = Predictor(whole, members, [fit.candidate for fit in front])
+        predictor = Predictor(whole, team.members, [fit.candidate for fit in front], team.weights)
         default = self.searcher.cross_validate(self.searcher.untuned())
         states = [fit.state for fit in search.fits]
         result: TuningResult = {
@@ -75,14 +78,16 @@ class TuningStudy:
             "learner": task.lineup.name,
             "seed": self.setup.seed,
             **winner,
-            "voters": len(members),
+            "voters": len(team.members),
+            "ensemble": self._describe_blend(team, search.fits),
+            "stability": task.stability(search.best.candidate),
             "n_features": len(winner["features"]),
             "n_features_in": len(task.feature_names),
-            **whole.explain(predictor.model, members),
+            **whole.explain(predictor.model, team.members),
             "default_search_score": default.score if default.usable else None,
             "folds": len(task.folds),
             "search_rows": len(task.data),
-            **self._test_scores(members, default),
+            **self._test_scores(team, search.best, default),
             "fits": len(search.fits),
             "failed_fits": states.count(FitState.FAILED) + states.count(FitState.TIMED_OUT),
             "dropped_fits": states.count(FitState.DROPPED),
@@ -103,18 +108,26 @@ class TuningStudy:
         names = [self.searcher.task.feature_names[index] for index in fit.candidate.features]
         return {**fit.candidate.to_json(), "feature_names": names, "search_score": fit.score}
 
-    def _trial(self, task: Task, members: Sequence[Candidate]) -> Trial | None:
-        return task.test(task.fit(members), self.test) if self.test else None
+    def _describe_blend(self, team: Team, fits: Sequence[Fit]) -> list[Member]:
+        fit_of = {fit.candidate: fit for fit in fits}
+        pairs = zip(team.members, team.weights or (), strict=False)
+        return [{**self._describe(fit_of[member]), "weight": weight} for member, weight in pairs]
 
-    def _test_scores(self, members: Sequence[Candidate], untuned: Fit) -> HeldOutScores:
+    def _trial(self, task: Task, team: Team) -> Trial | None:
+        return task.test(task.fit(team.members, team.weights), self.test) if self.test else None
+
+    def _test_scores(self, team: Team, best: Fit, untuned: Fit) -> HeldOutScores:
         task, seed, floor = self.searcher.task, self.setup.seed, self._floor
-        chosen = self._trial(task, members)
-        default = self._trial(task, [untuned.candidate]) if untuned.usable else None
+        chosen = self._trial(task, team)
+        single = self._trial(task, Team([best.candidate])) if team.weights else None
+        default = self._trial(task, Team([untuned.candidate])) if untuned.usable else None
         return {
             "test_rows": len(self.test) if self.test else 0,
             "per_class": task.breakdown(self.test, chosen.predictions) if chosen else None,
             "test_score": chosen.score if chosen else None,
             "test_interval": chosen.interval(seed) if chosen else None,
+            "single_score": single.score if single else None,
+            "single_interval": single.interval(seed) if single else None,
             "default_score": default.score if default else None,
             "default_interval": default.interval(seed) if default else None,
             "majority_score": floor.score if floor else None,

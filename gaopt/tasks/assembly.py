@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from gaopt.errors import GaoptError
 from gaopt.search.methods import Method
-from gaopt.space.features import FeatureSpace, feature_space, parse_features
+from gaopt.space.features import WIDE, FeatureSpace, feature_space, parse_features
 from gaopt.space.genes import Choice, Gene
 from gaopt.space.notation import read_genes
 from gaopt.space.space import Space
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from gaopt.tasks.task import Task
 
 
-def assemble(task: "Task", method: Method, options: SpaceOptions) -> Space:
-    lineup = task.lineup
+def assemble(task: "Task", method: Method, revision: int) -> Space:
+    lineup, options = task.lineup, task.wanted
     names = list(lineup.entrants)
     several, tunes = len(names) > 1, method.tunes and options.search != "features"
     added = lineup.share_out(task.added_genes(method))
@@ -49,7 +49,9 @@ def assemble(task: "Task", method: Method, options: SpaceOptions) -> Space:
                 defaults[name] = task_gene.neutral
         free += [prefix + name for name in learner.free]
     features = _features(task.feature_names, method, options)
-    return Space(features, genes, defaults, free if task.scores_free_settings(genes) else ())
+    free = free if task.scores_free_settings(genes) else []
+    keeps_size = revision > 1 and len(features.units) >= WIDE
+    return Space(features, genes, defaults, free, keeps_size=keeps_size)
 
 
 def _features(names: Sequence[str], method: Method, options: SpaceOptions) -> FeatureSpace:

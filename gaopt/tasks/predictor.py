@@ -21,12 +21,13 @@ NAME = "model.json"
 @dataclass(frozen=True)
 class Predictor:
     task: Task
-    members: Sequence[Candidate]  # The winner, and any others that vote with it.
+    members: Sequence[Candidate]  # The winner, or several that vote or blend.
     front: Sequence[Candidate] = ()  # The Pareto front of an NSGA-II run, fewest features first.
+    weights: Sequence[float] | None = None  # Of the members, if they blend.
 
     @cached_property
     def model(self) -> Any:
-        return self.task.fit(self.members)
+        return self.task.fit(self.members, self.weights)
 
     def predict(self, inputs: Any) -> Any:
         return self.task.predict(self.model, inputs)
@@ -38,7 +39,7 @@ class Predictor:
         if not 1 <= point <= len(self.front):
             has = f"points 1 to {len(self.front)}" if self.front else "none; see evolve --pareto"
             raise GaoptError(f"There is no point {point}: the run has {has}.")
-        return replace(self, members=[self.front[point - 1]])
+        return replace(self, members=[self.front[point - 1]], weights=None)
 
     def save(self, folder: Path) -> None:
         record: ModelRecord = {
@@ -48,8 +49,10 @@ class Predictor:
             "front": [candidate.to_json() for candidate in self.front],
             "seed": self.task.setup.seed,
         }
+        if self.weights:  # To version 1, the members would look like a vote.
+            record["weights"] = list(self.weights)
         # A task raises the version only where it must, so that older releases read the rest.
-        stored = {"version": 1, **record, **self.task.to_json()}
+        stored = {"version": 2 if self.weights else 1, **record, **self.task.to_json()}
         write_json(folder / NAME, "model", stored, indent=None)
 
     @classmethod
@@ -71,4 +74,6 @@ class Predictor:
             setup = Setup(record.get("task"), learner, seed=record["seed"])
             members, front = ([*map(Candidate.from_json, record[k])] for k in ("members", "front"))
             task = resolve(setup.task_type.implementation).from_json(record, setup)
-        return cls(task, members, front)
+            if len(weights := record.get("weights", members)) != len(members):
+                raise ValueError(f"there are {len(weights)} weights for {len(members)} members")
+        return cls(task, members, front, record.get("weights"))

@@ -12,8 +12,9 @@ from sklearn.exceptions import ConvergenceWarning
 from gaopt.datasets.folds import Fold, make_folds
 from gaopt.datasets.units import Data, Examples
 from gaopt.errors import GaoptError, unknown
-from gaopt.runs.records import Explanation, Identity
-from gaopt.search.fitting import fit_from_tallies
+from gaopt.runs.journal import REVISION
+from gaopt.runs.records import Explanation, Identity, Stability
+from gaopt.search.fitting import OutOfFold, fit_from_tallies
 from gaopt.search.methods import GA, Method
 from gaopt.search.quiet import ignoring
 from gaopt.search.workers import one_thread
@@ -41,11 +42,17 @@ class Task(ABC):
     genes: ClassVar[Mapping[str, TaskGene]] = {}
 
     def __init__(
-        self, data: Any, setup: Setup, options: Any = None, folds: Sequence[Fold] = ()
+        self,
+        data: Any,
+        setup: Setup,
+        options: Any = None,
+        folds: Sequence[Fold] = (),
+        wanted: SpaceOptions | None = None,
     ) -> None:
         """Given `folds` may overlap, so a score is their mean, as in scikit-learn."""
         self.data, self.setup, self._given_folds = data, setup, folds
         self.options: Any = options or setup.task_type.options()
+        self.wanted = wanted or SpaceOptions()
         entrants = [self.admit(entrant) for entrant in find_entrants(setup.learner, setup.task)]
         self.lineup = Lineup(entrants, self.genes, setup.seed)
         self.metric = self.find_metric()
@@ -91,8 +98,12 @@ class Task(ABC):
 
     # The space.
 
-    def space(self, method: Method = GA, options: SpaceOptions | None = None) -> Space:
-        return assemble(self, method, options or SpaceOptions())
+    def space(self, method: Method = GA, revision: int = REVISION) -> Space:
+        return assemble(self, method, revision)
+
+    def promising(self, space: Space) -> list[Candidate]:
+        """Candidates that are worth trying early, besides the default."""
+        return []
 
     @property
     def default(self) -> Candidate:
@@ -133,27 +144,33 @@ class Task(ABC):
         candidate: Candidate,
         variants: Sequence[Params] = ({},),
         leader: Sequence[float] = (),
+        with_shares: bool = False,
         predictions: Any = None,
     ) -> Fit:
         """Score `candidate` with each of `variants`. A failure is a result, not an exception.
 
         With a `leader`'s fold scores, a hopeless candidate is dropped early. An array given as
-        `predictions` receives each unit's prediction under the first variant.
+        `predictions` receives each unit's prediction, and `with_shares` the fit carries their
+        probabilities. Both are those of the first variant.
         """
-        tallies = self.fold_tallies(candidate, variants, predictions)
+        kept = OutOfFold(predictions, [] if with_shares else None)
+        tallies = self.fold_tallies(candidate, variants, kept)
         pooled, name = not self._given_folds, self.setup.scoring_name
-        return fit_from_tallies(candidate, variants, tallies, self.metric, name, pooled, leader)
+        fit = fit_from_tallies(candidate, variants, tallies, self.metric, name, pooled, leader)
+        if kept.shares and fit.usable:
+            fit.baggage.append(np.concatenate(kept.shares, dtype=np.float32))
+        return fit
 
     def fold_tallies(
-        self, candidate: Candidate, variants: Sequence[Params], predictions: Any
+        self, candidate: Candidate, variants: Sequence[Params], kept: OutOfFold
     ) -> Iterator[Floats]:
         """Yield each fold's summed tallies, as `[variant, count]`."""
         for train, test in self.folds:
             tested = self.data.take(test)
             predicted = self.predict(self.train(candidate, self.data.take(train)), tested)
             for position, prediction in zip(test, predicted, strict=True):
-                if predictions is not None:
-                    predictions[position] = prediction
+                if kept.predictions is not None:
+                    kept.predictions[position] = prediction
             yield self._checked_tallies(tested, predicted).sum(axis=0)[np.newaxis]
 
     def is_compiled(self, candidate: Candidate) -> bool:
@@ -169,15 +186,30 @@ class Task(ABC):
         """The candidates that make up the final model, the winner first."""
         return [best_fit(fits).candidate]
 
-    def train_together(self, members: Sequence[Candidate]) -> Any:
+    @property
+    def ensemble_size(self) -> int:
+        """Above 1, the task keeps `OutOfFold.shares`, has `true_shares`, and trains blends."""
+        return 1
+
+    def true_shares(self) -> Any:
+        """What a perfect candidate's probabilities would be."""
+        raise NotImplementedError
+
+    def stability(self, candidate: Candidate) -> Stability | None:
+        """How far the folds agree on its features, if each chooses its own."""
+        return None
+
+    def train_together(
+        self, members: Sequence[Candidate], weights: Sequence[float] | None = None
+    ) -> Any:
         return self.train(members[0], self.data)
 
-    def fit(self, members: Sequence[Candidate]) -> Any:
+    def fit(self, members: Sequence[Candidate], weights: Sequence[float] | None = None) -> Any:
         """The final model, on all units. Its failure is bad input, such as a value out of range."""
         try:
             # A FutureWarning would be about our genes, not about users' code.
             with one_thread(), ignoring(ConvergenceWarning, FutureWarning):
-                return self.train_together(members)
+                return self.train_together(members, weights)
         except Exception as error:  # The learner may be anybody's code.
             raise GaoptError(f"The learner failed: {type(error).__name__}: {error}") from error
 

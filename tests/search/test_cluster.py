@@ -82,6 +82,7 @@ def test_python_runs_on_both_workers_and_sends_the_data_to_each_once(cluster):
 
 def test_a_comparison_on_the_cluster_equals_the_local_one(gaopt, table, cluster):
     line = "compare --data rows.txt --learner tree --methods grid --outer-folds 2 --folds 2 --json"
+    line += " --ensemble 5"
     local = gaopt(f"{line} --jobs 1").json["methods"]["grid"]
     remote = gaopt(f"{line} --out remote --scheduler", cluster[0].scheduler.address).json
     assert remote["methods"]["grid"] | {"seconds": 0} == local | {"seconds": 0}

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from gaopt import Choice, GeneticSearchCV, GreedySearchCV, Integer, MemoryBasedClassifier, Real
+from gaopt.search.strategies.base import Outset
 from gaopt.search.strategies.genetic import Evolution, Genetic
 from gaopt.space.candidate import Candidate, Fit, FitState
 from gaopt.space.features import FeatureSpace
@@ -133,7 +134,7 @@ def test_another_thread_may_use_the_global_random_at_any_moment(monkeypatch):
     ],
 )
 def test_the_digest_of_the_path_is_that_of_release_1_0(options, revision, digest):
-    strategy = Genetic(make_space(20, depth=Integer(1, 9)), options, 0, revision)
+    strategy = Genetic(make_space(20, depth=Integer(1, 9)), options, 0, Outset(revision))
     path = [candidate.to_json() for candidate in evolve(strategy, 12, judge=troubled)[0]]
     assert hashlib.sha256(repr(path).encode()).hexdigest()[:12] == digest
 

@@ -2,12 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 from random import Random
 from typing import Any
 
 from gaopt.runs.journal import REVISION
+from gaopt.search.options import Limits
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.space import Space
+
+
+@dataclass(frozen=True)
+class Outset:
+    """How a search began. A resumed search gets the same, whatever its limits are by then."""
+
+    revision: int = REVISION
+    is_thrifty: bool = False  # It expected to afford few fits.
+    starts: Sequence[Candidate] = ()  # Promising candidates.
 
 
 class Strategy(ABC):
@@ -18,9 +29,14 @@ class Strategy(ABC):
 
     wants_front = False  # Whether the result offers a model for each number of features.
 
-    def __init__(self, space: Space, options: Any, seed: int, revision: int = REVISION) -> None:
-        self.space, self.options, self.rng, self.revision = space, options, Random(seed), revision
+    def __init__(self, space: Space, options: Any, seed: int, outset: Outset | None = None) -> None:
+        self.space, self.options, self.rng = space, options, Random(seed)
+        self.outset = outset or Outset()
         self.start()
+
+    @classmethod
+    def needs_thrift(cls, options: Any, limits: Limits, fits_are_dear: bool) -> bool:
+        return False
 
     def start(self) -> None:  # noqa: B027
         """Set up, and refuse a space that does not suit."""

@@ -2,23 +2,37 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from random import Random
 from typing import Any
 
 from gaopt.errors import GaoptError
 from gaopt.options import Options, option
+from gaopt.search.options import Limits
 from gaopt.search.strategies import selection
 from gaopt.search.strategies.base import Strategy
 from gaopt.search.strategies.selection import Individual
 from gaopt.space.candidate import Candidate, Fit
+from gaopt.space.space import Params
 
 # A child that was scored before mutates again; after that, random chromosomes are tried.
 MUTATION_TRIES = 30
 SAMPLING_TRIES = 300
+POPULATION, FEWEST = 30, 4
+SMALL_BUDGET, TINY_BUDGET = 10 * POPULATION, 2 * POPULATION  # For dear fits, and for cheap ones.
+PARAMETERS_ONLY = 16  # The fits of a thrifty search before it touches a feature.
 
 
 @dataclass(frozen=True)
 class Evolution(Options):
-    population: int = option(30, "Candidates in each generation.", low=1, high=100_000, pinned=True)
+    population: int | None = option(
+        None,
+        f"Candidates in each generation.  [default: {POPULATION}; on a small budget it grows to "
+        f"that from {FEWEST}]",
+        low=1,
+        high=100_000,
+        pinned=True,
+    )
     tournament: int = option(2, "Rivals for each parent's place.", low=1, high=100_000, pinned=True)
     crossover_rate: float = option(
         0.8, "The chance that a child mixes two parents.", low=0, high=1, pinned=True
@@ -27,6 +41,13 @@ class Evolution(Options):
         None, "The chance that a gene changes.  [default: 1 / genes]", low=0, high=1, pinned=True
     )
     pareto: bool = option(False, "Trade score against features, with NSGA-II.", pinned=True)
+    start: Path | Any = option(
+        None, "Candidates for the first generation: a run, or a JSON file.", metavar="FILE|RUN"
+    )
+
+    def identity(self) -> dict[str, Any]:
+        known = super().identity() | {"population": self.population or POPULATION}
+        return {name: value for name, value in known.items() if name != "start"}
 
     def check_beside(self, others: Mapping[str, Any]) -> None:
         if self.pareto and others["race"]:
@@ -38,8 +59,9 @@ class Evolution(Options):
 class Genetic(Strategy):
     """An elitist (mu + lambda) loop: parents and children compete for the next generation's places.
 
-    Every child is a candidate that has not been scored before. `revision` 1 follows the path of
-    release 1.0, which differs only with `pareto`.
+    Every child is a candidate that has not been scored before. A thrifty search starts with a
+    few candidates on all features, and its generations grow with the fits that it has had. So it
+    suits any budget, and a higher one continues the same path.
     """
 
     options: Evolution
@@ -49,10 +71,21 @@ class Genetic(Strategy):
         self._deap = selection.deap_operators(self.rng)
         self._survivors: selection.Survival = selection.best_ranked
         if self.options.pareto:
-            self._survivors = selection.nsga2_revision_1 if self.revision == 1 else selection.nsga2
+            self._survivors = (
+                selection.nsga2_revision_1 if self.outset.revision == 1 else selection.nsga2
+            )
         self._seen: set[Candidate] = set()
         self._population: list[Individual] = []
         self._children: list[Individual] = []
+        self._has_roamed = False
+
+    @classmethod
+    def needs_thrift(cls, options: Evolution, limits: Limits, fits_are_dear: bool) -> bool:
+        if options.population or options.pareto or limits.generations:
+            return False
+        enough = SMALL_BUDGET if fits_are_dear else TINY_BUDGET
+        is_small = limits.budget is not None and limits.budget < enough
+        return is_small or (fits_are_dear and limits.time is not None)
 
     def ask(self) -> list[Candidate]:
         self._children = []
@@ -67,18 +100,33 @@ class Genetic(Strategy):
             child.fit = fit
             child.values.update(fit.candidate.params)  # It inherits the best free setting.
         rivals = self._population + self._children[: len(fits)]
-        self._population = self._survivors(rivals, self.options.population)
+        self._population = self._survivors(rivals, self._size)
         return [individual.fit for individual in self._population]
 
+    @property
+    def _size(self) -> int:
+        if self.outset.is_thrifty:
+            return min(POPULATION, max(FEWEST, len(self._seen) // 4))
+        return self.options.population or POPULATION
+
     def _first_generation(self) -> Iterator[Individual]:
-        space = self.space
+        space, size = self.space, self._size
         everything = space.features.repair([True] * len(space.features.units), self.rng)
-        yield Individual(everything, dict(space.start))
-        for _ in range(self.options.population - 1):
-            yield Individual(*space.sample(self.rng))
+        known = [(everything, dict(space.start)), *map(space.encode, self.outset.starts)]
+        # The user's candidates come before the default, where the budget may end at once.
+        for bits, values in sorted(known, key=lambda each: each is known[0]):
+            if space.fit_key(space.decode(bits, values)) not in self._seen:
+                yield Individual(bits, values)
+        for _ in range(size - len(self._seen)):
+            bits, values = space.sample(self.rng)
+            yield Individual(everything if self.outset.is_thrifty else bits, values)
 
     def _breed(self) -> Iterator[Individual]:
-        for _ in range(self.options.population):
+        if self.outset.is_thrifty and self._size == POPULATION and not self._has_roamed:
+            self._has_roamed = True  # The budget lasts, so look at far-off subsets after all.
+            yield from (Individual(*self.space.sample(self.rng)) for _ in range(POPULATION))
+            return
+        for _ in range(self._size):
             # Also under NSGA-II: `selTournamentDCD` holds only tournaments of two, in fours.
             mother, father = self._deap.selTournament(
                 self._population, 2, self.options.tournament, fit_attr="standing"
@@ -94,7 +142,26 @@ class Genetic(Strategy):
 
     def _mutate(self, child: Individual) -> None:
         rate = self.options.mutation_rate
-        child.bits, child.values = self.space.mutate(child.bits, child.values, self.rng, rate)
+        mutate = self._small_step if self.outset.is_thrifty else self.space.mutate
+        child.bits, child.values = mutate(child.bits, child.values, self.rng, rate)
+
+    def _small_step(
+        self, bits: Sequence[bool], values: Params, rng: Random, rate: float | None
+    ) -> tuple[list[bool], Params]:
+        """To an unseen neighbour: in the parameters first, as they matter most."""
+        space = self.space
+        bits = space.features.repair(bits, rng)  # Crossover may have left none, or too many.
+        names = space.active_genes(bits, values)
+        moves_features = rng.random() < min((len(self._seen) - PARAMETERS_ONLY) / 64, 0.7)
+        for attempt in range(MUTATION_TRIES):
+            if bits and (moves_features or attempt >= MUTATION_TRIES // 2):
+                step = space.mutate_bits(bits, rng, 1 / len(bits) if rate is None else rate), values
+            else:
+                own_rate = 1 / max(2, len(names)) if rate is None else rate
+                step = list(bits), space.mutate_genes(values, names, rng, own_rate)
+            if space.fit_key(space.decode(*step)) not in self._seen:
+                break
+        return step
 
     def _make_unseen(self, child: Individual) -> bool:
         """Change `child` until it needs a fit of its own; false if the space seems used up."""

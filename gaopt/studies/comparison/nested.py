@@ -23,6 +23,7 @@ from gaopt.studies.comparison.verdict import verdict
 from gaopt.studies.options import RunOptions
 from gaopt.studies.overlap import overlap_warnings
 from gaopt.studies.searcher import Searcher, claim_for, options_by_learner, result_heading
+from gaopt.studies.starts import start_warnings
 from gaopt.tasks.options import Setup
 
 
@@ -62,6 +63,7 @@ class ComparisonStudy:
             if self.design.folds_of(data) is None
             for warning in overlap_warnings(data, data.test, self.setup.task_type.unit)
         ]
+        self.warnings += start_warnings(options.values["start"], None)
         self._wholes = {
             data.name: [Searcher(data, own) for own in self.learners.values()] for data in datasets
         }
@@ -98,6 +100,7 @@ class ComparisonStudy:
             "seeds": list(self.design.seeds),
             "folds": self.setup.folds,
             "vote": self.options.values["vote"],
+            "ensemble": self.options.values["ensemble"],
             "limits": asdict(self.options[Limits]),
             **across_datasets(datasets),
             "datasets": datasets,
@@ -149,8 +152,8 @@ class ComparisonStudy:
             limits = Limits()  # A baseline that is cut short is no fair rival.
         place = f"seed{split.seed}-fold{split.fold}"
         search, path = searcher.search_within(journal, place, method, limits, [watcher])
-        best = search.best
-        trial = task.test(task.fit(task.members(search.fits)), split.test)
+        best, team = search.best, searcher.team(search)
+        trial = task.test(task.fit(team.members, team.weights), split.test)
         winner: FoldWinner = {
             "system": system.name,
             "learner": task.lineup.name,

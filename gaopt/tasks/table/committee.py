@@ -1,10 +1,11 @@
-"""A vote among good candidates that differ. It evens out the luck behind any single winner."""
+"""Several candidates as one model, which evens out the luck behind any single winner."""
 
 from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import softmax
 from sklearn.base import clone, is_regressor
 from sklearn.ensemble import VotingClassifier, VotingRegressor
 from sklearn.preprocessing import LabelEncoder
@@ -67,11 +68,40 @@ class Committee(VotingClassifier):
         return votes if self._members_give_codes else np.searchsorted(self.classes_, votes)
 
 
-def combine(models: Sequence[Any]) -> Any:
+class Blend(Committee):
+    """A weighted mean of its members' probabilities."""
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        check_is_fitted(self)
+        pairs = zip(self.weights, self.estimators_, strict=True)
+        return np.sum([weight * shares_of(one, X, self.classes_) for weight, one in pairs], axis=0)
+
+
+def shares_of(model: Any, X: Any, classes: NDArray[Any]) -> NDArray[np.float64]:
+    """A model's probability of each of `classes`, or the nearest thing that it has."""
+    if is_regressor(model):
+        return np.reshape(model.predict(X), (-1, 1))
+    if hasattr(model, "predict_proba"):
+        own = model.predict_proba(X)
+    elif hasattr(model, "decision_function"):
+        margins = model.decision_function(X)
+        own = softmax(
+            np.column_stack([-margins, margins]) if margins.ndim == 1 else margins, axis=1
+        )
+    else:
+        return (np.reshape(model.predict(X), (-1, 1)) == classes).astype(float)
+    shares = np.zeros((len(own), len(classes)))  # Its training rows may have lacked a class.
+    shares[:, np.searchsorted(classes, model.classes_)] = own
+    return shares
+
+
+def combine(models: Sequence[Any], weights: Sequence[float] | None) -> Any:
     if len(models) == 1:
         return models[0]
     named = [(f"member{place}", model) for place, model in enumerate(models, 1)]
     if is_regressor(models[0]):
-        return VotingRegressor(named)
+        return VotingRegressor(named, weights=weights)
+    if weights:
+        return Blend(named, weights=list(weights))
     # Ties go to the side of the better members.
     return Committee(named, weights=[1 + 0.001 / place for place in range(1, len(models) + 1)])

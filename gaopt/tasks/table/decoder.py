@@ -18,7 +18,6 @@ from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.learner import Learner
 from gaopt.tasks.lineup import Lineup
 from gaopt.tasks.table.bagging import Bag
-from gaopt.tasks.table.committee import combine
 from gaopt.tasks.table.encoding import Encode
 from gaopt.tasks.table.pipeline_genes import PIPELINE_GENES
 from gaopt.tasks.table.positions import Selection, follow_selection, narrowed
@@ -100,10 +99,6 @@ class Decoder:
             model = bag(model, n_estimators=recipe.bagging, random_state=self._seed)
         steps.append(("model", model))
         return SampledPipeline(steps, sample=recipe.sample) if recipe.sample else Pipeline(steps)
-
-    def build_vote(self, members: Sequence[Candidate]) -> Any:
-        """The members' vote; for one member, its own pipeline."""
-        return combine([self.build(member) for member in members])
 
     def column_steps(self, candidate: Candidate, recipe: Recipe) -> list[tuple[str, Any]]:
         """The steps that select columns and change their representation."""

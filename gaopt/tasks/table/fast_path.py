@@ -1,7 +1,7 @@
 """Scoring candidates of a compiled learner, without a pipeline."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from typing import Any
 
@@ -12,6 +12,7 @@ from gaopt.datasets.dataset import Dataset, take_rows
 from gaopt.datasets.folds import Fold
 from gaopt.datasets.sparse_tables import as_dense
 from gaopt.registry import resolve
+from gaopt.search.fitting import OutOfFold
 from gaopt.space.candidate import Candidate
 from gaopt.space.features import Columns
 from gaopt.space.space import Params
@@ -33,16 +34,22 @@ class FastPath:
         self._compiled: dict[tuple[str, int], Any] = {}
 
     def tallies(
-        self, candidate: Candidate, recipe: Recipe, variants: Sequence[Params], predictions: Any
+        self, by_fold: Iterable[Candidate], variants: Sequence[Params], kept: OutOfFold
     ) -> Iterator[Floats]:
-        name, scoring = recipe.entrant.name, self.scoring
-        params = {**self.decoder.lineup.defaults[name], **recipe.params}
-        settings = _free_settings(variants, recipe.entrant.learner.free, f"{name}.", params)
-        for index, (_, test) in enumerate(self.folds):
+        """`by_fold` is one candidate for each fold: the same, or the same but for its features."""
+        scoring, before = self.scoring, None
+        for index, (candidate, (_, test)) in enumerate(zip(by_fold, self.folds, strict=True)):
+            if candidate is not before:
+                before, recipe = candidate, self.decoder.recipe(candidate)
+                name, free = recipe.entrant.name, recipe.entrant.learner.free
+                params = {**self.decoder.lineup.defaults[name], **recipe.params}
+                settings = _free_settings(variants, free, f"{name}.", params)
             fold, features = self._fold(index, candidate, recipe)
             predicted = fold.predict(features, params, settings)
-            if predictions is not None:
-                predictions[test] = scoring.classes[predicted[0]]
+            if kept.predictions is not None:
+                kept.predictions[test] = scoring.classes[predicted[0]]
+            if kept.shares is not None:
+                kept.shares.append(fold.predict_proba(features, params, settings[:1])[0])
             if scoring.label_metric is not None:
                 yield scoring.label_metric.tally(self._table.labels[test], predicted)
             else:

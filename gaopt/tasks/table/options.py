@@ -6,6 +6,7 @@ from typing import Any
 
 from gaopt.errors import GaoptError
 from gaopt.options import Options, option
+from gaopt.space.features import WIDE
 
 GENE_SETS = (
     "algorithm",
@@ -34,6 +35,21 @@ class TableOptions(Options):
         metavar="N",
     )
 
+    ensemble: int = option(
+        1,
+        "Make the model a weighted blend of at most N candidates; try 25.",
+        low=1,
+        high=300,
+        metavar="N",
+    )
+    screen: str = option(
+        "auto",
+        f"With {WIDE} features or more, search a ranking and a count in place of a bit for each.",
+        choices=("auto", "off"),
+    )
+
     def check_beside(self, others: Mapping[str, Any]) -> None:
         if self.genes and others["search"] == "features":
             raise GaoptError("A search of features alone takes no further genes.")
+        if self.vote > 1 and self.ensemble > 1:
+            raise GaoptError("A model is either a vote or an ensemble. Give one of the two.")

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 
-from gaopt.errors import GaoptError
+from gaopt.errors import GaoptError, unknown
 from gaopt.options import check_number
 from gaopt.space.genes import Choice, Gene, Ordered, Real, split_feature_gene
 from gaopt.tasks.lineup import TaskGene
+from gaopt.tasks.table.rankings import RANKINGS
 
 PIPELINE_GENES = {
     "train_fraction": TaskGene(1.0),
     "class_cap": TaskGene(1.0),
     "bagging": TaskGene(0),
+    "ranking": TaskGene(None),
+    "keep": TaskGene(None),
     "metric": TaskGene(None, True, lambda learner: "metric" in learner.per_feature),
     "weight": TaskGene(1.0, True, lambda one: one.feels_scale or "weight" in one.per_feature),
     "bins": TaskGene(0, True),
@@ -25,6 +28,11 @@ def check_pipeline_gene(name: str, gene: Gene, numeric: Sequence[bool]) -> None:
         raise GaoptError(f"{name}: features are numbered 1 to {len(numeric)}.")
     if column is not None and kind == ("pool" if numeric[column] else "bins"):
         raise GaoptError(f"{name}: bins are for numeric features, and pools for symbolic ones.")
+    for value in gene.grid() if kind in ("ranking", "keep") else ():
+        if kind == "keep":
+            check_number(name, 0 if value is None else value, 1, whole=True)
+        elif value not in list(RANKINGS):
+            raise unknown("ranking", value, RANKINGS)
     if kind in ("weight", "bins", "pool", "bagging"):
         for value in gene.grid():
             check_number(name, value, 0, whole=kind != "weight")

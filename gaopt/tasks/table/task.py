@@ -24,7 +24,9 @@ from gaopt.datasets.sparse_tables import (
 )
 from gaopt.errors import GaoptError
 from gaopt.options import as_list
-from gaopt.runs.records import Explanation, Identity
+from gaopt.runs.journal import REVISION
+from gaopt.runs.records import Explanation, Identity, Stability
+from gaopt.search.fitting import OutOfFold
 from gaopt.search.methods import GA, Method
 from gaopt.search.quiet import ignoring
 from gaopt.space.candidate import Candidate, Fit
@@ -34,16 +36,16 @@ from gaopt.stats.metrics import MEASURES, ClassReport, Floats, Metric, Tallies, 
 from gaopt.stats.trial import Trial
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.learner import Genes
-from gaopt.tasks.lineup import LEARNER
-from gaopt.tasks.options import Setup, SpaceOptions
-from gaopt.tasks.table.committee import choose_members
+from gaopt.tasks.options import Setup
+from gaopt.tasks.table.committee import choose_members, combine, shares_of
 from gaopt.tasks.table.decoder import Decoder, Recipe
 from gaopt.tasks.table.fast_path import FastPath
 from gaopt.tasks.table.options import TableOptions
 from gaopt.tasks.table.pipeline_genes import PIPELINE_GENES, check_pipeline_gene, gene_set
-from gaopt.tasks.table.positions import columns_read
 from gaopt.tasks.table.scoring import Scoring
+from gaopt.tasks.table.screening import RankingScreen
 from gaopt.tasks.table.timbl_options import timbl_options
+from gaopt.tasks.table.unread import without_unread
 from gaopt.tasks.task import Task
 
 _warm: set[str] = set()  # The fast paths whose kernels this process has loaded.
@@ -102,7 +104,7 @@ class TableTask(Task):
         return [load_dataset(one) if isinstance(one, str) else one for one in sets]
 
     def identity(self) -> Identity:
-        return dict(self.data.digests)  # `genes` shows in the space, and `vote` steers no search.
+        return dict(self.data.digests)  # Its options show in the space, or steer no search.
 
     def to_json(self) -> dict[str, Any]:
         data = self.data
@@ -154,43 +156,51 @@ class TableTask(Task):
             )
         return entrant
 
-    def space(self, method: Method = GA, options: SpaceOptions | None = None) -> Space:
-        """Without the columns that the learners drop. One that cannot follow it is refused."""
-        space = super().space(method, options)
-        features, read = space.features, self._columns_read(space)
-        if features.units and (unread := set(features.forced) - read):
-            name = self.feature_names[min(unread)]
-            raise GaoptError(f"The feature {name!r} is forced, but the pipeline drops it.")
-        shrunk = (tuple(column for column in unit if column in read) for unit in features.units)
-        units = tuple(filter(None, shrunk))
-        forced = tuple(column for column in features.forced if column in read)
-        space.features = replace(features, units=units, forced=forced)
-        if units and (fewer := tuple(sorted(read - set(units[0])))):
-            for name in self.lineup.entrants:
-                values = space.start | ({LEARNER: name} if LEARNER in space.genes else {})
-                params = space.decode([True] * len(units), values).params
-                self.decoder.build(Candidate(fewer, params))
+    def space(self, method: Method = GA, revision: int = REVISION) -> Space:
+        space = self._bitwise_space(method, revision)
+        asked = {"ranking", "keep"} & space.genes.keys()
+        has_own_genes = any(split_feature_gene(name)[1] is not None for name in space.genes)
+        can_screen = self.options.screen == "auto" and not has_own_genes
+        if not method.searches and "keep" not in asked:
+            return space
+        if asked and not (can_screen and (method.is_open_ended or not method.selects)):
+            raise GaoptError(
+                f"The gene {min(asked)} does not go with --screen off, with genes for each "
+                "feature, or with a method that chooses features one by one."
+            )
+        if asked or (can_screen and method.is_open_ended and space.keeps_size):
+            return self._screen.space(space)
         return space
 
-    def _columns_read(self, space: Space) -> set[int]:
-        names, read = self.feature_names, set[int]()
-        for owner, entrant in self.lineup.entrants.items():
-            # A gene that replaces a step, or its choice of columns, may read any of them.
-            defaults = self.lineup.defaults[owner]
-            genes = [gene.removeprefix(f"{owner}.") for gene in space.genes]
-            is_open = any(
-                gene.endswith(("remainder", "transformers", "steps"))
-                or hasattr(defaults.get(gene), "transform")
-                or (gene in defaults and str(defaults[gene]) in ("drop", "passthrough"))
-                for gene in genes
-            )
-            read |= columns_read(None if is_open else entrant.estimator, names, self.data.X)
-        return read or set(range(len(names)))
+    def promising(self, space: Space) -> list[Candidate]:
+        return self._screen.promising(space) if space.screen else []
+
+    def stability(self, candidate: Candidate) -> Stability | None:
+        return self._screen.stability(candidate) if "keep" in candidate.params else None
+
+    def _bitwise_space(self, method: Method, revision: int) -> Space:
+        space = super().space(method, revision)
+        # Revision 1 gave the columns that a pipeline drops their bits too.
+        return space if revision == 1 else without_unread(space, self.decoder, self.data)
+
+    @cached_property
+    def _screen(self) -> RankingScreen:
+        allowed = self._bitwise_space(GA, REVISION).features
+        return RankingScreen(self.data, self.folds, allowed, self._is_quantity)
+
+    @property
+    def _is_quantity(self) -> bool:
+        return bool(is_regressor(next(iter(self.lineup.entrants.values())).estimator))
+
+    def _in_fold(self, candidate: Candidate, fold: int) -> Candidate:
+        if "keep" not in candidate.params:
+            return candidate
+        return Candidate(self._screen.features(candidate.params, fold), candidate.params)
 
     def added_genes(self, method: Method) -> Genes:
         entrants, added = list(self.lineup.entrants.values()), dict[str, Gene]()
         for kind in self.options.genes:
-            genes = gene_set(kind, self.data.numeric, not is_regressor(entrants[0].estimator))
+            genes = gene_set(kind, self.data.numeric, not self._is_quantity)
             genes = {name: gene for name, gene in genes.items() if self.lineup.affected_by(name)}
             for entrant in entrants:
                 own = entrant.learner.gene_sets.get(kind, {})
@@ -229,20 +239,23 @@ class TableTask(Task):
         return self._scoring.metric
 
     def fold_tallies(
-        self, candidate: Candidate, variants: Sequence[Params], predictions: Any
+        self, candidate: Candidate, variants: Sequence[Params], kept: OutOfFold
     ) -> Iterator[Floats]:
-        recipe = self.decoder.recipe(candidate)
-        if self._is_fast(recipe):
-            yield from self._fast_path.tallies(candidate, recipe, variants, predictions)
+        by_fold = (self._in_fold(candidate, fold) for fold in range(len(self.folds)))
+        if self.is_compiled(candidate):
+            yield from self._fast_path.tallies(by_fold, variants, kept)
             return
         X, y = self.data.X, self.data.y
-        for train, test in self.folds:
+        for own, (train, test) in zip(by_fold, self.folds, strict=True):
             # Bad settings are what a search is there to meet.
             with sklearn.config_context(**self._sklearn_config), ignoring(Warning):
-                model = self.decoder.build(candidate).fit(take_rows(X, train), y[train])
-                if predictions is not None:
-                    predictions[test] = model.predict(take_rows(X, test))
-                tally = self._scoring.tally_model(model, take_rows(X, test), y[test])
+                model, rows = self.decoder.build(own), take_rows(X, test)
+                model.fit(take_rows(X, train), y[train])
+                if kept.predictions is not None:
+                    kept.predictions[test] = model.predict(rows)
+                if kept.shares is not None:
+                    kept.shares.append(shares_of(model, rows, self._scoring.classes))
+                tally = self._scoring.tally_model(model, rows, y[test])
             yield tally[np.newaxis]
 
     def is_compiled(self, candidate: Candidate) -> bool:
@@ -259,8 +272,19 @@ class TableTask(Task):
     def members(self, fits: Sequence[Fit]) -> list[Candidate]:
         return choose_members(fits, self.options.vote)
 
-    def train_together(self, members: Sequence[Candidate]) -> Any:
-        return self.decoder.build_vote(members).fit(self.data.X, self.data.y)
+    @property
+    def ensemble_size(self) -> int:
+        return self.options.ensemble
+
+    def true_shares(self) -> Any:
+        y = self.data.y[np.concatenate([test for _, test in self.folds]), np.newaxis]
+        return (y if self._is_quantity else y == self._scoring.classes).astype(np.float32)
+
+    def train_together(
+        self, members: Sequence[Candidate], weights: Sequence[float] | None = None
+    ) -> Any:
+        models = [self.decoder.build(member) for member in members]
+        return combine(models, weights).fit(self.data.X, self.data.y)
 
     def test(self, model: Any, data: Dataset) -> Trial:
         scoring = self._scoring_with(data)

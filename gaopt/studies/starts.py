@@ -1,0 +1,88 @@
+"""Known good candidates, from a file, a run or Python, as members of a search's space."""
+
+import json
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from gaopt.datasets.units import Data
+from gaopt.errors import GaoptError, unknown
+from gaopt.options import as_list
+from gaopt.runs.folder import RunFolder
+from gaopt.runs.journal import NAME, Journal
+from gaopt.space.candidate import Candidate
+from gaopt.space.features import parse_features
+from gaopt.space.space import Space
+
+
+def read_starts(given: Any, space: Space, names: Sequence[str]) -> list[Candidate]:
+    """`given` is a JSON file, a run or its folder, or a list of `{"features", "params"}` dicts."""
+    given = getattr(given, "folder", given)
+    is_stored = isinstance(given, str | PathLike)
+    try:
+        records = _stored(Path(given)) if is_stored else as_list(given)
+        if not records:
+            raise GaoptError("it holds no candidate.")
+        return [_in_space(record, space, names, first=int(is_stored)) for record in records]
+    except GaoptError as error:
+        raise GaoptError(f"start{f' {given}' * is_stored}: {error}") from error
+
+
+def _stored(path: Path) -> list[Any]:
+    if path.is_dir():
+        run = RunFolder(path)
+        if run.kind != "search" or not run.result:
+            raise GaoptError("only a finished search has a winner to start from.")
+        content = run.result
+    else:
+        try:
+            content = json.loads(path.read_bytes())
+        except (OSError, ValueError, RecursionError) as error:
+            raise GaoptError(f"it is no JSON file that can be read: {error}.") from error
+    if isinstance(content, dict) and "feature_names" in content:  # A result, perhaps of other data.
+        found = [content, *content.get("ensemble", []), *content.get("front", [])]
+        return [{"features": one["feature_names"], "params": one["params"]} for one in found]
+    return content if isinstance(content, list) else [content]
+
+
+def _in_space(record: Any, space: Space, names: Sequence[str], first: int) -> Candidate:
+    """`first` is the number of the first feature: files count from 1, and Python from 0."""
+    is_record = isinstance(record, Mapping) and record.keys() <= {"features", "params"}
+    if not is_record or not isinstance(params := record.get("params", {}), Mapping):
+        raise GaoptError('a candidate is written {"features": [...], "params": {...}}.')
+    params = dict(space.restore(Candidate((), params)).params)
+    for name, value in params.items():
+        if name not in space.genes:
+            raise unknown("gene", name, space.genes)
+        if space.genes[name].nearest(value) != value:
+            raise GaoptError(f"{name}={value!r} is not among the values of {space.genes[name]}.")
+    values = space.start | {name: space.genes[name].nearest(params[name]) for name in params}
+    wanted = space.features.columns([True] * len(space.features.units))
+    if "features" in record and not space.screens(params):  # Or else its genes choose them.
+        items = [f - first if type(f) is int else f for f in as_list(record["features"])]
+        if first and any(type(item) is int and not 0 <= item < len(names) for item in items):
+            raise GaoptError(f"features are numbered 1 to {len(names)}.")
+        wanted = parse_features(items, names)
+    bits = space.encode(Candidate(wanted))[0]
+    if space.features.columns(bits) != wanted or not space.features.allows(bits):
+        advice = " A screened table has no bit for each; see --screen off." * bool(space.screen)
+        raise GaoptError(f"this search cannot choose those features.{advice}")
+    return space.decode(bits, values)
+
+
+def start_warnings(given: Any, searched: Data | None) -> list[str]:
+    """A run's winner knows the units that it was chosen on. Only the same ones are sure to be safe.
+
+    `searched` is None where each outer fold has its own.
+    """
+    folder = getattr(given, "folder", given)
+    if not isinstance(folder, str | PathLike) or not Path(folder, NAME).is_file():
+        return []
+    theirs = Journal(Path(folder, NAME)).header["identity"].get("data")
+    if searched is not None and theirs == searched.digests["data"]:
+        return []
+    return [
+        f"The run in {folder} searched other data than this one. If it may have seen this run's "
+        "test data, the test score is too high."
+    ]

@@ -1,0 +1,94 @@
+"""Choosing among many columns with two genes: a ranking, and how many of its first to keep.
+
+Each fold ranks the columns on its own training rows. A ranking of all rows would have seen the
+fold's test rows, and flatter the score.
+"""
+
+import threading
+from collections.abc import Mapping, Sequence
+from itertools import combinations, product
+from typing import Any
+
+import numpy as np
+
+from gaopt.datasets.dataset import Dataset, take_rows
+from gaopt.datasets.folds import Fold
+from gaopt.datasets.units import Positions
+from gaopt.runs.records import Stability
+from gaopt.search.workers import one_thread
+from gaopt.space.candidate import Candidate
+from gaopt.space.features import Columns, FeatureSpace
+from gaopt.space.genes import Choice, Gene, Ordered
+from gaopt.space.space import Space
+from gaopt.tasks.table.rankings import RANKINGS, Signals
+
+GROWTH = 4 / 3  # From one count to the next.
+COLUMNS_FOR_A_ROW = 10
+QUANTILES = 4  # The rankings take a quantity as so many classes.
+_ranking = threading.Lock()
+
+
+class RankingScreen:
+    def __init__(
+        self, data: Dataset, folds: Sequence[Fold], allowed: FeatureSpace, is_quantity: bool
+    ) -> None:
+        self._data, self._folds, self.allowed = data, folds, allowed
+        self._is_quantity = is_quantity
+        self._all = allowed.columns([True] * len(allowed.units))
+        self._orders: dict[tuple[str, int | None], Positions] = {}
+
+    def space(self, bitwise: Space) -> Space:
+        """`bitwise` with the two genes for its bits. The user may have given either."""
+        least, most = self.allowed.fewest, min(self.allowed.cap or len(self._all), len(self._all))
+        steps = np.geomspace(least, most, 1 + int(np.log(most / least) / np.log(GROWTH)))
+        counts = sorted({*steps.round().astype(int).tolist(), most})
+        # With far fewer rows than columns, the other rankings could win only by luck.
+        is_short = len(self._data) * COLUMNS_FOR_A_ROW < len(self._all)
+        rankings = list(RANKINGS)[:1] if is_short else list(RANKINGS)
+        genes: dict[str, Gene] = {"ranking": Choice(rankings), "keep": Ordered(counts)}
+        if "keep" not in bitwise.genes and len(counts) > 1:  # Keeping all needs no ranking.
+            genes["ranking"].when["keep"] = tuple(n for n in counts if n < len(self._all))
+        start = bitwise.start | {"keep": bitwise.start.get("keep", most)}
+        features = FeatureSpace((), self._all)
+        return Space(features, {**genes, **bitwise.genes}, start, bitwise.free, self)
+
+    def promising(self, space: Space) -> list[Candidate]:
+        """Each ranking with few, some and many columns, as a wrong count hides a good one."""
+        counts = np.array(space.genes["keep"].grid())
+        nearest = (int(counts[np.abs(np.log(counts / wanted)).argmin()]) for wanted in (8, 2, 32))
+        settings = product(dict.fromkeys(nearest), space.genes["ranking"].grid())
+        return [space.decode([], space.start | {"keep": n, "ranking": by}) for n, by in settings]
+
+    def applies(self, params: Mapping[str, Any]) -> bool:
+        return "keep" in params
+
+    def features(self, params: Mapping[str, Any], fold: int | None = None) -> Columns:
+        """The columns that a fold keeps; without one, those that the final model keeps."""
+        if params["keep"] >= len(self._all) and not self.allowed.cap:
+            return self._all
+        key = params.get("ranking", next(iter(RANKINGS))), fold
+        if key not in self._orders:
+            with _ranking:  # Two threads would each make it.
+                if key not in self._orders:
+                    self._orders[key] = self._rank(*key)
+        return self.allowed.first(self._orders[key].tolist(), params["keep"])
+
+    def stability(self, candidate: Candidate) -> Stability:
+        kept = [{*self.features(candidate.params, fold)} for fold in range(len(self._folds))]
+        shared = [len(a & b) / max(len(a), len(b)) for a, b in combinations(kept, 2)]
+        return {
+            "overlap": float(np.mean(shared or 1.0)),
+            "by_chance": len(candidate.features) / len(self._data.feature_names),
+            "folds": [sum(column in each for each in kept) for column in candidate.features],
+        }
+
+    def _rank(self, ranking: str, fold: int | None) -> Positions:
+        data = self._data
+        rows = np.arange(len(data)) if fold is None else self._folds[fold][0]
+        y = data.y[rows]
+        if self._is_quantity:
+            y = np.searchsorted(np.quantile(y, np.arange(1, QUANTILES) / QUANTILES), y)
+        with one_thread():  # Last bits, and so ties, must not depend on the number of cores.
+            signals = Signals(take_rows(data.X, rows), data.numeric)
+            merit = RANKINGS[ranking](signals, np.unique(y, return_inverse=True)[1])
+        return np.argsort(-merit, kind="stable")
