@@ -6,6 +6,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from scipy import stats
+
 ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / "runs" / "experiments"
 SENSE_SETS = ("wsd-line", "wsd-little", "wsd-make", "wsd-then", "wsd-time")
@@ -24,6 +27,12 @@ def remembered(path: Path, compute: Callable[[], Any]) -> Any:
 def markdown(header: Sequence[str], rows: Sequence[Sequence[str]], labels: int = 1) -> str:
     rule = ["---"] * labels + ["--:"] * (len(header) - labels)
     return "\n".join("| " + " | ".join(row) + " |" for row in (header, rule, *rows))
+
+
+def with_t_interval(values: np.ndarray, form: str) -> str:
+    """Their mean, and its 95% interval."""
+    mean, reach = values.mean(), stats.sem(values) * stats.t.ppf(0.975, len(values) - 1)
+    return f"{mean:{form}} ({mean - reach:{form}} to {mean + reach:{form}})"
 
 
 def publish(page: Path, name: str, text: str) -> None:

@@ -1,0 +1,1 @@
+"""Does the search find better models than simple methods do?"""

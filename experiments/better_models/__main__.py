@@ -1,0 +1,37 @@
+"""python -m experiments.better_models [senses] [wide] [slow]; the same command resumes."""
+
+import re
+from functools import partial
+
+import click
+from joblib import Parallel, delayed
+
+from experiments.better_models import senses, slow, wide
+from experiments.results import ROOT, WORK, publish, remembered
+
+PARTS = {"senses": senses, "wide": wide, "slow": slow}
+PAGE = ROOT / "docs" / "genetic-search.md"
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option("--develop", is_flag=True, help="Use the other problems, and leave the manual alone.")
+@click.option("--seeds", default=3)
+@click.option("--jobs", default=-1)
+def main(parts: tuple[str, ...], develop: bool, seeds: int, jobs: int) -> None:
+    stage = "develop" if develop else "report"
+    for name in parts or PARTS:
+        part, folder = PARTS[name], WORK / "better-models" / stage / name
+        cells = [(*cell, seed) for seed in range(seeds) for cell in part.cells(stage)]
+        paths = (folder / (re.sub(r"\W+", "-", str(cell)).strip("-") + ".json") for cell in cells)
+        results = Parallel(jobs, batch_size=1)(
+            delayed(remembered)(path, partial(part.run, *cell))
+            for path, cell in zip(paths, cells, strict=True)
+        )
+        if cells:
+            text = part.table(dict(zip(cells, results, strict=True)))
+            print(text) if develop else publish(PAGE, name, text)
+
+
+if __name__ == "__main__":
+    main()
