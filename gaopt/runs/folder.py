@@ -26,12 +26,17 @@ def safe_name(text: str) -> str:
 
 def _default_folder(label: str, header_at: HeaderAt, revision: int | None) -> Path:
     """A folder that the same search finds again, and that no other search gets."""
-    folders = {
-        each: Path("runs") / f"{safe_name(label)}-{digest(header_at(each)[0])[:6]}"
-        for each in ([revision] if revision else range(journal.REVISION, 0, -1))
-    }
+
+    def folder_at(each: int) -> Path:
+        return Path("runs") / f"{safe_name(label)}-{digest(header_at(each)[0])[:6]}"
+
+    latest = revision or journal.REVISION
+    folders = {latest: folder_at(latest)}
+    for each in () if revision else range(latest - 1, 0, -1):
+        with suppress(GaoptError):  # A revision that refuses these options began no such run.
+            folders[each] = folder_at(each)
     begun = (path for each, path in folders.items() if journal.revision_in(path) == each)
-    return next(begun, folders[revision or journal.REVISION])
+    return next(begun, folders[latest])
 
 
 @contextmanager

@@ -21,7 +21,7 @@ def read_starts(given: Any, space: Space, names: Sequence[str]) -> list[Candidat
     given = getattr(given, "folder", given)
     is_stored = isinstance(given, str | PathLike)
     try:
-        records = _stored(Path(given)) if is_stored else as_list(given)
+        records = _stored(Path(given), space) if is_stored else as_list(given)
         if not records:
             raise GaoptError("it holds no candidate.")
         return [_in_space(record, space, names, first=int(is_stored)) for record in records]
@@ -29,7 +29,7 @@ def read_starts(given: Any, space: Space, names: Sequence[str]) -> list[Candidat
         raise GaoptError(f"start{f' {given}' * is_stored}: {error}") from error
 
 
-def _stored(path: Path) -> list[Any]:
+def _stored(path: Path, space: Space) -> list[Any]:
     if path.is_dir():
         run = RunFolder(path)
         if run.kind != "search" or not run.result:
@@ -42,7 +42,15 @@ def _stored(path: Path) -> list[Any]:
             raise GaoptError(f"it is no JSON file that can be read: {error}.") from error
     if isinstance(content, dict) and "feature_names" in content:  # A result, perhaps of other data.
         found = [content, *content.get("ensemble", []), *content.get("front", [])]
-        return [{"features": one["feature_names"], "params": one["params"]} for one in found]
+        # Where this search has bits, a screened winner's features stand in for its two genes.
+        spent = ("ranking", "keep") if content.get("stability") and not space.screen else ()
+        return [
+            {
+                "features": one["feature_names"],
+                "params": {name: v for name, v in one["params"].items() if name not in spent},
+            }
+            for one in found
+        ]
     return content if isinstance(content, list) else [content]
 
 

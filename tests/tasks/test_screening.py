@@ -176,3 +176,10 @@ def test_without_screening_subsets_start_at_any_size_and_mutation_keeps_it():
     bits = [column < 10 for column in range(1000)]
     changed = np.array([space.mutate(bits, space.start, rng)[0] for _ in range(300)]) != bits
     assert changed[:, :10].sum() == pytest.approx(changed[:, 10:].sum(), rel=0.3)
+
+
+@pytest.mark.parametrize("options", ["", "--screen off"])
+def test_a_screened_run_starts_another(gaopt, wide, options):
+    line = f"evolve {wide} --learner tree --json"
+    won = gaopt(f"{line} --budget 4 --out run").json
+    assert gaopt(f"{line} --budget 1 --start run {options}").json["features"] == won["features"]
