@@ -183,3 +183,15 @@ def test_a_screened_run_starts_another(gaopt, wide, options):
     line = f"evolve {wide} --learner tree --json"
     won = gaopt(f"{line} --budget 4 --out run").json
     assert gaopt(f"{line} --budget 1 --start run {options}").json["features"] == won["features"]
+
+
+class Keeper(GaussianNB):
+    def __init__(self, keep=1.0, ranking="mine"):
+        super().__init__()
+        self.keep, self.ranking = keep, ranking
+
+
+@pytest.mark.parametrize("genes", [{"keep": [0.25, 0.5]}, {"ranking": ["a", "b"]}])
+def test_a_learners_own_keep_and_ranking_stay_its_own(genes):
+    search = GeneticSearchCV(Keeper(), genes, cv=2, budget=2, random_state=0).fit(*shifted())
+    assert search.best_params_.keys() == genes.keys() and search.get_support().all()

@@ -48,6 +48,7 @@ from gaopt.tasks.table.timbl_options import timbl_options
 from gaopt.tasks.table.unread import without_unread
 from gaopt.tasks.task import Task
 
+SCREEN_GENES = {"ranking", "keep"}
 _warm: set[str] = set()  # The fast paths whose kernels this process has loaded.
 
 
@@ -158,7 +159,9 @@ class TableTask(Task):
 
     def space(self, method: Method = GA, revision: int = REVISION) -> Space:
         space = self._bitwise_space(method, revision)
-        asked = {"ranking", "keep"} & space.genes.keys()
+        if self._learner_has_screen_names:
+            return space
+        asked = SCREEN_GENES & space.genes.keys()
         has_own_genes = any(split_feature_gene(name)[1] is not None for name in space.genes)
         can_screen = self.options.screen == "auto" and not has_own_genes
         if not method.searches and "keep" not in asked:
@@ -176,7 +179,15 @@ class TableTask(Task):
         return self._screen.promising(space) if space.screen else []
 
     def stability(self, candidate: Candidate) -> Stability | None:
-        return self._screen.stability(candidate) if "keep" in candidate.params else None
+        return self._screen.stability(candidate) if self._is_screened(candidate) else None
+
+    @cached_property
+    def _learner_has_screen_names(self) -> bool:
+        """Then they mean the learner's own parameters, and the features keep their bits."""
+        return any(SCREEN_GENES & own.keys() for own in self.lineup.defaults.values())
+
+    def _is_screened(self, candidate: Candidate) -> bool:
+        return "keep" in candidate.params and not self._learner_has_screen_names
 
     def _bitwise_space(self, method: Method, revision: int) -> Space:
         space = super().space(method, revision)
@@ -193,7 +204,7 @@ class TableTask(Task):
         return bool(is_regressor(next(iter(self.lineup.entrants.values())).estimator))
 
     def _in_fold(self, candidate: Candidate, fold: int) -> Candidate:
-        if "keep" not in candidate.params:
+        if not self._is_screened(candidate):
             return candidate
         return Candidate(self._screen.features(candidate.params, fold), candidate.params)
 
