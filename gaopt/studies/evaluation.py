@@ -1,6 +1,7 @@
 """Scoring one choice of features and parameters, without a search."""
 
 import time
+from itertools import chain
 from typing import TypedDict
 
 import numpy as np
@@ -52,6 +53,10 @@ def evaluate_candidate(
         )
     space = task.space(UNTUNED)
     chosen = space.decode([], space.start).features
+    if not space.screen and "ranking" in space.genes.keys() - {
+        *chain(*task.lineup.defaults.values())
+    }:
+        raise GaoptError("--set ranking needs --set keep, the number of features to take.")
     if space.screen and columns not in (None, chosen):
         raise GaoptError("--set keep chooses other features than --features. Give one of the two.")
     candidate = Candidate(columns := columns or chosen, space.start)

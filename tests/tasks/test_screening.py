@@ -160,6 +160,11 @@ def test_a_run_that_began_with_bits_is_found_again_and_keeps_them(gaopt, wide):
     [
         ("evolve --set keep=3 --screen off", "does not go with"),
         ("baseline --method forward --set keep=3", "does not go with"),
+        ("evolve --set keep=3 --search params", "does not go with"),
+        ("evolve --set keep=151", "from 1 to 150"),
+        ("evolve --set keep=9 --max-features 5", "from 1 to 5"),
+        ("evolve --set keep=2 --force 1-3", "from 3 to 150"),
+        ("evaluate --set ranking=relief", "needs --set keep"),
         ("evolve --set keep=0", "keep must be"),
         ("evolve --set ranking=relif", "Did you mean 'relief'"),
         ("evaluate --set keep=2 --features 1,2", "other features"),

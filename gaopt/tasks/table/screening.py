@@ -14,6 +14,7 @@ import numpy as np
 from gaopt.datasets.dataset import Dataset, take_rows
 from gaopt.datasets.folds import Fold
 from gaopt.datasets.units import Positions
+from gaopt.errors import GaoptError
 from gaopt.runs.records import Stability
 from gaopt.search.workers import one_thread
 from gaopt.space.candidate import Candidate
@@ -40,6 +41,10 @@ class RankingScreen:
     def space(self, bitwise: Space) -> Space:
         """`bitwise` with the two genes for its bits. The user may have given either."""
         least, most = self.allowed.fewest, min(self.allowed.cap or len(self._all), len(self._all))
+        if (given := bitwise.genes.get("keep")) and not any(
+            least <= n <= most for n in given.grid()
+        ):
+            raise GaoptError(f"keep must be from {least} to {most}, as the features allow.")
         steps = np.geomspace(least, most, 1 + int(np.log(most / least) / np.log(GROWTH)))
         counts = sorted({*steps.round().astype(int).tolist(), most})
         # With far fewer rows than columns, the other rankings could win only by luck.

@@ -166,10 +166,11 @@ class TableTask(Task):
         can_screen = self.options.screen == "auto" and not has_own_genes
         if not method.searches and "keep" not in asked:
             return space
+        can_screen = can_screen and self.wanted.search != "params"
         if asked and not (can_screen and (method.is_open_ended or not method.selects)):
             raise GaoptError(
-                f"The gene {min(asked)} does not go with --screen off, with genes for each "
-                "feature, or with a method that chooses features one by one."
+                f"The gene {min(asked)} does not go with --screen off, with --search params, "
+                "with genes for each feature, or with a method that chooses features one by one."
             )
         if asked or (can_screen and method.is_open_ended and space.keeps_size):
             return self._screen.space(space)
