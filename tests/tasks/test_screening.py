@@ -2,8 +2,10 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse, stats
+from sklearn.compose import make_column_transformer
 from sklearn.feature_selection import SelectKBest, f_classif
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import cross_val_score
@@ -200,3 +202,11 @@ class Keeper(GaussianNB):
 def test_a_learners_own_keep_and_ranking_stay_its_own(genes):
     search = GeneticSearchCV(Keeper(), genes, cv=2, budget=2, random_state=0).fit(*shifted())
     assert search.best_params_.keys() == genes.keys() and search.get_support().all()
+
+
+def test_a_column_of_lists_does_not_stop_the_screening():
+    X, y = shifted()
+    frame = pd.DataFrame(X).rename(columns=str).assign(tags=[["a"]] * len(y))
+    model = make_pipeline(make_column_transformer(("passthrough", list(frame)[:-1])), GaussianNB())
+    search = GeneticSearchCV(model, {}, cv=2, budget=2, max_features=2).fit(frame, y)
+    assert search.get_support(indices=True).tolist() == [7, 70]

@@ -1,7 +1,7 @@
 """Ways to rank a table's columns without a learner. All take numbers, symbols and sparse input."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -55,7 +55,9 @@ def _standardised(cells: Any) -> NDArray[np.float32]:
 
 
 def _indicators(cells: NDArray[Any]) -> Any:
-    values = [None if value != value else value for value in cells.tolist()]
+    # A user's pipeline may read, or drop, cells such as lists.
+    values = [cell if isinstance(cell, Hashable) else repr(cell) for cell in cells.tolist()]
+    values = [None if value != value else value for value in values]
     common = [value for value, count in Counter(values).most_common(MOST_VALUES) if count > 1]
     code_of = {value: code for code, value in enumerate(common)}
     codes = [code_of.get(value, len(common)) for value in values]
