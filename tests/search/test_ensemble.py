@@ -6,12 +6,15 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_diabetes, load_iris
 from sklearn.model_selection import ShuffleSplit, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
 
 from gaopt import GeneticSearchCV, GreedySearchCV, compare, load_run
 from gaopt.extend import Candidate, Fit, make_task
 from gaopt.search import blending
 from gaopt.search.loop import Search
+from gaopt.tasks.table.committee import shares_of
 from tests.tables import as_dataset, symbolic_rows
 from tests.troublemakers import Troublemaker
 
@@ -131,3 +134,10 @@ def test_regressors_blend_on_folds_that_overlap(kind):
     )
     assert blend.best_params_ == single.best_params_ and len(blend.best_estimator_.weights) > 1
     assert blend.score(X[250:], y[250:]) > single.score(X[250:], y[250:])
+
+
+@pytest.mark.parametrize("classes", [3, 4])
+def test_margins_between_pairs_of_classes_are_not_taken_for_the_classes(classes):
+    y = np.arange(40) % classes
+    model = make_pipeline(SVC(decision_function_shape="ovo")).fit(X := np.eye(classes)[y], y)
+    assert shares_of(model, X, model.classes_).argmax(axis=1).tolist() == y.tolist()

@@ -83,7 +83,7 @@ def shares_of(model: Any, X: Any, classes: NDArray[Any]) -> NDArray[np.float64]:
         return np.reshape(model.predict(X), (-1, 1))
     if hasattr(model, "predict_proba"):
         own = model.predict_proba(X)
-    elif hasattr(model, "decision_function"):
+    elif hasattr(model, "decision_function") and not _has_pairwise_margins(model):
         margins = model.decision_function(X)
         own = softmax(
             np.column_stack([-margins, margins]) if margins.ndim == 1 else margins, axis=1
@@ -93,6 +93,11 @@ def shares_of(model: Any, X: Any, classes: NDArray[Any]) -> NDArray[np.float64]:
     shares = np.zeros((len(own), len(classes)))  # Its training rows may have lacked a class.
     shares[:, np.searchsorted(classes, model.classes_)] = own
     return shares
+
+
+def _has_pairwise_margins(model: Any) -> bool:
+    shapes = (v for k, v in model.get_params().items() if k.endswith("decision_function_shape"))
+    return len(model.classes_) > 2 and "ovo" in shapes
 
 
 def combine(models: Sequence[Any], weights: Sequence[float] | None) -> Any:
