@@ -48,6 +48,7 @@ def _verdict(result: TuningResult) -> Iterator[str]:
         others = [
             f"{shown(score)} for the {name}" for name, score, _ in baselines if score is not None
         ]
+        others = [", ".join(others[:-1]), others[-1]] if len(others) > 2 else others
         beside = f", beside {' and '.join(others)}" if others else ""
         yield (
             f"On {result['test_rows']:,} {tested_units(result)}, the chosen model's {scoring} is "
@@ -75,8 +76,9 @@ def _sections(result: TuningResult) -> Iterator[Section]:
     if result.get("ensemble"):
         caption = "The model is the weighted mean of their probabilities"
         yield Section("Ensemble", [Exhibit("ensemble", caption, members_table(result))])
-    if stability := result.get("stability"):
-        kept = sorted(zip(stability["folds"], result["feature_names"], strict=False), reverse=True)
+    if (stability := result.get("stability")) and result["n_features"] < result["n_features_in"]:
+        pairs = zip(stability["folds"], result["feature_names"], strict=False)
+        kept = sorted(pairs, key=lambda pair: -pair[0])
         table = TextTable(("feature", "folds"), [(name, str(n)) for n, name in kept[:MAX_FEATURES]])
         caption = f"How many of the {result['folds']} folds keep each chosen feature"
         caption += f" (the first {MAX_FEATURES})" * (len(kept) > MAX_FEATURES)

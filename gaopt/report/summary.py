@@ -1,6 +1,7 @@
 """A run's result in words."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from gaopt.report.text import TextTable, show_list, show_params
 from gaopt.runs.records import Interval, TuningResult, floor_of, tested_units, unit_of
@@ -50,7 +51,9 @@ def run_facts(result: TuningResult) -> dict[str, str]:
 
 def _team(result: TuningResult) -> str | None:
     if members := result.get("ensemble"):
-        return f"a blend of {counted(len(members), 'candidate')}; above is the best single one"
+        if len(members) == 1:
+            return "the one member below, as no blend did better; above is the best search score"
+        return f"a blend of {len(members)} candidates; above is the best single one"
     others = result["voters"] - 1
     return f"a vote of this candidate and {others} others" if others else None
 
@@ -58,6 +61,8 @@ def _team(result: TuningResult) -> str | None:
 def _stability(result: TuningResult) -> str | None:
     if not (stability := result.get("stability")):
         return None
+    if result["n_features"] == result["n_features_in"]:
+        return None  # Nothing was selected.
     always = stability["folds"].count(result["folds"])
     return (
         f"every fold also keeps {always} of these {result['n_features']} features; two folds share "
@@ -66,16 +71,22 @@ def _stability(result: TuningResult) -> str | None:
 
 
 def members_table(result: TuningResult) -> TextTable:
+    def changes(params: Mapping[str, Any]) -> str:
+        changed = {name: v for name, v in params.items() if result["params"].get(name, ()) != v}
+        return show_params(changed) if changed else "none"
+
     rows = [
         (
             f"{member['weight']:.2f}",
             show_score(member["search_score"], result["scoring"]),
-            show_params(member["params"]),
+            changes(member["params"]),
             show_list([str(number) for number in member["features"]]),
         )
         for member in result.get("ensemble", [])
     ]
-    return TextTable(("weight", "search score", "parameters", "features"), rows, labels=4)
+    return TextTable(
+        ("weight", "search score", "parameters unlike the best's", "features"), rows, labels=4
+    )
 
 
 def held_out_scores(result: TuningResult) -> list[tuple[str, float | None, Interval]]:

@@ -117,6 +117,8 @@ def test_the_summary_and_the_page_list_the_members(gaopt, reports, table):
     members = load_run("run").result["ensemble"]
     assert "best single candidate" in out and f"a blend of {len(members)} candidates" in out
     assert len(Path("run/tables/ensemble.csv").read_text().splitlines()) == 1 + len(members)
+    assert "algorithm=" not in out.partition("Members of the blend")[2]  # All have the same.
+    assert "for the best single candidate, " in Path("run/report.html").read_text()
     assert json.loads(Path("run/model.json").read_text())["version"] == 2
 
 
@@ -141,3 +143,8 @@ def test_margins_between_pairs_of_classes_are_not_taken_for_the_classes(classes)
     y = np.arange(40) % classes
     model = make_pipeline(SVC(decision_function_shape="ovo")).fit(X := np.eye(classes)[y], y)
     assert shares_of(model, X, model.classes_).argmax(axis=1).tolist() == y.tolist()
+
+
+def test_one_member_is_not_called_a_blend(gaopt, table):
+    out = gaopt("baseline --method default --data rows.txt --learner tree --ensemble 3").out
+    assert "the one member below" in out

@@ -210,3 +210,8 @@ def test_a_column_of_lists_does_not_stop_the_screening():
     model = make_pipeline(make_column_transformer(("passthrough", list(frame)[:-1])), GaussianNB())
     search = GeneticSearchCV(model, {}, cv=2, budget=2, max_features=2).fit(frame, y)
     assert search.get_support(indices=True).tolist() == [7, 70]
+
+
+def test_keeping_every_feature_says_nothing_of_stability(gaopt, wide):
+    out = gaopt(f"evolve {wide} --learner tree --budget 1 --set keep=150").out
+    assert "150 of 150" in out and "Stability" not in out
