@@ -69,7 +69,8 @@ class Library(Observer):
             del self._fits[dropped]
             self._shares.pop(dropped, None)
             if self._store and is_new:
-                (self._store / f"{dropped}.npy").unlink(missing_ok=True)
+                with suppress(OSError):
+                    (self._store / f"{dropped}.npy").unlink()
         if shares is not None and key in self._fits:
             self._shares[key] = shares
             self._save(key, shares)
@@ -103,7 +104,7 @@ class Library(Observer):
             if self._store:
                 shares = np.lib.format.open_memmap(refuse_link(self._store / f"{key}.npy"), "r")
                 if (shares.shape, shares.dtype) == (self._truth.shape, self._truth.dtype):
-                    return np.array(shares)
+                    return np.array(shares) if _is_sound(shares) else None
         return None
 
 

@@ -148,3 +148,17 @@ def test_margins_between_pairs_of_classes_are_not_taken_for_the_classes(classes)
 def test_one_member_is_not_called_a_blend(gaopt, table):
     out = gaopt("baseline --method default --data rows.txt --learner tree --ensemble 3").out
     assert "the one member below" in out
+
+
+@pytest.mark.parametrize("junk", ["not numbers", "a file for the folder"])
+def test_junk_among_the_probabilities_only_costs_fits(gaopt, table, monkeypatch, junk):
+    monkeypatch.setattr(blending, "MOST_CANDIDATES", 5)
+    line, store = f"{LINE} --learner tree --jobs 1 --out", Path("run/probabilities-1")
+    wanted = gaopt(f"{line} whole").json["ensemble"]
+    gaopt(f"{line} run --budget 10")
+    for path in store.iterdir():
+        np.save(path, np.load(path) * np.nan)
+    if junk == "a file for the folder":
+        shutil.rmtree(store)
+        store.touch()
+    assert gaopt(f"{line} run").json["ensemble"] == wanted
