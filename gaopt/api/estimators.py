@@ -23,7 +23,7 @@ from gaopt.datasets.dataset import Dataset, as_cells, is_frame, numeric_columns,
 from gaopt.datasets.folds import Fold, make_folds
 from gaopt.datasets.python_checks import check_classes
 from gaopt.datasets.sparse_tables import is_sparse
-from gaopt.errors import unknown
+from gaopt.errors import GaoptError, unknown
 from gaopt.options import as_list
 from gaopt.report.progress import Meter, SearchProgress
 from gaopt.search.loop import INTERRUPTED, Observer, Search
@@ -82,6 +82,8 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         declared = {name: given[name] for name in given.keys() & RunOptions().values.keys()}
         ours = {"learner": entrants, "scoring": self._scoring(), "jobs": given["n_jobs"]}
         options = RunOptions(**declared | ours | {"seed": int(seed)})
+        if callable(given["refit"]) and options.values["ensemble"] > 1:
+            raise GaoptError("A function for refit picks one candidate, so it takes no ensemble.")
         searcher = Searcher(data, options, self._folds(data, given["cv"], int(seed)))
         search = self._search(searcher, given["callbacks"], given["verbose"])
         self._keep(search, searcher, given["refit"])

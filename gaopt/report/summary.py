@@ -54,6 +54,8 @@ def _team(result: TuningResult) -> str | None:
         if len(members) == 1:
             return "the one member below, as no blend did better; above is the best search score"
         return f"a blend of {len(members)} candidates; above is the best single one"
+    if result["stopped"] == "interrupted" and result["voters"] == 1:
+        return "the best single candidate so far"  # Even if an ensemble was asked for.
     others = result["voters"] - 1
     return f"a vote of this candidate and {others} others" if others else None
 

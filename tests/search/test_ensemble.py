@@ -162,3 +162,8 @@ def test_junk_among_the_probabilities_only_costs_fits(gaopt, table, monkeypatch,
         shutil.rmtree(store)
         store.touch()
     assert gaopt(f"{line} run").json["ensemble"] == wanted
+
+
+def test_a_function_for_refit_and_an_ensemble_exclude_each_other():
+    with pytest.raises(ValueError, match="takes no ensemble"):
+        GeneticSearchCV("tree", ensemble=3, refit=lambda results: 0).fit(NOISY.X, NOISY.y)

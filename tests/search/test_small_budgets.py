@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gaopt import GaoptError, GeneticSearchCV, evolve
+from gaopt import GaoptError, GeneticSearchCV, compare, evolve
 from tests.tables import as_dataset, symbolic_rows
 
 DATA = as_dataset(symbolic_rows(60, seed=0, features=12))
@@ -89,3 +89,8 @@ def test_python_counts_from_zero_and_takes_a_run(tmp_path):
 def test_a_start_outside_the_space_is_refused(start, words):
     with pytest.raises(GaoptError, match=words):
         search(budget=1, max_features=3, start=start)
+
+
+def test_a_comparison_without_the_ga_refuses_starts():
+    with pytest.raises(GaoptError, match="start is for the GA"):
+        compare(DATA, methods="random", start=[{"features": [0]}])

@@ -101,6 +101,18 @@ def test_a_table_with_far_more_columns_than_rows_ranks_each_column_alone():
     assert space.genes["ranking"].grid() == ("univariate",)
 
 
+def test_a_column_that_the_pipeline_drops_does_not_sway_the_ranking():
+    X, y = shifted()
+    keeper = make_column_transformer(("passthrough", list(range(1, 150))))
+
+    def top(first_column):
+        X[:, 0] = first_column
+        task = make_task(table_of(X, y), learner=make_pipeline(keeper, GaussianNB()))
+        return task.space().decode([], {"ranking": "linear", "keep": 9}).features
+
+    assert top(y) == top(0)
+
+
 def test_each_ranking_is_made_once_a_fold(monkeypatch):
     calls = []
     monkeypatch.setitem(RANKINGS, "linear", lambda *given: calls.append(1) or np.arange(150.0))

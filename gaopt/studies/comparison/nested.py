@@ -50,6 +50,8 @@ class ComparisonStudy:
         self.design = design.settled(self.setup)
         methods = [METHODS[name] for name in self.design.methods]
         options.refuse_unused([*methods, GA])  # The GA's options are in every folder's identity.
+        if options.values["start"] is not None and GA not in methods:
+            raise GaoptError("The option start is for the GA, which is not among the methods.")
         self.learners = options_by_learner(options)
         if len({data.name for data in datasets}) < len(datasets):
             raise GaoptError("The data sets of a comparison need different names.")

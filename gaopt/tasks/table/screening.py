@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from gaopt.datasets.dataset import Dataset, take_rows
+from gaopt.datasets.dataset import Dataset, take_columns, take_rows
 from gaopt.datasets.folds import Fold
 from gaopt.datasets.units import Positions
 from gaopt.errors import GaoptError
@@ -94,6 +94,7 @@ class RankingScreen:
         if self._is_quantity:
             y = np.searchsorted(np.quantile(y, np.arange(1, QUANTILES) / QUANTILES), y)
         with one_thread():  # Last bits, and so ties, must not depend on the number of cores.
-            signals = Signals(take_rows(data.X, rows), data.numeric)
+            X = take_columns(take_rows(data.X, rows), self._all)  # Not those that a pipeline drops.
+            signals = Signals(X, [data.numeric[column] for column in self._all])
             merit = RANKINGS[ranking](signals, np.unique(y, return_inverse=True)[1])
-        return np.argsort(-merit, kind="stable")
+        return np.array(self._all)[np.argsort(-merit, kind="stable")]
