@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from gaopt.errors import GaoptError
 from gaopt.runs import journal
 from gaopt.runs.files import read_json, refuse_link, write_file
-from gaopt.runs.records import About, Identity, Step
+from gaopt.runs.records import About, Identity, JournalHeader, Step
 from gaopt.text import digest
 
 RESULT = "result.json"
@@ -100,13 +100,13 @@ class RunFolder:
         self.folder = folder
 
     @cached_property
-    def _journal(self) -> journal.Journal:
-        return journal.Journal(self.folder / journal.NAME)
+    def _header(self) -> JournalHeader:
+        return journal.Journal(self.folder / journal.NAME, header_only=True).header
 
     @property
     def kind(self) -> str:
         """What the folder holds: a `search`, a `comparison` or a `learning-curve`."""
-        method = str(self._journal.header["identity"].get("method"))
+        method = str(self._header["identity"].get("method"))
         return {"compare": "comparison", "learning-curve": method}.get(method, "search")
 
     @cached_property
@@ -120,4 +120,4 @@ class RunFolder:
         """One record for each generation or step of a search."""
         if self.result and self.kind == "search":
             return list(self.result["history"])
-        return list(self._journal.steps.values())
+        return list(journal.Journal(self.folder / journal.NAME).steps.values())

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
@@ -26,13 +26,13 @@ class Journal:
 
     header: JournalHeader
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, header_only: bool = False) -> None:
         self.path = path
         self.fits: list[Fit] = []
         self.steps: dict[int, Step] = {}
         self._whole_bytes = 0
         with refuse_link(path).open("rb") as file:
-            for number, line in enumerate(file, 1):
+            for number, line in enumerate(islice(file, 1 if header_only else None), 1):
                 if line.endswith(b"\n"):
                     self._read(line, number)
                     self._whole_bytes += len(line)
