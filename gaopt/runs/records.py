@@ -91,6 +91,10 @@ class Member(Winner):
     weight: float
 
 
+class Finalist(Winner):
+    fresh_scores: list[float]  # One for each training seed that the search did not use.
+
+
 class Stability(TypedDict):
     """Of a screened winner's features, which each fold ranks anew."""
 
@@ -103,6 +107,22 @@ class Explanation(TypedDict):
     timbl_options: str | None
     timbl_note: NotRequired[str | None]  # Why no options reproduce a memory-based model.
     rules: list[str] | None
+    templates: NotRequired[list[str] | None]  # The final model's, in their short notation.
+
+
+class FurtherScore(TypedDict):
+    name: str
+    score: float  # A fraction.
+    count: int
+    counted: str  # Such as "words".
+
+
+class Specimen(TypedDict):
+    """A test sentence, and each word's head and relation. Words count from 1; 0 is the root."""
+
+    words: list[str]
+    gold: list[tuple[int, str]]
+    predicted: list[tuple[int, str]]
 
 
 class HeldOutScores(TypedDict):
@@ -116,6 +136,8 @@ class HeldOutScores(TypedDict):
     majority_interval: Interval
     single_score: NotRequired[float | None]
     single_interval: NotRequired[Interval]
+    further_scores: NotRequired[list[FurtherScore]]
+    specimens: NotRequired[list[Specimen]]
 
 
 class TuningResult(Result, Winner, Explanation, HeldOutScores):
@@ -128,6 +150,8 @@ class TuningResult(Result, Winner, Explanation, HeldOutScores):
     default_search_score: float | None
     folds: int
     search_rows: int
+    dev_rows: NotRequired[int]  # If above 0, these scored the candidates, and `folds` is 1.
+    trained_on_dev: NotRequired[bool]
     fits: int
     failed_fits: int
     dropped_fits: int
@@ -136,6 +160,7 @@ class TuningResult(Result, Winner, Explanation, HeldOutScores):
     stopped: str
     front: list[Winner]
     ensemble: NotRequired[list[Member]]
+    finalists: NotRequired[list[Finalist]]  # The winner first.
     stability: NotRequired[Stability | None]
     history: list[Step]
 
@@ -204,6 +229,7 @@ class ComparisonResult(Result, OverallFindings):
     learners: list[str]
     seeds: list[int]
     folds: int
+    dev: NotRequired[bool]  # A dev file scored the candidates, and `folds` is 1.
     vote: int
     ensemble: NotRequired[int]
     limits: dict[str, float | None]

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 def is_fraction(scoring: str) -> bool:
     """Whether scores of this kind run from 0 to 1, and so read best as percentages."""
-    return scoring.startswith(("accuracy", "balanced_accuracy", "f1", "precision", "recall"))
+    families = ("accuracy", "balanced_accuracy", "f1", "precision", "recall")
+    return scoring.startswith(families) or scoring in ("las", "uas", "span_f1")
 
 
 def show_score(score: float | None, scoring: str = "accuracy", sign: str = "") -> str:

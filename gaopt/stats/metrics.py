@@ -1,6 +1,7 @@
 """Scores made of counts. Counts add up, so folds pool and resampling is cheap."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NotRequired, TypeAlias, TypedDict
 
@@ -23,11 +24,17 @@ class Measures(TypedDict):
     support: NotRequired[int]
 
 
+class Nouns(TypedDict):
+    label: str  # What a class is called, such as "tag".
+    counted: str  # What the counts are of, such as "words".
+
+
 class ClassReport(TypedDict):
     classes: dict[str, Measures]
     micro: Measures
     macro: Measures
     confusion: list[list[Any]]  # The cells that are not zero: true class, predicted class, count.
+    nouns: NotRequired[Nouns]  # If given, a cell may name a kind of error instead of a class.
 
 
 class Metric(ABC):
@@ -126,22 +133,40 @@ def class_report(gold: NDArray[Any], predicted: NDArray[Any]) -> ClassReport:
     classes, codes = np.unique(np.concatenate([gold, predicted]), return_inverse=True)
     truth, claim = codes[: len(gold)], codes[len(gold) :]
     tallies = ClassMetric("f1", "micro", len(classes)).tally(truth, claim[np.newaxis])[0]
-    support = np.bincount(truth, minlength=len(classes)).tolist()
-
-    def measures(over: int | str) -> Measures:
-        p, r, f = (float(ClassMetric(m, over, len(classes)).value(tallies)) for m in MEASURES)
-        return {"precision": p, "recall": r, "f1": f}
-
     names = [str(label) for label in classes]
     cells, counts = np.unique(truth * len(classes) + claim, return_counts=True)
+    confusion = [
+        [names[cell // len(names)], names[cell % len(names)], count]
+        for cell, count in zip(cells.tolist(), counts.tolist(), strict=True)
+    ]
+    return _report(names, tallies, confusion)
+
+
+def report_of_counts(
+    truths: Counter[str], claims: Counter[str], outcomes: Counter[tuple[str, str]], nouns: Nouns
+) -> ClassReport:
+    """The same, where the true and the predicted things need not pair up, as with spans.
+
+    `outcomes` counts the cells of the confusion; one that names a class twice holds its hits.
+    """
+    names = sorted(truths | claims)
+    counts = [outcomes[name, name] for name in names]
+    counts += [side[name] for side in (claims, truths) for name in names]
+    confusion = [[*cell, count] for cell, count in sorted(outcomes.items())]
+    return {**_report(names, np.array(counts, np.float64), confusion), "nouns": nouns}
+
+
+def _report(names: list[str], tallies: Floats, confusion: list[list[Any]]) -> ClassReport:
+    def measures(over: int | str) -> Measures:
+        p, r, f = (float(ClassMetric(m, over, len(names)).value(tallies)) for m in MEASURES)
+        return {"precision": p, "recall": r, "f1": f}
+
+    support = tallies[2 * len(names) :].astype(int).tolist()
     return {
         "classes": {name: {**measures(i), "support": support[i]} for i, name in enumerate(names)},
         "micro": measures("micro"),
         "macro": measures("macro"),
-        "confusion": [
-            [names[cell // len(names)], names[cell % len(names)], count]
-            for cell, count in zip(cells.tolist(), counts.tolist(), strict=True)
-        ],
+        "confusion": confusion,
     }
 
 

@@ -1,0 +1,1 @@
+"""Learning a dependency tree for each sentence."""

@@ -1,0 +1,1 @@
+"""Learning a tag for each word of a sentence."""
