@@ -37,6 +37,10 @@ class Data(Protocol):
     def test(self) -> "Data | None": ...
 
     @property
+    def dev(self) -> "Data | None":
+        """Units on which a search scores its candidates, in place of folds."""
+
+    @property
     def digests(self) -> Mapping[str, str]:
         """Short hashes that tell whether a run folder was made from these very units."""
 
@@ -60,12 +64,14 @@ class Examples:
     test: "Examples | None" = None
     split: str = "stratified"
     layout: Mapping[str, Any] = field(default_factory=dict)  # The options that it was read with.
+    dev: "Examples | None" = None
 
     def __post_init__(self) -> None:
         if not len(self):
             raise GaoptError(f"{self.name} holds nothing to learn from or to test on.")
-        if not isinstance(self.test, Examples | None):
-            object.__setattr__(self, "test", Examples(self.test))
+        for part in ("test", "dev"):
+            if not isinstance(getattr(self, part), Examples | None):
+                object.__setattr__(self, part, Examples(getattr(self, part)))
         if self.groups is not None:
             object.__setattr__(self, "groups", np.asarray(self.groups))
             if len(self.groups) != len(self):
@@ -90,10 +96,11 @@ class Examples:
 
     def take(self, positions: Positions) -> "Examples":
         groups = None if self.groups is None else self.groups[positions]
-        return replace(self, items=[self.items[i] for i in positions], groups=groups, test=None)
+        items = [self.items[i] for i in positions]
+        return replace(self, items=items, groups=groups, test=None, dev=None)
 
     def unit_keys(self) -> Iterable[Hashable]:
         return map(repr, self)
 
     def followed_by(self, more: "Examples") -> "Examples":
-        return replace(self, items=[*self, *more], groups=None, test=None)
+        return replace(self, items=[*self, *more], groups=None, test=None, dev=None)
