@@ -38,20 +38,13 @@ def datasets(context: click.Context, as_json: bool) -> None:
 
 
 def _list_sets(as_json: bool) -> None:
-    from gaopt.datasets.bundled import catalogue, load_dataset
+    from gaopt.datasets.bundled import catalogue
     from gaopt.report.text import TextTable
 
-    listed = {}
-    for name, about in catalogue().items():
-        data = load_dataset(name)
-        listed[name] = {
-            "task": about["task"],
-            "licence": about["licence"],
-            "rows": len(data),
-            "test_rows": len(data.test) if data.test else 0,
-            "features": len(data.feature_names),
-            "classes": len(set(data.y)),
-        }
+    listed = {
+        name: {"task": about["task"], "licence": about["licence"], **_sizes(name)}
+        for name, about in catalogue().items()
+    }
     if as_json:
         click.echo(json.dumps(listed))
         return
@@ -60,27 +53,54 @@ def _list_sets(as_json: bool) -> None:
     click.echo(TextTable(header, rows, labels=3).text())
 
 
+def _sizes(name: str) -> dict[str, int]:
+    """A treebank's rows are its sentences, and its classes are its relations."""
+    from gaopt.datasets.bundled import load_dataset, own_task
+    from gaopt.datasets.sentences.conll import INPUTS
+    from gaopt.datasets.sentences.sources import TreeSource
+    from gaopt.datasets.units import Data
+
+    data: Data
+    if own_task(name) == "parse":
+        data = trees = TreeSource().read_bundled(name, None, flags.say)
+        features, classes = len(INPUTS), {each for tree in trees for each in tree["deprel"]}
+    else:
+        data = table = load_dataset(name)
+        features, classes = len(table.feature_names), set(table.y)
+    return {
+        "rows": len(data),
+        "test_rows": len(data.test) if data.test else 0,
+        "features": features,
+        "classes": len(classes),
+    }
+
+
 @datasets.command()
 @click.argument("name")
 @out
+@click.option("--dev-out", type=NEW_FILE, help="A new file for the dev sentences.")
 @test_out
-def export(name: str, out: Path, test_out: Path | None) -> None:
-    """Write a bundled set as space-separated text.
+def export(name: str, out: Path, dev_out: Path | None, test_out: Path | None) -> None:
+    """Write a bundled set as space-separated text, or a treebank as CoNLL-U.
 
-    The class comes last and there is no header, so `timbl -F Columns` reads it.
+    In a table the class comes last and there is no header, so `timbl -F Columns` reads it.
     """
-    from gaopt.datasets.bundled import bundled_text, notice_path
+    from gaopt.datasets.bundled import bundled_files, notice_path, own_task
+    from gaopt.datasets.formats.text import read_bytes
 
-    train, test = bundled_text(name)
-    if test_out and test is None:
-        raise GaoptError(f"{name} has no test rows. Leave out --test-out.")
-    _check_new(out, test_out)
-    _write(out, train)
-    if test_out and test:
-        _write(test_out, test)
-    elif test:
-        flags.say(f"{name} also has test rows, which --test-out writes.")
-    flags.say(f"If you pass the rows on, include {notice_path(name)}.")
+    files = bundled_files(name, task := own_task(name))
+    units, describe = ("sentences", _sentence_counts) if task == "parse" else ("rows", _row_counts)
+    wanted = {"train": out, "dev": dev_out, "test": test_out}
+    for part, path in wanted.items():
+        if path and part not in files:
+            raise GaoptError(f"{name} has no {part} {units}. Leave out --{part}-out.")
+    _check_new(out, test_out, dev_out)
+    for part, path in wanted.items():
+        if path:
+            _write(path, read_bytes(files[part]), describe)
+        elif part in files:
+            flags.say(f"{name} also has {part} {units}, which --{part}-out writes.")
+    flags.say(f"If you pass the {units} on, include {notice_path(name)}.")
 
 
 @datasets.group()
@@ -210,23 +230,31 @@ def _read(path: Path, file_format: str | None, separator: str | None, xpos: bool
     return documents
 
 
-def _check_new(out: Path, test_out: Path | None = None) -> None:
-    """Refuse before any work is done, and before either file is written."""
-    for path in filter(None, (out, test_out)):
+def _check_new(out: Path, test_out: Path | None = None, dev_out: Path | None = None) -> None:
+    """Refuse before any work is done, and before any file is written."""
+    taken: dict[Path, str] = {}
+    for flag, path in ("--out", out), ("--dev-out", dev_out), ("--test-out", test_out):
+        if path is None:
+            continue
         if path.is_file():
             raise GaoptError(f"{path} exists. Remove it, or choose another name.")
         if not path.parent.is_dir():
             raise GaoptError(f"Cannot write {path}: there is no folder {path.parent}.")
-    if test_out and test_out.resolve() == out.resolve():
-        raise GaoptError(f"--out and --test-out both name {out}.")
+        if (earlier := taken.setdefault(path.resolve(), flag)) != flag:
+            raise GaoptError(f"{earlier} and {flag} both name {path}.")
 
 
-def _write(path: Path, text: bytes) -> None:
+def _row_counts(lines: list[bytes]) -> str:
+    n_classes = len({line.rpartition(b" ")[2] for line in lines})
+    return f"{len(lines):,} rows, {lines[0].count(b' ')} features, {n_classes} classes"
+
+
+def _sentence_counts(lines: list[bytes]) -> str:
+    return f"{lines.count(b''):,} sentences"
+
+
+def _write(path: Path, text: bytes, describe: Callable[[list[bytes]], str] = _row_counts) -> None:
     from gaopt.runs.files import write_output
 
     write_output(path, gzipped(text) if path.suffix.lower() == ".gz" else text)
-    lines = text.splitlines()
-    n_classes = len({line.rpartition(b" ")[2] for line in lines})
-    flags.say(
-        f"Wrote {path}: {len(lines):,} rows, {lines[0].count(b' ')} features, {n_classes} classes."
-    )
+    flags.say(f"Wrote {path}: {describe(text.splitlines())}.")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gaopt.datasets.dataset import Dataset
-from gaopt.errors import unknown
+from gaopt.errors import GaoptError, unknown
 
 
 def _home() -> Path:
@@ -38,12 +38,33 @@ def notice_path(name: str) -> Path:
     return _folder(name) / "NOTICE"
 
 
+def served_tasks(name: str) -> list[str]:
+    return list(catalogue().get(name, {}).get("tasks", ["classify"]))
+
+
+def own_task(name: str) -> str:
+    """The task that a set is for unless the user names another."""
+    return served_tasks(name)[0]
+
+
+def bundled_files(name: str, task: str) -> dict[str, Path]:
+    """A set's gzipped files by part: train, and perhaps dev and test."""
+    folder, tasks = _folder(name), served_tasks(name)
+    if task not in tasks:
+        holds = "rows" if "classify" in tasks else "sentences"
+        raise GaoptError(
+            f"{name} holds {holds}, for --task {' or '.join(tasks)}. Name such a task, or choose "
+            "another of the sets that `gaopt datasets` lists. In Python, pass the set's name: "
+            f"gaopt.evolve({name!r}, task={tasks[0]!r})."
+        )
+    return {path.name.partition(".")[0]: path for path in folder.glob("*.gz")}
+
+
 def bundled_text(name: str) -> tuple[bytes, bytes | None]:
-    """A set's training rows and its test rows, if any: UTF-8, space-separated, class last."""
-    folder = _folder(name)
-    test_file = folder / "test.txt.gz"
-    test = gzip.decompress(test_file.read_bytes()) if test_file.exists() else None
-    return gzip.decompress((folder / "train.txt.gz").read_bytes()), test
+    """A table's training rows and its test rows, if any: UTF-8, space-separated, class last."""
+    files = bundled_files(name, "classify")
+    texts = {part: gzip.decompress(path.read_bytes()) for part, path in files.items()}
+    return texts["train"], texts.get("test")
 
 
 def load_dataset(name: str) -> Dataset:

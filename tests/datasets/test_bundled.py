@@ -48,8 +48,9 @@ def cross_validated(gaopt, name):
 def test_the_list_gives_every_set_and_its_shape(gaopt):
     keys = ("rows", "test_rows", "features", "classes")
     listed = gaopt("datasets --json").json
-    assert {name: tuple(facts[key] for key in keys) for name, facts in listed.items()} == SHAPES
-    assert [line.split()[0] for line in gaopt("datasets").out.splitlines()[1:]] == list(SHAPES)
+    shapes = SHAPES | {"turkish-web": (2033, 254, 5, 44)}
+    assert {name: tuple(facts[key] for key in keys) for name, facts in listed.items()} == shapes
+    assert [line.split()[0] for line in gaopt("datasets").out.splitlines()[1:]] == sorted(shapes)
 
 
 @pytest.mark.parametrize("name", SHAPES)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gaopt.datasets.formats.text import decode, read_bytes
+from gaopt.datasets.sentences import conll
 from gaopt.errors import GaoptError, unknown
 
 Sentence = tuple[tuple[str, str], ...]  # Pairs of word and tag.
@@ -18,7 +19,6 @@ MASC_GENRES_LEFT_OUT = ("email", "spam", "twitter")
 # Marks for a title, headline, citation or foreign word, which say nothing of the word class.
 _BROWN_MARKS = re.compile(r"^fw-|-(tl|hl|nc)\b")
 _NOT_A_DOCUMENT = re.compile(r"(readme|licen[cs]e|notice|copying)(\.\w+)?", re.IGNORECASE)
-_CONLLU_COLUMNS = 10
 
 
 class Document(NamedTuple):
@@ -123,15 +123,15 @@ def _conllu_token(line: str, xpos: bool, path: Path, number: int) -> tuple[str, 
     """None for a range (1-2), whose words follow it, and for an empty node (1.1)."""
     fields = line.split("\t")
     where = f"{path}, line {number}"
-    if len(fields) != _CONLLU_COLUMNS:
+    if len(fields) != conll.WIDTH:
         raise GaoptError(
-            f"{where}: {len(fields)} tab-separated fields, where CoNLL-U has {_CONLLU_COLUMNS}."
+            f"{where}: {len(fields)} tab-separated fields, where CoNLL-U has {conll.WIDTH}."
         )
-    if re.fullmatch(r"\d+[-.]\d+", fields[0]):
+    if conll.NOT_A_WORD.match(line):
         return None
-    if not fields[0].isdecimal():
-        raise GaoptError(f"{where}: {fields[0][:40]!r} is not a word number.")
-    word, tag = fields[1], fields[4 if xpos else 3]
+    if not fields[conll.ID].isdecimal():
+        raise GaoptError(f"{where}: {fields[conll.ID][:40]!r} is not a word number.")
+    word, tag = fields[conll.FORM], fields[conll.XPOS if xpos else conll.UPOS]
     if not word:
         raise GaoptError(f"{where}: the word is empty.")
     if tag in ("", "_"):

@@ -1,0 +1,1 @@
+"""Corpora for tagging and parsing: column files, CoNLL-U and CoNLL-X."""
