@@ -55,14 +55,15 @@ def _list_sets(as_json: bool) -> None:
 
 def _sizes(name: str) -> dict[str, int]:
     """A treebank's rows are its sentences, and its classes are its relations."""
-    from gaopt.datasets.bundled import load_dataset, own_task
+    from gaopt.datasets.bundled import bundled_files, load_dataset, own_task
     from gaopt.datasets.sentences.conll import INPUTS
     from gaopt.datasets.sentences.sources import TreeSource
     from gaopt.datasets.units import Data
 
     data: Data
     if own_task(name) == "parse":
-        data = trees = TreeSource().read_bundled(name, None, flags.say)
+        files = bundled_files(name, "parse")
+        data = trees = TreeSource().read(files["train"], files["test"], lambda _: None)
         features, classes = len(INPUTS), {each for tree in trees for each in tree["deprel"]}
     else:
         data = table = load_dataset(name)

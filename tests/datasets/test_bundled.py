@@ -48,7 +48,7 @@ def cross_validated(gaopt, name):
 def test_the_list_gives_every_set_and_its_shape(gaopt):
     keys = ("rows", "test_rows", "features", "classes")
     listed = gaopt("datasets --json").json
-    shapes = SHAPES | {"turkish-web": (2033, 254, 5, 44)}
+    shapes = SHAPES | {"turkish-web": (2033, 254, 5, 43)}
     assert {name: tuple(facts[key] for key in keys) for name, facts in listed.items()} == shapes
     assert [line.split()[0] for line in gaopt("datasets").out.splitlines()[1:]] == sorted(shapes)
 
