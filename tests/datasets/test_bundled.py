@@ -1,10 +1,12 @@
 import gzip
+import hashlib
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from gaopt.datasets.bundled import bundled_text, catalogue, load_dataset, notice_path
+from gaopt.datasets.bundled import bundled_text, catalogue, load_dataset, notice_path, own_task
+from gaopt.errors import GaoptError
 from tests.oracle import HAS_TIMBL, run_timbl
 
 # Training rows, test rows, features and classes.
@@ -30,6 +32,8 @@ TIMBL_FOLDS = {
     "wsd-time": [30, 33, 33, 26, 25, 30, 27, 23, 30, 26],
 }
 TIMBL_TEST = {"tag-known": 4716, "tag-unknown": 4041}
+# Of web.conllu in turkish-treebanks 1.0.0, without its final line ends.
+WEB_CONLLU = "d6f92b12b74f367a36e30dd3d644d7a0bb01a991584602e6e69f1191664f86bf"
 
 
 def fold_numbers(name):
@@ -91,6 +95,25 @@ def test_export_writes_plain_or_gzipped_text(gaopt):
     assert written == bundled_text("tag-unknown")
 
 
+def test_the_treebank_is_no_table_and_carries_its_licence():
+    assert [own_task(name) for name in ("turkish-web", "wsd-line", "absent")] == [
+        "parse",
+        "classify",
+        "classify",
+    ]
+    assert "Version 2.0, January 2004" in notice_path("turkish-web").read_text(encoding="utf-8")
+    with pytest.raises(GaoptError, match="holds sentences, for --task parse or tag"):
+        load_dataset("turkish-web")
+
+
+def test_the_exported_treebank_is_its_makers_file_dealt_out(gaopt):
+    assert gaopt("datasets export turkish-web --out train --dev-out dev --test-out test").code == 0
+    parts = ("train", "dev", "test")
+    train, dev, test = (iter(Path(part).read_bytes().split(b"\n\n")) for part in parts)
+    whole = b"\n\n".join(next(([train] * 8 + [dev, test])[i % 10]) for i in range(2541))
+    assert hashlib.sha256(whole).hexdigest() == WEB_CONLLU
+
+
 def test_export_refuses_before_it_writes_anything(gaopt):
     Path("mine.txt").write_text("precious")
     export = "datasets export tag-known --out new.txt --test-out"
@@ -98,5 +121,7 @@ def test_export_refuses_before_it_writes_anything(gaopt):
     assert gaopt(export, "./new.txt").refused("both name")
     assert gaopt(export, "absent/test.txt").refused("no folder absent")
     assert gaopt("datasets export wsd-line --out a --test-out b").refused("no test rows")
+    assert gaopt("datasets export tag-known --out a --dev-out b").refused("no dev rows")
+    assert gaopt("datasets export turkish-web --out a --dev-out a").refused("both name")
     assert gaopt("datasets export wsd-lin --out a").refused("Did you mean 'wsd-line'")
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"mine.txt": "precious"}
