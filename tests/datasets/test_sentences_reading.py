@@ -183,6 +183,7 @@ def test_options_choose_the_columns_and_hold_for_later_files(file, options, text
     ("options", "text", "message"),
     [
         ({}, NUMBERED, "only numbers the tokens.*--columns -,word,tag"),
+        ({}, "0 a X\n\n0 b X\n0 c X\n\n0 d X\n1 e X", "only numbers the tokens"),
         ({}, "a X\nb\nc X\n", "line 2: 1 column, where most lines have 2"),
         ({}, "a X\n#b\nc X\n", "line 2: 1 column"),
         ({}, "a\nb\n", "line 1: 1 column, too few for word,tag"),

@@ -38,15 +38,13 @@ def check_widths(corpus: Corpus, also_allowed: Collection[int] = ()) -> None:
 
 
 def is_numbered(corpus: Corpus) -> bool:
-    """Whether the first column only counts each sentence's tokens."""
-    return corpus.width > 1 and any(
-        all(
-            token.cells[0] == str(number)
-            for tokens in corpus.sentences
-            for number, token in enumerate(tokens, first)
-        )
-        for first in (0, 1)
+    """Whether the first column only counts the tokens, in most sentences."""
+    columns = ([token.cells[0] for token in tokens] for tokens in corpus.sentences)
+    counting = sum(
+        any(all(cell == str(n) for n, cell in enumerate(column, first)) for first in (0, 1))
+        for column in columns
     )
+    return corpus.width > 1 and 2 * counting > len(corpus.sentences)
 
 
 def _shape(lines: list[str]) -> tuple[str, int]:
