@@ -28,6 +28,7 @@ class Chart:
     kind: str
     caption: str
     draw: Callable[[Axes], object]
+    is_wide: bool = False  # It needs the whole width of the page.
 
     def plot(self, ax: Axes | None = None) -> Axes:
         ax = new_axes(ax)
@@ -78,12 +79,16 @@ def search_axis(scoring: str) -> str:
 def name_rows(ax: Axes, names: Sequence[str], positions: Sequence[float] | None = None) -> None:
     """Write `names` down the left side, and make the figure as tall as they need."""
     positions = positions or range(len(names))
-    ax.set_yticks(positions, [label(name, 34) for name in names], fontsize=9)
+    ax.set_yticks(positions, [label(name, 40) for name in names], fontsize=9)
     ax.set_ylim(positions[-1] + 0.5, -0.5)
     ax.tick_params(axis="y", length=0)
     ax.grid(False, axis="y")
+    resize(ax, 1.5 + max(1.1, 0.22 * (positions[-1] + 1)))
+
+
+def resize(ax: Axes, height: float, width: float = WIDTH) -> None:
     if isinstance(ax.figure, _OwnFigure):
-        ax.figure.set_figheight(1.5 + max(1.1, 0.22 * (positions[-1] + 1)))
+        ax.figure.set_size_inches(width, height)
 
 
 def add_heading(ax: Axes, title: str, legend_columns: int = 4) -> None:

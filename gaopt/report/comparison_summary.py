@@ -26,6 +26,7 @@ def sections(result: ComparisonResult) -> dict[str, Findings]:
     notes += f", ensembles of up to {size}" if (size := result.get("ensemble", 1)) > 1 else ""
     parts: dict[str, Findings] = {}
     units = f"{unit_of(result)}s"
+    notes += f", searched on dev {units}" if result.get("dev") else ""
     for name, data in result["datasets"].items():
         folds = data["outer_folds"]
         tested = f"{folds} outer folds" if folds else f"{data['test_rows']:,} test {units}"

@@ -12,6 +12,7 @@ from gaopt.runs.records import FoldWinner, Step
 from gaopt.stats.metrics import Floats
 
 MAX_FEATURES = 30
+MOSTLY = 75  # Percent. If most features are used this often, the top ones all look alike.
 
 
 def draw_population(
@@ -43,8 +44,9 @@ def draw_selection(
 def _heat_map(
     ax: Axes, shares: Floats, merit: Floats, names: Sequence[str], meaning: str, title: str = ""
 ) -> Floats:
-    """Draw `shares[feature, column]` for the features of most merit, and return those rows."""
-    kept = np.sort(np.argsort(-merit, kind="stable")[:MAX_FEATURES])
+    """Draw `shares[feature, column]` for the features that stand out, and return those rows."""
+    most_are_used = np.median(merit) > MOSTLY
+    kept = np.sort(np.argsort(merit if most_are_used else -merit, kind="stable")[:MAX_FEATURES])
     extent = (0.5, shares.shape[1] + 0.5, len(kept) - 0.5, -0.5)
     # One hue from light to dark needs no colour vision.
     image = ax.imshow(
@@ -53,6 +55,7 @@ def _heat_map(
     ax.figure.colorbar(image, ax=ax, label=meaning, ticks=(0, 50, 100))
     ax.grid(False)
     name_rows(ax, [f"{names[column]} ({column + 1})" for column in kept])
-    part = f"the top {len(kept)} of {len(names):,} " if len(kept) < len(names) else ""
+    which = "least used" if most_are_used else "top"
+    part = f"the {which} {len(kept)} of {len(names):,} " if len(kept) < len(names) else ""
     add_heading(ax, f"{title}: {part}features" if title else f"{part}features".capitalize())
     return shares[kept]

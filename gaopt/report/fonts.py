@@ -1,8 +1,11 @@
 """Installed fonts for the scripts that matplotlib's own font lacks, such as Chinese."""
 
+import warnings
+
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
 
 
 def add_fallback_fonts(figure: Figure) -> None:
@@ -18,6 +21,14 @@ def add_fallback_fonts(figure: Figure) -> None:
             missing -= found
     for text in texts:
         text.set_fontfamily([*text.get_fontfamily(), *families])
+
+
+def text_width(text: str, size: float) -> float:
+    """In points. A character that needs a fallback font counts as the box that stands for it."""
+    font = font_manager.FontProperties(size=size)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")
+        return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
 
 def _characters(path: str) -> set[int]:

@@ -7,6 +7,7 @@ from importlib import resources
 
 from jinja2 import Environment, StrictUndefined
 
+from gaopt.report.canvas import Chart
 from gaopt.report.text import TextTable
 from gaopt.text import printable
 from gaopt.version import VERSION
@@ -26,6 +27,7 @@ class Section:
     heading: str
     exhibits: Sequence[Exhibit] = ()
     facts: Mapping[str, str] = field(default_factory=dict)
+    listing: Sequence[str] = ()  # Many short items, which the page sets in columns.
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,8 @@ class Page:
     verdict: Sequence[str]
     sections: Sequence[Section] = ()
 
-    def html(self, figures: Sequence[tuple[str, bytes]]) -> str:
-        """The page, with the caption and the SVG of each figure inside it."""
+    def html(self, figures: Sequence[tuple[Chart, bytes]]) -> str:
+        """The page, with each chart's SVG inside it."""
         environment = Environment(
             autoescape=True,
             finalize=_shown,
@@ -44,7 +46,7 @@ class Page:
             lstrip_blocks=True,
         )
         template = resources.files("gaopt.report").joinpath("page.html").read_text("utf-8")
-        encoded = [(caption, base64.b64encode(svg).decode()) for caption, svg in figures]
+        encoded = [(chart, base64.b64encode(svg).decode()) for chart, svg in figures]
         return environment.from_string(template).render(page=self, figures=encoded, version=VERSION)
 
 

@@ -1,7 +1,7 @@
 """How the score depends on each parameter."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from gaopt.report.canvas import BLACK, RED, SKY, add_heading, name_rows, scale_of, search_axis
 from gaopt.report.sources import Trace
+from gaopt.runs.records import joins_of
 
 MAX_PARAMETERS, MAX_VALUES, MAX_ROWS, BINS = 8, 10, 40, 5
 CAPTION = "Search scores by parameter value, with all else varying too."
@@ -19,18 +20,26 @@ def parameter_effects(traces: Sequence[Trace]) -> dict[str, Scores]:
     """The parameters that vary, strongest first; those of one feature, like `metric[3]`, last."""
     values: dict[str, dict[str, Any]] = defaultdict(dict)
     scores: dict[str, Scores] = defaultdict(lambda: defaultdict(list))
-    for trace in traces:
-        for params, score in trace.journal.evaluations():
-            for name, value in params.items():
-                shown = str(value)
-                values[name][shown] = value
-                scores[name][shown].append(score)
+    for params, score in _settings(traces):
+        for name, value in params.items():
+            shown = str(value)
+            values[name][shown] = value
+            scores[name][shown].append(score)
     effects = {name: _group(values[name], scores[name]) for name in values if len(values[name]) > 1}
 
     def rank(name: str) -> tuple[bool, float]:
         return name.endswith("]"), -np.ptp([np.median(each) for each in effects[name].values()])
 
     return {name: effects[name] for name in sorted(effects, key=rank)}
+
+
+def _settings(traces: Sequence[Trace]) -> Iterator[tuple[dict[str, Any], float]]:
+    """Few candidates share a composed template, so only the number of those is compared."""
+    for trace in traces:
+        for params, score in trace.journal.evaluations():
+            joins = joins_of(params)
+            plain = {name: value for name, value in params.items() if name not in joins}
+            yield {"composed templates": len(joins), **plain}, score
 
 
 def draw_parameters(ax: Axes, effects: dict[str, Scores], scoring: str, title: str) -> None:

@@ -11,6 +11,7 @@ from gaopt.report.export import FORMATS
 from gaopt.report.figures import charts_of, overlay
 from gaopt.report.learning_curve import curve_page
 from gaopt.report.run_page import run_page
+from gaopt.report.summary import TEMPLATES
 from gaopt.runs.files import refuse_link, write_file, write_output
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.shapes import blaming
@@ -23,7 +24,9 @@ def write_report(folder: Path) -> Path:
     """Write everything, and return the path of the page."""
     with blaming(folder):
         run = RunFolder(folder)
-        figures = [(chart.caption, images["svg"]) for chart, images, _ in _save_charts(run)]
+        if run.result and (templates := run.result.get("templates")):
+            write_file(folder / TEMPLATES, "".join(f"{printable(each)}\n" for each in templates))
+        figures = [(chart, images["svg"]) for chart, images, _ in _save_charts(run)]
         page = _PAGES[run.kind](run)
         for section in page.sections:
             for exhibit in section.exhibits:

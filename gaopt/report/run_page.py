@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
+from gaopt.report.class_tables import class_table, confusion_list, confusion_matrix, nouns_of
 from gaopt.report.page import Exhibit, Page, Section
 from gaopt.report.sources import traces_of
 from gaopt.report.summary import (
-    class_table,
-    confusion_table,
+    TEMPLATES,
+    all_trained,
+    finalists_table,
     front_table,
+    further_table,
     held_out_scores,
     held_out_table,
     members_table,
@@ -21,7 +24,7 @@ from gaopt.space.candidate import best_fit
 from gaopt.stats.display import is_fraction, show_interval, show_score
 from gaopt.stats.metrics import ClassReport
 
-MAX_MATRIX_CLASSES, MAX_CONFUSIONS, MAX_FEATURES = 40, 50, 50
+MAX_MATRIX_CLASSES, MAX_FEATURES = 40, 50
 
 
 def run_page(run: RunFolder) -> Page:
@@ -57,9 +60,11 @@ def _verdict(result: TuningResult) -> Iterator[str]:
     else:
         yield f"No {units} were held out, so this run cannot say how the model does on new data."
     yield from result.get("warnings", [])
+    rank = "one of the best" if result.get("finalists") else "the best"
+    where = f" on the dev {units}" if result.get("dev_rows") else ""
     yield (
-        f"The search score, {shown(result['search_score'])}, is optimistic: it is the best that "
-        "the search saw. This run makes no test of significance; gaopt compare does."
+        f"The search score, {shown(result['search_score'])}, is optimistic: it is {rank} that "
+        f"the search saw{where}. This run makes no test of significance; gaopt compare does."
     )
     if result["stopped"] == "interrupted":
         yield "The search was interrupted; the same command resumes it."
@@ -68,11 +73,18 @@ def _verdict(result: TuningResult) -> Iterator[str]:
 def _sections(result: TuningResult) -> Iterator[Section]:
     if result["test_rows"]:
         exhibits = [Exhibit("scores", "The model and its baselines", held_out_table(result))]
+        if result.get("further_scores"):
+            exhibits.append(Exhibit("further-scores", "Further scores", further_table(result)))
         if by_class := result["per_class"]:
-            classes = Exhibit("classes", "The chosen model, by class (%)", class_table(by_class))
-            exhibits += [classes, _confusions(by_class)]
+            caption = f"The chosen model, by {nouns_of(by_class)['label']} (%)"
+            exhibits += [Exhibit("classes", caption, class_table(by_class)), _confusions(by_class)]
         yield Section(f"On {tested_units(result)}", exhibits)
     yield Section("The chosen model", facts=run_facts(result))
+    if templates := result.get("templates"):
+        yield Section(f"Its templates, as in {TEMPLATES}", listing=templates)
+    if result.get("finalists"):
+        caption = f"With fresh training seeds, on the {unit_of(result)}s that the search chose by"
+        yield Section("Finalists", [Exhibit("finalists", caption, finalists_table(result))])
     if result.get("ensemble"):
         caption = "The model is the weighted mean of their probabilities"
         yield Section("Ensemble", [Exhibit("ensemble", caption, members_table(result))])
@@ -88,16 +100,13 @@ def _sections(result: TuningResult) -> Iterator[Section]:
         yield Section("Pareto front", [Exhibit("front", caption, front_table(result))])
     if result["rules"]:
         rules = TextTable(("rule",), [(rule,) for rule in result["rules"]])
-        yield Section("Rules", [Exhibit("rules", "Learned from all rows", rules)])
+        yield Section("Rules", [Exhibit("rules", f"Learned from {all_trained(result)}", rules)])
 
 
 def _confusions(by_class: ClassReport) -> Exhibit:
-    if len(by_class["classes"]) <= MAX_MATRIX_CLASSES:
-        return Exhibit("confusion", "Confusion matrix", confusion_table(by_class))
-    errors = sorted((c for c in by_class["confusion"] if c[0] != c[1]), key=lambda c: -c[2])
-    rows = [(gold, predicted, str(count)) for gold, predicted, count in errors[:MAX_CONFUSIONS]]
-    table = TextTable(("true", "predicted", "rows"), rows, labels=2)
-    return Exhibit("confusion", "The most frequent confusions", table)
+    if "nouns" not in by_class and len(by_class["classes"]) <= MAX_MATRIX_CLASSES:
+        return Exhibit("confusion", "Confusion matrix", confusion_matrix(by_class))
+    return Exhibit("confusion", "The most frequent confusions", confusion_list(by_class))
 
 
 def _unfinished_page(run: RunFolder) -> Page:

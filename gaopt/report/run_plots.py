@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from gaopt.report import canvas, parameter_plots
+from gaopt.report import arc_plots, canvas, parameter_plots
 from gaopt.report.canvas import BLACK, Chart, add_heading, method_style, scale_of, search_axis
 from gaopt.report.cost_plots import draw_cost
 from gaopt.report.feature_plots import draw_population
@@ -55,6 +55,9 @@ def run_charts(run: RunFolder) -> Iterator[Chart]:
         if effects := parameter_plots.parameter_effects([trace]):
             draw = partial(parameter_plots.draw_parameters, effects=effects, title=trace.learner)
             yield Chart("parameters", parameter_plots.CAPTION, partial(draw, scoring=trace.scoring))
+        if run.result and (specimens := run.result.get("specimens")):
+            draw = partial(arc_plots.draw_specimens, specimens=specimens)
+            yield Chart("sentences", arc_plots.CAPTION, draw, is_wide=True)
 
 
 def draw_fitness(

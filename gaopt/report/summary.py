@@ -1,16 +1,18 @@
 """A run's result in words."""
 
 from collections.abc import Mapping
+from statistics import fmean
 from typing import Any
 
+from gaopt.report.class_tables import class_table, confusion_list, confusion_matrix
 from gaopt.report.text import TextTable, show_list, show_params
-from gaopt.runs.records import Interval, TuningResult, floor_of, tested_units, unit_of
+from gaopt.runs.records import Interval, TuningResult, floor_of, joins_of, tested_units, unit_of
 from gaopt.stats.display import score_label, show_interval, show_score
-from gaopt.stats.metrics import ClassReport, Measures
 from gaopt.studies.evaluation import Evaluation
-from gaopt.text import counted, printable
+from gaopt.text import counted, listed, printable
 
-LONGEST_FACT = 2000
+LONGEST_FACT, MAIN_CONFUSIONS = 2000, 5
+TEMPLATES = "templates.txt"
 ENDINGS = {
     "finished": "it had nothing more to try",
     "generations": "the last generation was done",
@@ -22,13 +24,11 @@ ENDINGS = {
 
 
 def run_facts(result: TuningResult) -> dict[str, str]:
-    chosen = zip(result["features"], result["feature_names"], strict=True)
     counts = {"failed": result["failed_fits"], "dropped early": result["dropped_fits"]}
     unscored = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
     scoring, units = result["scoring"], f"{unit_of(result)}s"
     facts = {
-        "Features": f"{result['n_features']} of {result['n_features_in']}: "
-        + show_list([f"{name} ({number})" for number, name in chosen]),
+        "Templates" if result.get("templates") else "Features": _features(result),
         "Parameters": show_params(result["params"]),
         "Stability": _stability(result),
         "Model": _team(result),
@@ -36,10 +36,14 @@ def run_facts(result: TuningResult) -> dict[str, str]:
         "Search": f"{counted(result['fits'], 'fit')}{unscored}, "
         f"{counted(result['evaluations'], 'evaluation')}, "
         f"{result['seconds']:.1f} s; {ENDINGS[result['stopped']]}",
-        "Search score": f"{show_score(result['search_score'], scoring)} (optimistic: the best "
-        f"seen in {result['folds']} folds of {result['search_rows']:,} {units}, where the defaults "
+        "Search score": f"{show_score(result['search_score'], scoring)} (optimistic: "
+        f"{_searched_on(result)}, where the defaults "
         f"get {show_score(result['default_search_score'], scoring)})",
+        "Finalists": _final(result),
     }
+    if result.get("dev_rows"):
+        use = "also learns" if result.get("trained_on_dev") else "does not learn"
+        facts["Dev file"] = f"the final model {use} from its {units}"
     if not result["test_rows"]:
         facts["Test score"] = f"none, as no {units} were held out"
     return {
@@ -47,6 +51,40 @@ def run_facts(result: TuningResult) -> dict[str, str]:
         for name, fact in facts.items()
         if isinstance(fact, str) and fact
     }
+
+
+def _features(result: TuningResult) -> str:
+    share = f"{result['n_features']} of {result['n_features_in']}"
+    if not result.get("templates"):
+        chosen = zip(result["features"], result["feature_names"], strict=True)
+        return f"{share}: " + show_list([f"{name} ({number})" for number, name in chosen])
+    if joins := [str(text) for text in joins_of(result["params"]).values()]:
+        share += f", and {len(joins)} composed ({listed(joins, 3)})"
+    return f"{share}; {TEMPLATES} lists them all"
+
+
+def _searched_on(result: TuningResult) -> str:
+    seen = "one of the best seen" if result.get("finalists") else "the best seen"
+    trained = f"{result['search_rows']:,} {unit_of(result)}s"
+    if n_dev := result.get("dev_rows"):
+        return f"{seen} on {counted(n_dev, f'dev {unit_of(result)}')} after training on {trained}"
+    return f"{seen} in {result['folds']} folds of {trained}"
+
+
+def _final(result: TuningResult) -> str | None:
+    if not (finalists := result.get("finalists")):
+        return None
+    fresh = finalists[0]["fresh_scores"]
+    return (
+        f"{len(finalists)}, scored again with {counted(len(fresh), 'fresh training seed')}; "
+        f"this one has the best mean, {show_score(fmean(fresh), result['scoring'])}"
+    )
+
+
+def all_trained(result: TuningResult) -> str:
+    """What the stored model has learned from."""
+    left_out = result.get("dev_rows") and not result.get("trained_on_dev")
+    return f"all {'training ' if left_out else ''}{unit_of(result)}s"
 
 
 def _team(result: TuningResult) -> str | None:
@@ -72,16 +110,36 @@ def _stability(result: TuningResult) -> str | None:
     )
 
 
-def members_table(result: TuningResult) -> TextTable:
-    def changes(params: Mapping[str, Any]) -> str:
-        changed = {name: v for name, v in params.items() if result["params"].get(name, ()) != v}
-        return show_params(changed) if changed else "none"
+def _changes(params: Mapping[str, Any], result: TuningResult) -> str:
+    changed = {name: v for name, v in params.items() if result["params"].get(name, ()) != v}
+    return show_params(changed) if changed else "none"
 
+
+def finalists_table(result: TuningResult) -> TextTable:
+    scoring, rows = result["scoring"], []
+    for number, finalist in enumerate(result.get("finalists", []), 1):
+        fresh, joins = finalist["fresh_scores"], joins_of(finalist["params"])
+        plain = {name: value for name, value in finalist["params"].items() if name not in joins}
+        rows.append(
+            (
+                str(number),
+                _changes(plain, result),
+                f"{len(finalist['features'])}" + (f" and {len(joins)} composed" if joins else ""),
+                show_score(finalist["search_score"], scoring),
+                show_score(fmean(fresh), scoring),
+                show_interval((min(fresh), max(fresh)), scoring),
+            )
+        )
+    labels = ("finalist", "parameters unlike the winner's", "features")
+    return TextTable((*labels, "search score", "fresh mean", "fresh range"), rows, len(labels))
+
+
+def members_table(result: TuningResult) -> TextTable:
     rows = [
         (
             f"{member['weight']:.2f}",
             show_score(member["search_score"], result["scoring"]),
-            changes(member["params"]),
+            _changes(member["params"], result),
             show_list([str(number) for number in member["features"]]),
         )
         for member in result.get("ensemble", [])
@@ -109,6 +167,14 @@ def held_out_table(result: TuningResult) -> TextTable:
         for name, score, interval in held_out_scores(result)
     ]
     return TextTable((f"Test score, {tested}", score_label(scoring), "95% interval"), rows)
+
+
+def further_table(result: TuningResult) -> TextTable:
+    rows = [
+        (each["name"], show_score(each["score"]), f"{each['count']:,} {each['counted']}")
+        for each in result.get("further_scores", [])
+    ]
+    return TextTable(("The chosen model", "%", "of"), rows)
 
 
 def front_table(result: TuningResult) -> TextTable:
@@ -147,41 +213,34 @@ def run_text(result: TuningResult) -> str:
     if result["front"]:
         parts.append(f"Pareto front; predict --point N uses any point:\n{_front_text(result)}")
     if result["rules"]:
-        parts.append("\n".join(["Rules, learned from all rows:", *map(printable, result["rules"])]))
+        heading = f"Rules, learned from {all_trained(result)}:"
+        parts.append("\n".join(map(printable, [heading, *result["rules"]])))
     if result["test_rows"]:
         parts.append(held_out_table(result).text())
+    if result.get("further_scores"):
+        parts.append(further_table(result).text())
+    by_class = result["per_class"] or {}
+    if (
+        "nouns" in by_class
+        and (errors := confusion_list(result["per_class"], MAIN_CONFUSIONS)).rows
+    ):
+        parts.append(f"Its main confusions:\n{errors.text()}")
     parts += [printable(f"Warning: {warning}") for warning in result.get("warnings", [])]
     return "\n\n".join(parts)
-
-
-def show_measures(scores: Measures) -> list[str]:
-    return [show_score(each) for each in (scores["precision"], scores["recall"], scores["f1"])]
-
-
-def class_table(report: ClassReport) -> TextTable:
-    averages = [("micro average", report["micro"]), ("macro average", report["macro"])]
-    rows = [
-        (name, *show_measures(scores), str(scores.get("support", "")))
-        for name, scores in (*report["classes"].items(), *averages)
-    ]
-    return TextTable(("class", "precision", "recall", "F", "rows"), rows)
-
-
-def confusion_table(report: ClassReport) -> TextTable:
-    counts = {(gold, predicted): count for gold, predicted, count in report["confusion"]}
-    names = list(report["classes"])
-    rows = [(gold, *(str(counts.get((gold, name), 0)) for name in names)) for gold in names]
-    return TextTable(("true / predicted", *names), rows)
 
 
 def evaluation_text(result: Evaluation, per_class: bool) -> str:
     scoring, by_class, units = result["scoring"], result["per_class"], f"{result['unit']}s"
     how = f"{result['folds']}-fold cross-validation" if result["folds"] else f"the test {units}"
     count = f"{result['n_rows']} {units}"
-    if result["n_correct"] is not None:
+    if by_class and (nouns := by_class.get("nouns")):
+        total = sum(scores["support"] for scores in by_class["classes"].values())
+        count = f"{result['n_correct']} of {total} {nouns['counted']} right in {count}"
+    elif result["n_correct"] is not None:
         count = f"{result['n_correct']} of {result['n_rows']} right"
     score = show_score(result["score"], scoring)
     parts = [printable(f"{score_label(scoring)}: {score} ({count}, on {how})")]
     if per_class and by_class:
-        parts += [table(by_class).text() for table in (class_table, confusion_table)]
+        confusions = confusion_list if "nouns" in by_class else confusion_matrix
+        parts += [class_table(by_class).text(), confusions(by_class).text()]
     return "\n\n".join(parts)

@@ -6,13 +6,17 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from gaopt.text import listed, printable
+from gaopt.runs.records import joins_of
+from gaopt.text import counted, listed, printable
 
 MOST_ITEMS = 30
 
 
 def show_params(params: Mapping[str, Any]) -> str:
-    return show_list([f"{name}={value}" for name, value in params.items()]) or "the defaults"
+    joins = joins_of(params)
+    shown = [f"{name}={value}" for name, value in params.items() if name not in joins]
+    composed = [counted(len(joins), "composed template")] if joins else []
+    return show_list([*shown, *composed]) or "the defaults"
 
 
 def show_list(items: Sequence[str]) -> str:

@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from gaopt.report.summary import facts_text, show_measures
+from gaopt.report.class_tables import show_measures
+from gaopt.report.summary import facts_text
 from gaopt.report.text import TextTable
 from gaopt.stats.display import show_interval, show_p, show_score
 from gaopt.stats.significance import ALPHA

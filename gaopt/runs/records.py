@@ -3,6 +3,8 @@
 Keys that speak of rows count the task's units, whatever those are.
 """
 
+import re
+from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict
 
 from gaopt.space.candidate import CandidateRecord
@@ -85,6 +87,11 @@ def floor_of(result: Result) -> str:
 class Winner(CandidateRecord):
     feature_names: list[str]
     search_score: float
+
+
+def joins_of(params: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters that hold a template which the search composed. Their numbers mean nothing."""
+    return {name: value for name, value in params.items() if re.fullmatch(r"join\d+", name)}
 
 
 class Member(Winner):

@@ -79,6 +79,21 @@ def test_thousands_of_features_with_long_names_still_fit(tmp_path):
     assert "8 of 2000" in run.plot("parameters").get_title()
 
 
+def test_where_most_features_are_kept_the_others_are_shown(tmp_path):
+    names = [f"s0.word+s0.upos+b0.word+b{number}.upos" for number in range(100)]
+    run = killed_run(tmp_path / "run", [({}, 0.5)], names, shares=[1.0] * 99 + [0.25])
+    ax = run.plot("features")
+    assert row_names(ax)[-1] == f"{names[-1]} (100)" and "least used" in ax.get_title()
+
+
+def test_composed_templates_are_compared_by_their_number(tmp_path):
+    trials = [({f"join{n}": f"s{n}.word+b{m}.upos" for n in range(1, 25)}, 0.5) for m in range(30)]
+    trials += [({"join7": "s0.word+b0.word"}, 0.75), ({}, 0.25)]
+    ax = killed_run(tmp_path / "run", trials).plot("parameters")
+    assert row_names(ax) == [f"composed templates = {count}" for count in (0, 1, 24)]
+    assert line(ax, "best").get_xdata().tolist() == [25, 75, 50]
+
+
 def test_plot_draws_on_the_callers_axes_and_lists_its_kinds(tmp_path):
     run = killed_run(tmp_path / "run", [({}, 0.5)], shares=[1.0, 0.25])
     ax = Figure(figsize=(5, 5)).add_subplot()
