@@ -15,6 +15,7 @@ from gaopt.report.summary import (
     held_out_table,
     members_table,
     run_facts,
+    stability_of,
 )
 from gaopt.report.text import TextTable, show_list, show_params
 from gaopt.runs.folder import RunFolder
@@ -88,7 +89,7 @@ def _sections(result: TuningResult) -> Iterator[Section]:
     if result.get("ensemble"):
         caption = "The model is the weighted mean of their probabilities"
         yield Section("Ensemble", [Exhibit("ensemble", caption, members_table(result))])
-    if (stability := result.get("stability")) and result["n_features"] < result["n_features_in"]:
+    if stability := stability_of(result):
         pairs = zip(stability["folds"], result["feature_names"], strict=False)
         kept = sorted(pairs, key=lambda pair: -pair[0])
         table = TextTable(("feature", "folds"), [(name, str(n)) for n, name in kept[:MAX_FEATURES]])

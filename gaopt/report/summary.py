@@ -6,7 +6,15 @@ from typing import Any
 
 from gaopt.report.class_tables import class_table, confusion_list, confusion_matrix
 from gaopt.report.text import TextTable, show_list, show_params
-from gaopt.runs.records import Interval, TuningResult, floor_of, joins_of, tested_units, unit_of
+from gaopt.runs.records import (
+    Interval,
+    Stability,
+    TuningResult,
+    floor_of,
+    joins_of,
+    tested_units,
+    unit_of,
+)
 from gaopt.stats.display import score_label, show_interval, show_score
 from gaopt.studies.evaluation import Evaluation
 from gaopt.text import counted, listed, printable
@@ -98,11 +106,15 @@ def _team(result: TuningResult) -> str | None:
     return f"a vote of this candidate and {others} others" if others else None
 
 
+def stability_of(result: TuningResult) -> Stability | None:
+    """It says nothing unless features were selected, and in several folds."""
+    is_telling = result["n_features"] < result["n_features_in"] and result["folds"] > 1
+    return result.get("stability") if is_telling else None
+
+
 def _stability(result: TuningResult) -> str | None:
-    if not (stability := result.get("stability")):
+    if not (stability := stability_of(result)):
         return None
-    if result["n_features"] == result["n_features_in"]:
-        return None  # Nothing was selected.
     always = stability["folds"].count(result["folds"])
     return (
         f"every fold also keeps {always} of these {result['n_features']} features; two folds share "

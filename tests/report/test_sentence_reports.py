@@ -37,6 +37,8 @@ def result(gaopt, table):
         "unit": "sentence",
         "scoring": "las",
         "folds": 1,
+        "n_features_in": 100,
+        "stability": {"overlap": 1, "by_chance": 0.5, "folds": [1]},
         "search_rows": 2000,
         "dev_rows": 250,
         "trained_on_dev": False,
