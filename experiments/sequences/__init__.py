@@ -1,0 +1,1 @@
+"""Tuned taggers and parsers, beside MaltParser, CRFsuite and Mbt."""
