@@ -20,7 +20,11 @@ from numba.extending import register_jitable
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_TITLES = {"learners.memory": "the memory-based learner", "learners.ripper": "the RIPPER learner"}
+_TITLES = {
+    "learners.memory": "the memory-based learner",
+    "learners.ripper": "the RIPPER learner",
+    "learners.structured": "the tagger or parser",
+}
 
 logger = logging.getLogger(__name__)
 _notices: dict[str, str] = {}  # By package: what to say when it first compiles.

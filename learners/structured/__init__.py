@@ -1,0 +1,1 @@
+"""Taggers and dependency parsers over feature templates. docs/sentences.md has the method."""
