@@ -15,8 +15,9 @@ from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.space import Space
 from gaopt.stats.metrics import Metric, Ratio
 from gaopt.studies.comparison.design import Design
-from gaopt.studies.options import SHARED_GROUPS, HoldOut, RunOptions
-from gaopt.studies.searcher import adopt, build_task
+from gaopt.studies.options import SHARED_GROUPS, HoldOut
+from gaopt.studies.searcher import build_task
+from gaopt.studies.inputs import from_python
 from gaopt.tasks.catalog import TASKS, TaskType
 from gaopt.tasks.learner import Learner
 from gaopt.tasks.lineup import TaskGene
@@ -46,7 +47,7 @@ __all__ = [
 ]
 # What commands and functions take besides declared options.
 _RESERVED = (
-    "as_json config data dataset features file help json method n_jobs out per_class point "
+    "as_json config data dataset dev features file help json method n_jobs out per_class point "
     "predictions random_state report run scheduler set sizes test trust verbose y"
 )
 
@@ -68,7 +69,7 @@ def register(*entries: TaskType | Learner | Method) -> None:
 
 def make_task(data: Any, **options: Any) -> Task:
     """A task on all of `data`, for scoring candidates by hand. Options are as in `evolve`."""
-    checked = RunOptions(**options)
+    (one, *_), checked = from_python(data, None, None, options)
     own = {
         *declarations(Setup),
         *declarations(SpaceOptions),
@@ -76,7 +77,7 @@ def make_task(data: Any, **options: Any) -> Task:
     }
     for name in options.keys() - own:
         raise GaoptError(f"The option {name} is for a search, or for another task.")
-    return build_task(adopt(checked, data)[0], checked)
+    return build_task(one, checked)
 
 
 def _groups(entry: Any) -> list[type[Options]]:

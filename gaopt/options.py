@@ -6,7 +6,7 @@ from dataclasses import Field, dataclass, field, fields
 from functools import cache
 from numbers import Integral, Real
 from types import UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, Union, get_args, get_origin, get_type_hints
 
 from gaopt.errors import GaoptError, unknown
 
@@ -39,6 +39,8 @@ def option(default: Any, help: str | Callable[[], str], **details: Any) -> Any:
 class Options:
     """A group of options, as a frozen dataclass of `option` fields. None stands for a default."""
 
+    for_open_ended: ClassVar[tuple[str, ...]] = ()  # Options that grids and greedy searches lack.
+
     def __post_init__(self) -> None:
         for name, (kind, declared) in declarations(type(self)).items():
             value = getattr(self, name)
@@ -48,7 +50,7 @@ class Options:
                 value = value.item()  # JSON and `random` take no NumPy numbers.
             if kind in (int, float):
                 check_number(name, value, declared.low, declared.high, whole=kind is int)
-            if kind is tuple:
+            if kind is tuple and value is not None:
                 value = tuple(_items(name, value, _type_hints(type(self))[name]))
             if kind is bool and value not in (None, True, False):
                 raise GaoptError(f"{name} must be true or false, got {value!r}.")

@@ -8,14 +8,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from gaopt.errors import GaoptError
 from gaopt.report.comparison_summary import comparison_text
 from gaopt.report.progress import ComparisonProgress, Meter
 from gaopt.runs.folder import kept_longer_run
 from gaopt.runs.records import ComparisonResult, Pair, SystemSummary
-from gaopt.studies.comparison.design import DEFAULT_METHODS, Design
+from gaopt.studies.comparison.design import Design
 from gaopt.studies.comparison.nested import ComparisonStudy
-from gaopt.studies.options import RunOptions
-from gaopt.studies.searcher import adopt
+from gaopt.studies.inputs import from_python
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,7 +45,7 @@ def compare(
     y: Any = None,
     *,
     learner: Any = None,
-    methods: Sequence[str] = DEFAULT_METHODS,
+    methods: Sequence[str] | None = None,
     outer_folds: int | None = None,
     seeds: int | Sequence[int] = 1,
     significance: str | None = None,
@@ -56,15 +56,18 @@ def compare(
 ) -> Compared:
     """Compare search methods, and learners, on rows that no search saw.
 
-    `data` is a bundled set's name, a `Dataset`, a list of either, or a table with its labels `y`.
+    `data` is a bundled set's name, a file, a `Dataset`, a list of such, a table with its labels
+    `y`, or the units of another `task`.
     `learner` is a name, an estimator or a list of either; by default, `timbl`. With `out`, the
     comparison resumes, and `load_run(out)` draws its figures. `options` are `task`, `folds`,
     `split`, `fixed` (`--set`) and those of `GeneticSearchCV` that describe the space, the score,
     the limits and the GA.
     """
-    checked = RunOptions.from_python({**options, "learner": learner})
+    if outer_folds and options.get("test") is not None:
+        raise GaoptError("Give either test or outer_folds, not both.")
+    datasets, checked = from_python(data, y, groups, {**options, "learner": learner})
     design = Design(methods, outer_folds, seeds, significance)  # type: ignore[arg-type]
-    study = ComparisonStudy(adopt(checked, data, y, groups), checked, design)
+    study = ComparisonStudy(datasets, checked, design)
     with (
         study.claim(Path(out)) if out else nullcontext() as journal,
         Meter(silent=not verbose) as meter,

@@ -208,7 +208,7 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         ]
         self.__dict__.pop("best_estimator_", None)
         if refit:
-            is_team = search.blend or task.options.vote > 1
+            is_team = search.team or task.options.vote > 1
             team = searcher.team(search) if is_team else Team([best.candidate])
             self.best_estimator_ = task.train_together(team.members, team.weights)
 

@@ -11,8 +11,8 @@ from gaopt.report.progress import Meter, SearchProgress
 from gaopt.runs.folder import kept_longer_run
 from gaopt.search.loop import INTERRUPTED
 from gaopt.search.methods import GA, METHODS
-from gaopt.studies.options import HoldOut, RunOptions
-from gaopt.studies.searcher import adopt
+from gaopt.studies.inputs import from_python
+from gaopt.studies.options import HoldOut
 from gaopt.studies.tuning import TuningStudy
 
 
@@ -28,12 +28,13 @@ def evolve(
 ) -> Run:
     """Set test units aside, search on the rest, test the winner, and return the stored run.
 
-    `data` is a bundled set's name, a `Dataset`, or the units of another `task`. `options` are the
-    command's, with `fixed` for `--set`; to read a file, use `read_dataset`. The same call resumes.
-    Without `report`, nothing is drawn.
+    `data` is a bundled set's name, a file, a `Dataset`, or the units of another `task`, such as
+    sentences. `options` are the command's, `dev` and `test` among them, with `fixed` for `--set`.
+    The same call resumes. Without `report`, nothing is drawn.
     """
-    checked = RunOptions.from_python(options)
-    one, *more = adopt(checked, data)
+    if holdout and options.get("test") is not None:
+        raise GaoptError("Give either test or holdout, not both.")
+    (one, *more), checked = from_python(data, None, options.pop("groups", None), options)
     if more:
         raise GaoptError("evolve takes one data set. compare takes several.")
     study = TuningStudy(one, checked, METHODS.find(method), HoldOut(holdout))

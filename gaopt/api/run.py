@@ -9,6 +9,7 @@ from gaopt.datasets.dataset import Dataset
 from gaopt.errors import GaoptError
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.shapes import blaming
+from gaopt.studies.inputs import warn
 from gaopt.tasks.predictor import Predictor
 from gaopt.tasks.table.task import TableTask
 
@@ -34,7 +35,14 @@ class Run(RunFolder):
         return task.for_any_rows(model) if isinstance(task, TableTask) else model
 
     def predict(self, X: Any) -> Any:
-        """Label units. A data frame's columns are matched by name, and others by position."""
+        """Label units, or a file of them.
+
+        A data frame's columns are matched by name, and others by position. A tagger gives a list
+        of tags for each sentence, and a parser a list of (head, relation) pairs.
+        """
+        if isinstance(X, str | PathLike):
+            task = self._predictor.task
+            X = task.setup.task_type.source().read_unlabelled(Path(X), task.data, warn)
         return self._predictor.predict(X)
 
     def predict_proba(self, X: Any) -> Any:

@@ -17,7 +17,7 @@ from gaopt.text import printable
 
 def _flags() -> Flags:
     declared = flags_of([Design, *option_groups(METHODS.values())], [*STEP_LIMITS, "pareto"])
-    return [*inputs.data_flags(several_files=True), *declared, *PLACE, AS_JSON]
+    return [*inputs.data_flags(several_files=True, searches=True), *declared, *PLACE, AS_JSON]
 
 
 @command(_flags, short_help="Compare methods and learners on unseen rows.")

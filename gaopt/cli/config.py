@@ -1,7 +1,7 @@
 """The TOML file that stands in for options, and that each run folder keeps to repeat itself."""
 
 import tomllib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ NOT_SAVED = ("out", "jobs", "scheduler", "json")  # None of these changes what a
 _RIVALS = (
     ("dataset", "data"),
     ("header", "no_header"),
+    ("dev", "folds"),
     ("test", "holdout"),
     ("test", "outer_folds"),
 )
@@ -113,7 +114,7 @@ def _plain(value: Any) -> Any:
     return str(value.resolve()) if isinstance(value, Path) else _swap(value, None, "None")
 
 
-def save(folder: Path, revision: int, options: RunOptions, methods: Iterable[Method]) -> None:
+def save(folder: Path, revision: int, options: RunOptions, methods: Sequence[Method]) -> None:
     """Write the running command's options into `folder`, with the defaults that it took."""
     import tomli_w
 
@@ -124,7 +125,8 @@ def save(folder: Path, revision: int, options: RunOptions, methods: Iterable[Met
     sources = {name for task in TASKS.values() for name in declarations(task.source)}
     foreign = {*options.unused(methods), *sources - declarations(setup.task_type.source).keys()}
     settled = dict.fromkeys(foreign)
-    settled |= {"learner": setup.learner, "scoring": setup.scoring, "revision": revision}
+    settled |= {"task": setup.task, "learner": setup.learner, "scoring": setup.scoring}
+    settled |= {"revision": revision}
     for option in context.command.params:
         key, value = _key(option), (context.params | settled).get(str(option.name))
         if key == "config" and value is not None:

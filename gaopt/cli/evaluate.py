@@ -8,7 +8,6 @@ import click
 
 from gaopt.cli import console, inputs, running
 from gaopt.cli.flags import AS_JSON, Flags, command
-from gaopt.datasets.reading import lined_up
 from gaopt.runs.files import write_output
 
 
@@ -53,5 +52,5 @@ def evaluate(
         raise click.UsageError("--per-class: this task has no classes.")
     console.begin_answer()
     if predictions:
-        write_output(predictions, lined_up(text, data.test if has_test_file else data))
+        write_output(predictions, text)
     click.echo(json.dumps(result) if as_json else evaluation_text(result, per_class))

@@ -11,21 +11,27 @@ from gaopt.datasets.sources import Source
 from gaopt.datasets.units import Data
 from gaopt.options import as_list
 from gaopt.search.options import FitOptions
+from gaopt.studies.inputs import check_parts, read, task_for
 from gaopt.studies.options import HoldOut, RunOptions
 from gaopt.tasks.catalog import TASKS, TaskType
 from gaopt.tasks.options import Setup, SpaceOptions
 
 # Checked only when it is read: a config file's path may be stale, and overruled.
 _LATER = click.Path(path_type=Path, readable=False)
+_OF_SEARCHES = ("genes", "vote", "ensemble", "screen", "conjunctions", "train_on_dev")
 
 
-def data_flags(several_files: bool = False) -> Flags:
+def data_flags(several_files: bool = False, searches: bool = False) -> Flags:
+    dev = click.Option(
+        ["--dev"], type=_LATER, metavar="FILE", help="Score candidates on this, instead of folds."
+    )
     return [
         click.Option(["--dataset"], metavar="NAME", help="A bundled set; see `gaopt datasets`."),
         click.Option(
             ["--data"], type=_LATER, multiple=several_files, metavar="FILE", help="Your own file."
         ),
         click.Option(["--test"], type=_LATER, metavar="FILE", help="Test data, of the same form."),
+        *[dev] * searches,
         *flags_of(task.source for task in TASKS.values()),
     ]
 
@@ -34,7 +40,7 @@ def model_flags(without: Collection[str] = ()) -> Flags:
     """What describes a model and its score, in commands that run no search of the user's."""
     owned = [task.options for task in TASKS.values()]
     return [
-        *flags_of([Setup, *owned], [*without, "genes", "vote", "ensemble", "screen"]),
+        *flags_of([Setup, *owned], [*without, *_OF_SEARCHES]),
         *flags_of([SpaceOptions, FitOptions], only=["space", "fixed", "jobs"]),
     ]
 
@@ -58,21 +64,23 @@ def take_source(task: TaskType, given: dict[str, Any]) -> Source:
 
 def load(given: dict[str, Any], several: bool = False) -> tuple[Sequence[Data], RunOptions]:
     """Read the data that `given` names. All its other keys are the run's options."""
-    dataset, files, test = (given.pop(name) for name in ("dataset", "data", "test"))
+    dataset, files, test, dev = (given.pop(n, None) for n in ("dataset", "data", "test", "dev"))
     names = (as_list(dataset) if several else [dataset]) if dataset else []
     paths: list[Path] = as_list(files or ())
     context = click.get_current_context()
     flags = {flag.name: flag for flag in context.command.params}
-    for name, path in [*(("data", path) for path in paths), *[("test", test)] * bool(test)]:
-        INPUT_FILE.convert(path, flags[name], context)
+    for name, path in [*(("data", path) for path in paths), ("test", test), ("dev", dev)]:
+        if path:
+            INPUT_FILE.convert(path, flags[name], context)
+    origins, given["task"] = [*names, *paths], task_for(names, given["task"])
     source = take_source(Setup(given["task"]).task_type, given)
     options = RunOptions(**given)
-    if several and (not (names or paths) or (test and len(names + paths) > 1)):
+    if several and (not origins or (test and len(origins) > 1)):
         raise click.UsageError("Give --dataset NAME or --data FILE, and only one with --test.")
-    if not several and len(names + paths) != 1:
+    if not several and len(origins) != 1:
         raise click.UsageError("Give either --dataset NAME or --data FILE.")
-    datasets = [source.read_bundled(name, test, say) for name in names]
-    return [*datasets, *(source.read(path, test, say) for path in paths)], options
+    check_parts(len(origins), test, dev, options[Setup])
+    return [read(source, origin, test, dev, say) for origin in origins], options
 
 
 def take_holdout(given: dict[str, Any]) -> HoldOut:

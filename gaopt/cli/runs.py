@@ -7,7 +7,6 @@ import click
 
 from gaopt.cli import console, inputs
 from gaopt.cli.flags import INPUT_FILE, RUN, Flags, command, say
-from gaopt.datasets.reading import lined_up
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.shapes import blaming
 from gaopt.text import printable
@@ -29,7 +28,8 @@ def _predict_flags() -> Flags:
 def predict(run: Path, file: Path, trust: bool, point: int | None, **given: Any) -> None:
     """Label the rows of FILE with the model in RUN, one label a line.
 
-    FILE may lack the class column. A blank line among its rows gives a blank line.
+    FILE may lack the class column. A blank line among its rows gives a blank line. A tagger prints
+    FILE with its tags, and a parser prints CoNLL-U.
     """
     from gaopt.tasks.predictor import Predictor
 
@@ -38,7 +38,7 @@ def predict(run: Path, file: Path, trust: bool, point: int | None, **given: Any)
     source = inputs.take_source(task.setup.task_type, given)
     with blaming(f"{file} or the model in {run}"):
         units = source.read_unlabelled(file, task.data, say)
-        text = lined_up(task.show(predictor.predict(units)), units)
+        text = task.show(units, predictor.predict(units))
     console.begin_answer()
     click.echo(text, nl=False)
 

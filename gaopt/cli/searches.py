@@ -18,7 +18,7 @@ STEP_LIMITS = ("generations", "stagnation")
 
 def _flags(methods: Sequence[Method], without: Collection[str] = ()) -> Flags:
     declared = flags_of([HoldOut, *option_groups(methods)], without)
-    return [*inputs.data_flags(), *declared, *PLACE, AS_JSON]
+    return [*inputs.data_flags(searches=True), *declared, *PLACE, AS_JSON]
 
 
 def _baseline_flags() -> Flags:

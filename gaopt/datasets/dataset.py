@@ -34,6 +34,7 @@ class Dataset:
     groups: NDArray[Any] | None = None
     test: "Dataset | None" = None
     split: str = "stratified"
+    dev: "Dataset | None" = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -57,7 +58,8 @@ class Dataset:
 
     def take(self, rows: Positions) -> "Dataset":
         groups = None if self.groups is None else self.groups[rows]
-        return replace(self, X=take_rows(self.X, rows), y=self.y[rows], groups=groups, test=None)
+        X = take_rows(self.X, rows)
+        return replace(self, X=X, y=self.y[rows], groups=groups, test=None, dev=None)
 
     def followed_by(self, more: "Dataset") -> "Dataset":
         parts = [self.X, more.X]
@@ -65,9 +67,13 @@ class Dataset:
             from scipy import sparse
 
             X = sparse.vstack([sparse.csr_matrix(part, dtype=float) for part in parts], "csr")
+        elif is_pandas(self.X) and is_pandas(more.X):
+            X = nw.get_native_namespace(_wrapped(self.X)).concat(parts, ignore_index=True)
+        elif all(map(is_frame, parts)):
+            X = nw.concat([_wrapped(part) for part in parts]).to_native()
         else:
             X = np.vstack(parts)
-        return replace(self, X=X, y=np.hstack([self.y, more.y]), groups=None, test=None)
+        return replace(self, X=X, y=np.hstack([self.y, more.y]), groups=None, test=None, dev=None)
 
     @cached_property
     def digests(self) -> dict[str, str]:

@@ -58,6 +58,7 @@ class ModelRecord(TypedDict):
     members: list[CandidateRecord]
     weights: NotRequired[list[float]]
     front: list[CandidateRecord]
+    arrays: NotRequired[str]  # The digest of model.npz, which then takes the data's place.
     seed: int
 
 
@@ -132,7 +133,14 @@ class Specimen(TypedDict):
     predicted: list[tuple[int, str]]
 
 
-class HeldOutScores(TypedDict):
+class Details(TypedDict, total=False):
+    """What a task has to say about the test units, besides the score."""
+
+    further_scores: list[FurtherScore]
+    specimens: list[Specimen]
+
+
+class HeldOutScores(Details):
     test_rows: int
     per_class: Any  # A `ClassReport`, if the task has one.
     test_score: float | None
@@ -143,8 +151,6 @@ class HeldOutScores(TypedDict):
     majority_interval: Interval
     single_score: NotRequired[float | None]
     single_interval: NotRequired[Interval]
-    further_scores: NotRequired[list[FurtherScore]]
-    specimens: NotRequired[list[Specimen]]
 
 
 class TuningResult(Result, Winner, Explanation, HeldOutScores):

@@ -29,7 +29,7 @@ class Search:
     leader: Fit | None = None
     stopped: str = ""
     wants_front: bool = False
-    blend: Team | None = None
+    team: Team | None = None  # If a blend or a play-off has settled the final model.
 
     @property
     def has_winner(self) -> bool:

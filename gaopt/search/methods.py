@@ -36,8 +36,9 @@ class Method:
     def searches(self) -> bool:
         return self.selects or self.tunes
 
-    def limits(self, given: Limits) -> Limits:
-        return self.default_limits if self.default_limits and given == Limits() else given
+    def limits(self, given: Limits, of_task: Limits | None = None) -> Limits:
+        is_unbounded = self.default_limits and given == Limits()
+        return (of_task or self.default_limits or given) if is_unbounded else given
 
 
 GA = Method(
@@ -108,6 +109,7 @@ METHODS = Registry(
         GA,
     ],
 )
+DEFAULT_METHODS = ("majority", "default", "grid", "forward", "random", "ga")
 
 
 def recorded_method(name: str) -> Method:

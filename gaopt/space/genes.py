@@ -28,6 +28,8 @@ class Gene(ABC):
     those values. Otherwise it is left out of the candidate.
     """
 
+    is_optional = False  # Whether its value None leaves it out of the candidate.
+
     def __init__(self, when: Conditions | None = None) -> None:
         self.when = _conditions(when)
 

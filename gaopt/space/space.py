@@ -56,16 +56,20 @@ class Space:
     def decode(self, bits: Sequence[bool], values: Mapping[str, Any]) -> Candidate:
         """The candidate for a chromosome, without the genes that have no effect on it."""
         columns = self.features.columns(bits)
+        return self._candidate(columns, self._active(columns, values))
+
+    def _active(self, columns: Columns, values: Mapping[str, Any]) -> Params:
         params: Params = {}
         for name in self.genes:
             if self._is_active(name, columns, params):
                 params[name] = values[name]
-        return self._candidate(columns, params)
+        return params
 
     def screens(self, params: Mapping[str, Any]) -> bool:
         return self.screen is not None and self.screen.applies(params)
 
     def _candidate(self, columns: Columns, params: Params) -> Candidate:
+        params = {n: v for n, v in params.items() if v is not None or not self.genes[n].is_optional}
         return Candidate(self.screen.features(params) if self.screen else columns, params)
 
     def encode(self, candidate: Candidate) -> tuple[list[bool], Params]:
@@ -137,7 +141,8 @@ class Space:
 
     def active_genes(self, bits: Sequence[bool], values: Params) -> list[str]:
         """Those whose change would need another fit."""
-        return [name for name in self.decode(bits, values).params if name not in self.free]
+        active = self._active(self.features.columns(bits), values)
+        return [name for name in active if name not in self.free]
 
     def grid(self, bits: Sequence[bool]) -> Iterator[Candidate]:
         """One candidate for each fit that the parameter grid needs on these features."""

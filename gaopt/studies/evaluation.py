@@ -73,7 +73,9 @@ def evaluate_candidate(
         score = fit.score
     seconds = time.perf_counter() - started
     by_class = task.breakdown(test or data, predictions)
-    right = sum(n for a, b, n in by_class["confusion"] if a == b) if by_class else None
+    right = None
+    if by_class and "nouns" not in by_class:  # Otherwise it counts other things than units.
+        right = sum(n for a, b, n in by_class["confusion"] if a == b)
     result: Evaluation = {
         "score": score,
         "scoring": setup.scoring_name,
@@ -86,4 +88,4 @@ def evaluate_candidate(
         "seconds": seconds,
         "per_class": by_class,
     }
-    return result, task.show(predictions)
+    return result, task.show(test or data, predictions)

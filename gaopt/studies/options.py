@@ -1,6 +1,6 @@
 """A run's options: flat for users, and in their groups for the code."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
@@ -37,8 +37,9 @@ class RunOptions:
         self.values = {
             name: getattr(self[group], name) for group in groups for name in declarations(group)
         }
-        for group in self._groups.values():
-            group.check_beside(self.values)
+        others = {task.options for task in TASKS.values()} - {self[Setup].task_type.options}
+        for group in filter(lambda group: group not in others, groups):
+            self[group].check_beside(self.values)
 
     @classmethod
     def from_python(cls, given: Mapping[str, Any]) -> Self:
@@ -52,6 +53,10 @@ class RunOptions:
     def __getitem__(self, group: type[Group]) -> Group:
         return self._groups[group]
 
+    def limits(self, method: Method, given: Limits | None = None) -> Limits:
+        """What ends a search by `method`: these limits, or else the task's or its own."""
+        return method.limits(given or self[Limits], self[Setup].task_type.limits)
+
     def replace(self, **changes: Any) -> Self:
         return type(self)(**self.values | changes)
 
@@ -63,14 +68,16 @@ class RunOptions:
         kept = {name: self.values[name] for name in [*declarations(Setup), "revision"]}
         return type(self)(**kept | {"learner": setup.task_type.floor})
 
-    def unused(self, methods: Iterable[Method]) -> dict[str, Any]:
+    def unused(self, methods: Sequence[Method]) -> dict[str, Any]:
         """The options of other tasks and of other methods than these, with their defaults."""
         used = [*SHARED_GROUPS, self[Setup].task_type.options, *(m.options for m in methods)]
         usable = {name for group in used for name in declarations(group)}
+        if not any(method.is_open_ended for method in methods):
+            usable -= {name for group in used for name in group.for_open_ended}
         every = (item for group in self._groups for item in declarations(group).items())
         return {name: declared.default for name, (_, declared) in every if name not in usable}
 
-    def refuse_unused(self, methods: Iterable[Method]) -> None:
+    def refuse_unused(self, methods: Sequence[Method]) -> None:
         for name, default in self.unused(methods).items():
             if self.values[name] != default:
                 raise GaoptError(f"The option {name} is for another task or method.")

@@ -7,8 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gaopt.datasets.folds import Fold
 from gaopt.datasets.units import Data
+from gaopt.errors import GaoptError
+from gaopt.search.playoff import Finalist, play_off
 from gaopt.registry import resolve
 from gaopt.runs.folder import claim, safe_name
 from gaopt.runs.identity import Respelled, fingerprint, forgiving_side_effects
@@ -24,6 +28,7 @@ from gaopt.search.workers import Workers
 from gaopt.space.candidate import Candidate, Fit, Team
 from gaopt.space.notation import read_genes
 from gaopt.space.space import Space
+from gaopt.stats.trial import Trial
 from gaopt.studies.options import RunOptions
 from gaopt.studies.starts import read_starts
 from gaopt.tasks.entrants import find_entrants
@@ -33,11 +38,6 @@ from gaopt.tasks.renamed import with_unset_c
 from gaopt.tasks.task import Task
 from gaopt.text import digest
 from gaopt.version import VERSION
-
-
-def adopt(options: RunOptions, given: Any, y: Any = None, groups: Any = None) -> Sequence[Data]:
-    """The data sets in what a Python caller passed."""
-    return resolve(options[Setup].task_type.implementation).adopt(given, y, groups)
 
 
 def build_task(data: Data, options: RunOptions, folds: Sequence[Fold] = ()) -> Task:
@@ -50,8 +50,18 @@ def build_task(data: Data, options: RunOptions, folds: Sequence[Fold] = ()) -> T
 class Searcher:
     """One task with its folds and workers, on which any number of methods can search."""
 
-    def __init__(self, data: Data, options: RunOptions, folds: Sequence[Fold] = ()) -> None:
-        self.options, self.task = options, build_task(data, options, folds)
+    def __init__(
+        self, data: Data, options: RunOptions, folds: Sequence[Fold] = (), dev: Data | None = None
+    ) -> None:
+        """With `dev` units, they are the one fold, and `trainer` makes the final models."""
+        if dev:
+            if options[FitOptions].race:
+                raise GaoptError("A race needs several folds, so it does not go with dev data.")
+            folds = [(np.arange(len(data)), len(data) + np.arange(len(dev)))]
+        self.options = options
+        self.task = build_task(data.followed_by(dev) if dev else data, options, folds)
+        sets_dev_aside = dev and not options[Setup].train_on_dev
+        self.trainer = build_task(data, options) if sets_dev_aside else self.task
         self.n_folds = len(self.task.folds)
         self._workers = Workers(self.task, options[FitOptions])
         self._spaces: dict[tuple[str, int], Space] = {}
@@ -87,13 +97,27 @@ class Searcher:
         outset = Outset(revision, header.get("thrifty", False), starts)
         strategy = method.strategy(space, options[method.options], task.setup.seed, outset)
         n_features = len(task.feature_names)
-        search = run_search(strategy, evaluator, method.limits(limits), n_features, observers)
+        limits = options.limits(method, limits)
+        search = run_search(strategy, evaluator, limits, n_features, observers)
         if library and search.has_winner and search.stopped != INTERRUPTED:
-            search.blend = library.blend(self._workers, task.ensemble_size)
+            search.team = library.blend(self._workers, task.ensemble_size)
         return search
 
+    def play_off(self, search: Search) -> list[Finalist]:
+        """Make the finalist that does best with fresh seeds the search's winner."""
+        if search.stopped == INTERRUPTED:
+            return []
+        finalists = play_off(search.fits, self.untuned(), self.task.reseeded, self._workers)
+        if finalists:
+            search.leader = finalists[0].fit
+            search.team = Team([search.leader.candidate])
+        return finalists
+
     def team(self, search: Search) -> Team:
-        return search.blend or Team(self.task.members(search.fits))
+        return search.team or Team(self.task.members(search.fits))
+
+    def trial(self, team: Team, test: Data) -> Trial:
+        return self.trainer.test(self.trainer.fit(team.members, team.weights), test)
 
     def _starts(self, method: Method, revision: int) -> list[Candidate]:
         if (given := getattr(self.options[method.options], "start", None)) is None:
@@ -173,7 +197,7 @@ class Searcher:
 
     def about(self, method: Method, limits: Limits, revision: int) -> About:
         space, own = self.space(method, revision), self.options[method.options]
-        fits_are_dear = not self.task.is_compiled(self.task.default)
+        limits, fits_are_dear = self.options.limits(method, limits), self.task.fits_are_dear
         return {
             "dataset": self.task.data.name,
             "feature_names": list(self.task.feature_names),

@@ -14,7 +14,6 @@ from gaopt.runs.journal import REVISION, Journal
 from gaopt.runs.records import HeldOutScores, Member, TuningResult, Winner
 from gaopt.search.loop import FINISHED, INTERRUPTED, Observer
 from gaopt.search.methods import Method
-from gaopt.search.options import Limits
 from gaopt.space.candidate import Fit, FitState, Team, check_storable, pareto_front
 from gaopt.stats.trial import Trial
 from gaopt.studies.options import HoldOut, RunOptions
@@ -33,23 +32,27 @@ class TuningStudy:
         options.refuse_unused([method])
         self.data, self.method, self.setup = data, method, options[Setup]
         self.options = options.for_floor() if method.is_floor else options
-        self.limits = method.limits(self.options[Limits])
+        self.limits = self.options.limits(method)
         split = self.setup.split_of(data)
         train, self.test = set_aside(data, share.holdout, split, self.setup.seed)
         given = self.test if self.test is data.test else None
-        self.warnings = overlap_warnings(train, given, self.setup.task_type.unit)
-        self.searcher = Searcher(train, self.options)
+        self.dev, self._search_rows = self.setup.dev_of(data), len(train)
+        if self.dev and self.setup.split and (given or not self.test):
+            raise GaoptError("With dev and test data there is nothing to --split.")
+        seen = train.followed_by(self.dev) if self.dev else train
+        self.warnings = overlap_warnings(seen, given, self.setup.task_type.unit)
+        self.searcher = Searcher(train, self.options, dev=self.dev)
         if any(entrant.is_object for entrant in self.searcher.task.lineup.entrants.values()):
             raise GaoptError(
                 "A run stores its learner by name. For an object, use GeneticSearchCV."
             )
         check_storable({name: g.grid() for name, g in self.searcher.space(method).genes.items()})
         if self.test:
-            self.warnings += start_warnings(options.values["start"], train)
+            self.warnings += start_warnings(options.values["start"], seen)
         self._floor: Trial | None = None
         if self.test and self.setup.task_type.floor:
             # Now, so that a scorer that cannot score these test units says so before the search.
-            floor = build_task(train, options.for_floor())
+            floor = build_task(self.searcher.trainer.data, options.for_floor())
             with forgiving_side_effects([self.setup.scoring], REVISION):
                 self._floor = self._trial(floor, Team([floor.default]))
 
@@ -66,9 +69,12 @@ class TuningStudy:
         search = self.searcher.search(self.method, self.limits, observers, journal)
         if search.stopped == INTERRUPTED and len(search.fits) < len(journal.fits):
             raise KeyboardInterrupt  # Still replaying: the folder knows more than this search.
+        finalists = self.searcher.play_off(search)
         winner, team = self._describe(search.best), self.searcher.team(search)
         front = pareto_front(search.fits) if search.wants_front else []
-        whole = build_task(self.data, self.options)
+        trains_on_dev = self.dev is not None and self.setup.train_on_dev
+        everything = self.data.followed_by(self.dev) if trains_on_dev else self.data
+        whole = build_task(everything, self.options)
         predictor = Predictor(whole, team.members, [fit.candidate for fit in front], team.weights)
         default = self.searcher.cross_validate(self.searcher.untuned())
         states = [fit.state for fit in search.fits]
@@ -80,13 +86,16 @@ class TuningStudy:
             **winner,
             "voters": len(team.members),
             "ensemble": self._describe_blend(team, search.fits),
+            "finalists": [{**self._describe(fit), "fresh_scores": new} for fit, new in finalists],
             "stability": task.stability(search.best.candidate),
             "n_features": len(winner["features"]),
             "n_features_in": len(task.feature_names),
             **whole.explain(predictor.model, team.members),
             "default_search_score": default.score if default.usable else None,
             "folds": len(task.folds),
-            "search_rows": len(task.data),
+            "search_rows": self._search_rows,
+            "dev_rows": len(self.dev) if self.dev else 0,
+            "trained_on_dev": trains_on_dev,
             **self._test_scores(team, search.best, default),
             "fits": len(search.fits),
             "failed_fits": states.count(FitState.FAILED) + states.count(FitState.TIMED_OUT),
@@ -117,11 +126,13 @@ class TuningStudy:
         return task.test(task.fit(team.members, team.weights), self.test) if self.test else None
 
     def _test_scores(self, team: Team, best: Fit, untuned: Fit) -> HeldOutScores:
-        task, seed, floor = self.searcher.task, self.setup.seed, self._floor
+        task, seed, floor = self.searcher.trainer, self.setup.seed, self._floor
         chosen = self._trial(task, team)
         single = self._trial(task, Team([best.candidate])) if team.weights else None
         default = self._trial(task, Team([untuned.candidate])) if untuned.usable else None
+        details = task.details(self.test, chosen.predictions) if chosen else {}
         return {
+            **details,
             "test_rows": len(self.test) if self.test else 0,
             "per_class": task.breakdown(self.test, chosen.predictions) if chosen else None,
             "test_score": chosen.score if chosen else None,

@@ -1,11 +1,12 @@
 """A method's space, from a task and the user's options."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from gaopt.errors import GaoptError
 from gaopt.search.methods import Method
-from gaopt.space.features import WIDE, FeatureSpace, feature_space, parse_features
+from gaopt.space.features import WIDE, Columns, FeatureSpace, feature_space, parse_features
 from gaopt.space.genes import Choice, Gene
 from gaopt.space.notation import read_genes
 from gaopt.space.space import Space
@@ -48,19 +49,23 @@ def assemble(task: "Task", method: Method, revision: int) -> Space:
                 genes[name] = gene.given({LEARNER: lineup.affected_by(name)}) if several else gene
                 defaults[name] = task_gene.neutral
         free += [prefix + name for name in learner.free]
-    features = _features(task.feature_names, method, options)
+    features = _features(task.feature_names, task.default.features, method, options)
     free = free if task.scores_free_settings(genes) else []
     keeps_size = revision > 1 and len(features.units) >= WIDE
     return Space(features, genes, defaults, free, keeps_size=keeps_size)
 
 
-def _features(names: Sequence[str], method: Method, options: SpaceOptions) -> FeatureSpace:
+def _features(
+    names: Sequence[str], offered: Columns, method: Method, options: SpaceOptions
+) -> FeatureSpace:
+    forced = parse_features(options.force, names) if len(offered) < len(names) else ()
     if options.search == "params" or not method.selects:
-        return FeatureSpace((), tuple(range(len(names))))
+        return FeatureSpace((), tuple(sorted({*offered, *forced})))
     links = [parse_features(link, names) for link in options.link]
     if any(len(link) < 2 for link in links):
         raise GaoptError(
             "Each link needs two features or more: --link 1,2, or in Python link=[[0, 1]]."
         )
     forced = parse_features(options.force, names)
-    return feature_space(len(names), forced, links, options.max_features)
+    space, wanted = feature_space(len(names), forced, links, options.max_features), set(offered)
+    return replace(space, units=tuple(unit for unit in space.units if wanted.intersection(unit)))

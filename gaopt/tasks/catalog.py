@@ -1,9 +1,14 @@
 """The tasks and the learners that have a name. Listing them imports nothing heavy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gaopt.datasets.sources import Source, TableSource
+from gaopt.datasets.sentences.sources import TagSource, TreeSource
+from gaopt.search.methods import DEFAULT_METHODS
+from gaopt.search.options import Limits
+from gaopt.tasks.sentences.learners import SENTENCE_LEARNERS
+from gaopt.tasks.sentences.options import TemplateOptions
 from gaopt.options import Options
 from gaopt.registry import Registry
 from gaopt.tasks.learner import Learner
@@ -22,6 +27,10 @@ class TaskType:
     floor_title: str = "trivial learner"
     options: type[Options] = Options
     source: type[Source] = Source
+    # Defaults that a task with slow fits lowers.
+    folds: int = 10
+    limits: Limits | None = None  # For the methods that have no end of their own.
+    methods: tuple[str, ...] = DEFAULT_METHODS  # Of a comparison.
 
 
 CLASSIFY = TaskType(
@@ -34,5 +43,27 @@ CLASSIFY = TaskType(
     options=TableOptions,
     source=TableSource,
 )
-TASKS = Registry("task", TaskType, [CLASSIFY])
-LEARNERS = Registry("learner", Learner, TABLE_LEARNERS)
+TAG = TaskType(
+    "tag",
+    "gaopt.tasks.tagging.task:TaggingTask",
+    unit="sentence",
+    learner="perceptron",
+    floor="majority",
+    floor_title="usual tag of each word",
+    options=TemplateOptions,
+    source=TagSource,
+    folds=3,
+    limits=Limits(budget=200),
+    # Forward selection that retunes the grid at every step would take days.
+    methods=("majority", "default", "grid", "forward-untuned", "random", "ga"),
+)
+PARSE = replace(
+    TAG,
+    name="parse",
+    implementation="gaopt.tasks.parsing.task:ParsingTask",
+    scoring="las",
+    floor_title="next word as head",
+    source=TreeSource,
+)
+TASKS = Registry("task", TaskType, [CLASSIFY, TAG, PARSE])
+LEARNERS = Registry("learner", Learner, [one.joined(SENTENCE_LEARNERS) for one in TABLE_LEARNERS])

@@ -50,7 +50,7 @@ def _named(name: str, task: str) -> Entrant:
         able = [learner.name for learner in LEARNERS.values() if task in learner.estimators]
         noun = f"learner for the task {task}:" if name in LEARNERS else "learner"
         raise unknown(noun, name, [*able, "package.module:Class"])
-    learner = _for_task(LEARNERS[name], task)
+    learner = LEARNERS[name].for_task(task)
     estimator = resolve(learner.estimators[task])(**learner.arguments)
     for gene in sorted(learner.genes.keys() - parameters(estimator).keys()):
         raise unknown(f"parameter of {name}:", gene, estimator.get_params())
@@ -96,17 +96,12 @@ def recognise(estimator: Any) -> Learner:
                 # A gene with one value only reports a setting, so it follows the estimator.
                 genes = {
                     name: gene if len(gene.grid()) > 1 else Choice([own[name]])
-                    for name, gene in _for_task(learner, task).genes.items()
+                    for name, gene in learner.for_task(task).genes.items()
                 }
                 if "" in with_alpha(estimator) and own["alpha"] != 1:  # Its owner's word for C.
                     genes = {"alpha" if name == "C" else name: g for name, g in genes.items()}
-                return replace(learner, genes=genes)
+                return replace(learner.for_task(task), genes=genes)
     return Learner(kind.__name__, {})
-
-
-def _for_task(learner: Learner, task: str) -> Learner:
-    genes = {n: gene for n, gene in learner.genes.items() if learner.only_for.get(n, task) == task}
-    return replace(learner, genes=genes)
 
 
 def _if_loaded(declared: Any) -> Any:

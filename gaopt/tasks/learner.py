@@ -1,7 +1,7 @@
 """A learner, as a record of everything that a search needs to know about it."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gaopt.errors import GaoptError, unknown
@@ -24,6 +24,8 @@ class Learner:
     reconcile: Callable[[Genes, Genes], Genes] | None = None
     free: tuple[str, ...] = ()  # Parameters that its fast path varies at no cost.
 
+    namesakes: Mapping[str, "Learner"] = field(default_factory=dict)  # What stands in, by task.
+
     # The rest concerns tables.
     encoding: str | None = "dense"  # A style of `Encode`; None if it takes the table as it is.
     fast_path: str | None = None  # A class like `RipperFold`, as `module:Class`.
@@ -31,6 +33,17 @@ class Learner:
     feels_scale: bool = False  # Weights on its columns are worth searching.
     # Per-feature genes that it carries out itself, and the parameter that takes each as a list.
     per_feature: Mapping[str, str] = field(default_factory=dict)
+
+    def for_task(self, task: str) -> "Learner":
+        own = self.namesakes.get(task, self)
+        genes = {n: gene for n, gene in own.genes.items() if own.only_for.get(n, task) == task}
+        return replace(own, genes=genes)
+
+    def joined(self, others: Iterable["Learner"]) -> "Learner":
+        """One name for it and for those of `others` that have its name and serve other tasks."""
+        alike = {task: one for one in others if one.name == self.name for task in one.estimators}
+        estimators = {task: one.estimators[task] for task, one in alike.items()}
+        return replace(self, estimators={**self.estimators, **estimators}, namesakes=alike)
 
     @property
     def needs_dense(self) -> bool:

@@ -16,7 +16,9 @@ from gaopt.tasks.catalog import CLASSIFY, LEARNERS, TASKS, TaskType
 class Setup(Options):
     """What is learned, by which learner, and how it is judged."""
 
-    task: str = option(CLASSIFY.name, "What is learned.", choices=TASKS)
+    task: str = option(
+        None, f"What is learned.  [default: {CLASSIFY.name}, or the bundled set's own]", choices=TASKS
+    )
     learner: Any = option(
         None,
         lambda: (
@@ -31,7 +33,12 @@ class Setup(Options):
         f"[default: the task's own; {CLASSIFY.scoring} for tables]",
         metavar="NAME",
     )
-    folds: int = option(10, "Cross-validation folds.", low=2)
+    folds: int | None = option(
+        None,
+        f"Cross-validation folds.  [default: the task's own; {CLASSIFY.folds} for tables]",
+        low=2,
+    )
+    train_on_dev: bool = option(False, "Train the final model on the dev data too.")
     split: str | None = option(
         None,
         "How rows are dealt into folds; interleaved puts row i in fold i mod N.  "
@@ -42,6 +49,7 @@ class Setup(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self._settle("task", self.task or CLASSIFY.name)
         defaults = {"learner": self.task_type.learner, "scoring": self.task_type.scoring}
         for name, default in defaults.items():
             if getattr(self, name) is None:
@@ -55,6 +63,17 @@ class Setup(Options):
     def scoring_name(self) -> str:
         wanted = self.scoring
         return wanted if isinstance(wanted, str) else getattr(wanted, "__name__", repr(wanted))
+
+    @property
+    def n_folds(self) -> int:
+        return self.folds or self.task_type.folds
+
+    def dev_of(self, data: Data) -> Data | None:
+        """Its dev units, unless folds were asked for."""
+        dev = None if self.folds else data.dev
+        if self.train_on_dev and dev is None:
+            raise GaoptError("--train-on-dev needs --dev, and does not go with --folds.")
+        return dev
 
     def split_of(self, data: Data) -> str:
         return self.split or data.split

@@ -10,10 +10,10 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from gaopt.datasets.folds import Fold, make_folds
-from gaopt.datasets.units import Data, Examples
+from gaopt.datasets.units import Data, Examples, Positions
 from gaopt.errors import GaoptError, unknown
 from gaopt.runs.journal import REVISION
-from gaopt.runs.records import Explanation, Identity, Stability
+from gaopt.runs.records import Details, Explanation, Identity, Stability
 from gaopt.search.fitting import OutOfFold, fit_from_tallies
 from gaopt.search.methods import GA, Method
 from gaopt.search.quiet import ignoring
@@ -40,6 +40,7 @@ class Task(ABC):
     feature_names: Sequence[str]
     metrics: ClassVar[Mapping[str, Metric]] = {}  # By the name that `scoring` takes.
     genes: ClassVar[Mapping[str, TaskGene]] = {}
+    stores_arrays: ClassVar[bool] = False  # Whether it has `to_arrays` and `from_arrays`.
 
     def __init__(
         self,
@@ -92,7 +93,14 @@ class Task(ABC):
         data = Examples(record["units"], layout=record["layout"])
         return cls(data, setup, setup.task_type.options(**record["options"]))
 
-    def show(self, predictions: Any) -> str:
+    def to_arrays(self, model: Any) -> dict[str, Any]:
+        """A trained model as NumPy arrays, so that loading it takes no training."""
+        raise NotImplementedError
+
+    def from_arrays(self, members: Sequence[Candidate], arrays: dict[str, Any]) -> Any:
+        raise NotImplementedError
+
+    def show(self, inputs: Any, predictions: Any) -> str:
         """Predictions as the command line writes them."""
         return "".join(f"{prediction}\n" for prediction in predictions)
 
@@ -107,7 +115,7 @@ class Task(ABC):
 
     @property
     def default(self) -> Candidate:
-        """The untuned learner, on all features."""
+        """The untuned learner, on all the features that a search may choose."""
         return Candidate(tuple(range(len(self.feature_names))))
 
     def admit(self, entrant: Entrant) -> Entrant:
@@ -136,7 +144,7 @@ class Task(ABC):
     def folds(self) -> Sequence[Fold]:
         data, setup = self.data, self.setup
         return self._given_folds or make_folds(
-            data, setup.folds, setup.split_of(data), setup.seed, setup.task_type.unit
+            data, setup.n_folds, setup.split_of(data), setup.seed, setup.task_type.unit
         )
 
     def cross_validate(
@@ -166,16 +174,26 @@ class Task(ABC):
     ) -> Iterator[Floats]:
         """Yield each fold's summed tallies, as `[variant, count]`."""
         for train, test in self.folds:
-            tested = self.data.take(test)
-            predicted = self.predict(self.train(candidate, self.data.take(train)), tested)
-            for position, prediction in zip(test, predicted, strict=True):
-                if kept.predictions is not None:
-                    kept.predictions[position] = prediction
-            yield self._checked_tallies(tested, predicted).sum(axis=0)[np.newaxis]
+            model = self.train(candidate, self.data.take(train))
+            yield self.fold_tally(test, self.predict(model, self.data.take(test)), kept)
+
+    def fold_tally(self, test: Positions, predicted: Any, kept: OutOfFold) -> Floats:
+        for position, prediction in zip(test, predicted, strict=True):
+            if kept.predictions is not None:
+                kept.predictions[position] = prediction
+        return self._checked_tallies(self.data.take(test), predicted).sum(axis=0)[np.newaxis]
 
     def is_compiled(self, candidate: Candidate) -> bool:
         """Whether its fit releases the GIL, so that threads can stand in for processes."""
         return False
+
+    @property
+    def fits_are_dear(self) -> bool:
+        return not self.is_compiled(self.default)
+
+    def reseeded(self, candidate: Candidate) -> list[Candidate]:
+        """The same with other training seeds, where luck with the seed could pick the winner."""
+        return []
 
     def warm_up(self) -> None:  # noqa: B027
         """Load or compile code, so that no clock counts that."""
@@ -228,6 +246,9 @@ class Task(ABC):
     def breakdown(self, data: Any, predictions: Any) -> ClassReport | None:
         """Scores by class, if the task has classes."""
         return None
+
+    def details(self, data: Any, predictions: Any) -> Details:
+        return {}
 
     def explain(self, model: Any, members: Sequence[Candidate]) -> Explanation:
         return {"timbl_options": None, "timbl_note": None, "rules": None}

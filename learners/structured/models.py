@@ -95,17 +95,12 @@ class Tagger(SentenceModel):
         tags = self._decode(self._columns(words, {"usual": usual}), words.bounds, usual)
         return words.by_sentence(np.array(self.classes_, dtype=object)[tags])
 
-    def knows(self, words: Words) -> list[list[bool]]:
-        """For each word, whether the training data had it in this very spelling."""
-        return words.by_sentence(np.isin(words.hashed("word"), self.arrays_["vocabulary"]))
-
     def _study(self, words: Words, labels: Indices) -> Arrays:
         own, lower = words.positions, words.hashed("lower")
         usual = np.zeros(words.total, dtype=np.uint64)
         if "usual" in self.attributes_:
             usual[own] = jackknifed_tags(lower[own], labels[own], words.bounds)
         return {
-            "vocabulary": np.unique(words.hashed("word")[own]),
             "lexicon": usual_tags(lower[own], labels[own]),
             **self._learn(self._columns(words, {"usual": usual}), words.bounds, labels),
         }

@@ -93,7 +93,8 @@ def test_a_saved_model_predicts_alike(task, candidate, unseen, tmp_path):
     original = Predictor(task, [candidate])
     original.save(tmp_path)
     loaded = Predictor.load(tmp_path, trust=False)
-    assert loaded.task.show(loaded.predict(unseen)) == task.show(original.predict(unseen))
+    shown = [each.task.show(unseen, each.predict(unseen)) for each in (loaded, original)]
+    assert shown[0] == shown[1]
 
 
 def test_it_travels_to_a_worker_even_after_use(task, candidate):

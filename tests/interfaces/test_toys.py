@@ -215,7 +215,7 @@ def test_an_entry_point_registers_the_toys_and_a_broken_one_only_warns(tmp_path)
         site,
     )
     assert "--strides" in done.stdout and "45 sentences" in done.stdout
-    assert done.stdout.endswith(Tagging.show(None, load_run("run").predict(NEW)))
+    assert done.stdout.endswith(Tagging.show(None, NEW, load_run("run").predict(NEW)))
     assert "plugin broken failed to load" in done.stderr
 
 

@@ -38,7 +38,7 @@ class Tagging(Task):
         pairs = zip((sentence["tags"] for sentence in data), predictions, strict=True)
         return [(sum(map(str.__eq__, gold, tags)), len(gold)) for gold, tags in pairs]
 
-    def show(self, predictions):
+    def show(self, inputs, predictions):
         return "".join(" ".join(tags) + "\n" for tags in predictions)
 
     def _rows(self, sentence, candidate):

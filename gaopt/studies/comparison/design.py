@@ -11,13 +11,12 @@ from gaopt.datasets.folds import make_folds
 from gaopt.datasets.units import Data, Positions
 from gaopt.errors import GaoptError
 from gaopt.options import Options, as_list, check_number, option
-from gaopt.search.methods import METHODS
+from gaopt.search.methods import DEFAULT_METHODS, METHODS
 from gaopt.tasks.options import Setup
 
 if TYPE_CHECKING:
     from gaopt.stats.metrics import Metric
 
-DEFAULT_METHODS = ("majority", "default", "grid", "forward", "random", "ga")
 DEFAULT_OUTER_FOLDS = 5
 SIGNIFICANCE_TESTS = ("mcnemar", "randomisation", "t", "corrected-t", "5x2cv-t", "5x2cv-f")
 
@@ -36,7 +35,12 @@ class Split:
 @dataclass(frozen=True)
 class Design(Options):
     methods: tuple[str, ...] = option(
-        DEFAULT_METHODS, lambda: f"Any of {', '.join(METHODS)}.", metavar="LIST"
+        None,
+        lambda: (
+            f"Any of {', '.join(METHODS)}.  "
+            f"[default: the task's own; {','.join(DEFAULT_METHODS)} for tables]"
+        ),
+        metavar="LIST",
     )
     outer_folds: int | None = option(
         None,
@@ -56,8 +60,9 @@ class Design(Options):
 
     def settled(self, setup: Setup) -> "Design":
         """With its methods in running order, its seeds listed, and a 5x2cv test's own folds."""
-        wanted = {METHODS.find("default" if m == "defaults" else m).name for m in self.methods}
-        if self.methods == DEFAULT_METHODS and setup.task_type.floor is None:
+        names = setup.task_type.methods if self.methods is None else self.methods
+        wanted = {METHODS.find("default" if name == "defaults" else name).name for name in names}
+        if self.methods is None and setup.task_type.floor is None:
             wanted = {name for name in wanted if not METHODS[name].is_floor}
         seeds = _list_seeds(self.seeds, setup.seed)
         if not wanted or not seeds or len(set(seeds)) < len(seeds):

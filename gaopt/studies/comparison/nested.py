@@ -59,15 +59,18 @@ class ComparisonStudy:
         for learner, own in self.learners.items():
             prefix = f"{learner}/" if len(self.learners) > 1 else ""
             self.systems += [System(prefix + m.name, m, own) for m in methods if not m.is_floor]
+        self._devs = {data.name: self.setup.dev_of(data) for data in datasets}
         self.warnings = [
             warning
             for data in datasets
             if self.design.folds_of(data) is None
-            for warning in overlap_warnings(data, data.test, self.setup.task_type.unit)
+            for seen in filter(None, (data, self._devs[data.name]))
+            for warning in overlap_warnings(seen, data.test, self.setup.task_type.unit)
         ]
         self.warnings += start_warnings(options.values["start"], None)
         self._wholes = {
-            data.name: [Searcher(data, own) for own in self.learners.values()] for data in datasets
+            data.name: [self._searcher(data, data, own) for own in self.learners.values()]
+            for data in datasets
         }
         self._tests = {
             data.name: self.design.test_for(
@@ -75,6 +78,9 @@ class ComparisonStudy:
             )
             for data in datasets
         }
+
+    def _searcher(self, data: Data, train: Data, options: RunOptions) -> Searcher:
+        return Searcher(train, options, dev=self._devs[data.name])
 
     def features_of(self, data: Data) -> Sequence[str]:
         return self._wholes[data.name][0].task.feature_names
@@ -95,12 +101,14 @@ class ComparisonStudy:
                 outcomes += self._run_split(data, split, journal, watcher)
             features, test = self.features_of(data), self._tests[data.name]
             datasets[data.name] = analyse(data, features, outcomes, self.design, test)
+        has_dev = all(self._devs.values())
         result: ComparisonResult = {
             "verdict": [],
             **result_heading(self.setup, "compare", self.warnings),
             "learners": list(self.learners),
             "seeds": list(self.design.seeds),
-            "folds": self.setup.folds,
+            "folds": 1 if has_dev else self.setup.n_folds,
+            "dev": has_dev,
             "vote": self.options.values["vote"],
             "ensemble": self.options.values["ensemble"],
             "limits": asdict(self.options[Limits]),
@@ -124,7 +132,7 @@ class ComparisonStudy:
     ) -> Iterator[Outcome]:
         # A learner's methods share folds and statistics.
         for options, own in groupby(self.systems, lambda system: system.options):
-            searcher = Searcher(split.train, options.replace(seed=split.seed))
+            searcher = self._searcher(data, split.train, options.replace(seed=split.seed))
             systems, limits = list(own), self.options[Limits]
             pacer = _pacer([system.method for system in systems], limits)
             outcomes = {}
@@ -154,8 +162,8 @@ class ComparisonStudy:
             limits = Limits()  # A baseline that is cut short is no fair rival.
         place = f"seed{split.seed}-fold{split.fold}"
         search, path = searcher.search_within(journal, place, method, limits, [watcher])
-        best, team = search.best, searcher.team(search)
-        trial = task.test(task.fit(team.members, team.weights), split.test)
+        searcher.play_off(search)
+        best, trial = search.best, searcher.trial(searcher.team(search), split.test)
         winner: FoldWinner = {
             "system": system.name,
             "learner": task.lineup.name,
@@ -169,7 +177,7 @@ class ComparisonStudy:
             "seconds": search.seconds,
             "journal": path,
         }
-        needs_parts = not trial.metric.by_unit and self.design.folds_of(task.data) is None
+        needs_parts = not trial.metric.by_unit and split.train.test is not None
         scores = trial.part_scores() if needs_parts else np.array([trial.score])
         return Outcome(winner, split.positions, trial.metric, trial.tallies, scores)
 

@@ -22,6 +22,7 @@ from gaopt.datasets.sparse_tables import (
     sparse_from_json,
     sparse_to_json,
 )
+from gaopt.datasets.reading import lined_up
 from gaopt.errors import GaoptError
 from gaopt.options import as_list
 from gaopt.runs.journal import REVISION
@@ -103,6 +104,9 @@ class TableTask(Task):
             if isinstance(one, Dataset):
                 check_classes(one.y)
         return [load_dataset(one) if isinstance(one, str) else one for one in sets]
+
+    def show(self, inputs: Any, predictions: Any) -> str:
+        return lined_up(super().show(inputs, predictions), inputs)
 
     def identity(self) -> Identity:
         return dict(self.data.digests)  # Its options show in the space, or steer no search.

@@ -1,0 +1,50 @@
+"""The task of giving each word of a sentence a tag."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gaopt.datasets.sentences.given import tagged
+from gaopt.datasets.sentences.writing import with_tags
+from gaopt.datasets.units import Examples
+from gaopt.errors import GaoptError
+from gaopt.runs.records import Details
+from gaopt.stats.metrics import ClassReport, Metric
+from gaopt.tasks.sentences.task import SentenceTask
+from gaopt.tasks.tagging import scores
+from gaopt.tasks.tagging.templates import COLUMN_TEMPLATES, TEMPLATES
+from learners.structured.models import Tagger
+from learners.structured.notation import tagger_atom
+
+
+class TaggingTask(SentenceTask):
+    model_type = Tagger
+    gold_columns = ("tag",)
+    own_attributes = ("tag", "usual")
+    tallies = scores.TALLIES
+    read_atom = tagger_atom
+    checked = tagged
+
+    def own_templates(self) -> list[str]:
+        further = (COLUMN_TEMPLATES.format(column) for column in self.inputs if column != "word")
+        return " ".join([TEMPLATES, *further]).split()
+
+    def show(self, inputs: Any, predictions: Sequence[Any]) -> str:
+        return with_tags(list(inputs), list(predictions))
+
+    def find_metric(self) -> Metric:
+        self._by_spans = self.setup.scoring == "span_f1"
+        tags = {tag for sentence in self.data for tag in sentence["tag"]}
+        others = sorted(tag for tag in tags if not scores.are_span_tags({"B", tag}))
+        if self._by_spans and others:
+            raise GaoptError(
+                f"span_f1 needs tags like B-PER, I-PER and O, but {self.data.name} has "
+                f"{others[0]!r}."
+            )
+        return super().find_metric()
+
+    def breakdown(self, data: Examples, predictions: Any) -> ClassReport:
+        return scores.breakdown(data, predictions, self._by_spans)
+
+    def details(self, data: Examples, predictions: Any) -> Details:
+        known = {word for sentence in self.data for word in sentence["word"]}
+        return {"further_scores": scores.further_scores(data.items, predictions, known)}
