@@ -15,9 +15,9 @@ from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.space import Space
 from gaopt.stats.metrics import Metric, Ratio
 from gaopt.studies.comparison.design import Design
+from gaopt.studies.inputs import from_python
 from gaopt.studies.options import SHARED_GROUPS, HoldOut
 from gaopt.studies.searcher import build_task
-from gaopt.studies.inputs import from_python
 from gaopt.tasks.catalog import TASKS, TaskType
 from gaopt.tasks.learner import Learner
 from gaopt.tasks.lineup import TaskGene

@@ -59,7 +59,9 @@ def flags_of(
 ) -> Flags:
     declared: dict[str, Any] = {}
     for group in groups:  # Where tasks share an option, the first describes it.
-        declared |= {name: held for name, held in declarations(group).items() if name not in declared}
+        declared |= {
+            name: held for name, held in declarations(group).items() if name not in declared
+        }
     wanted = (name for name in declared if name not in without and (only is None or name in only))
     return [_flag(name, *declared[name]) for name in wanted]
 

@@ -4,12 +4,14 @@ import io
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from threading import current_thread, main_thread
 
 from gaopt.errors import GaoptError
 from gaopt.runs import journal
+from gaopt.text import printable
 
 # matplotlib and numba read these from the working folder, and they can name code to run.
 _LIBRARY_SETTINGS = ("matplotlibrc", ".numba_config.yaml")
@@ -23,6 +25,10 @@ def _terminate(number: int, _frame: object) -> None:
     raise Terminated(number)
 
 
+def _plain_warning(message: Warning | str, *_: object) -> str:
+    return f"Warning: {printable(message)}\n"
+
+
 @contextmanager
 def prepared() -> Iterator[None]:
     for name in _LIBRARY_SETTINGS:
@@ -34,6 +40,8 @@ def prepared() -> Iterator[None]:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # As standard error does.
     with ExitStack() as undo:
+        undo.callback(setattr, warnings, "formatwarning", warnings.formatwarning)
+        warnings.formatwarning = _plain_warning  # type: ignore[assignment]
         if current_thread() is main_thread():  # Unwinding is what ends the workers.
             undo.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, _terminate))
         if not os.environ.get("PYTHONSAFEPATH"):  # Workers start with `python -m`.

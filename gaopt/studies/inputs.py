@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,20 +20,18 @@ from gaopt.tasks.options import Setup
 Origin = str | Path  # A bundled set's name, or a file.
 
 
-def task_for(origins: Sequence[Origin], given: str | None) -> str | None:
-    return given or next((own_task(name) for name in origins if isinstance(name, str)), None)
+def task_for(origins: Sequence[Origin], given: str | None) -> str:
+    return given or next((own_task(n) for n in origins if isinstance(n, str)), Setup().task)
 
 
 def read(
     source: Source, origin: Origin, test: Path | None, dev: Path | None, report: Report
 ) -> Data:
     reader: Any = source.read_bundled if isinstance(origin, str) else source.read
-    data = reader(origin, test, report)
     if dev is None:
-        return data
-    # Read just as a test file would be. What there is to say of the training file has been said.
-    of_dev = reader(origin, dev, lambda line: report(line) if dev.name in line else None)
-    return replace(data, dev=of_dev.test)
+        return reader(origin, test, report)
+    once = cache(report)  # The dev file is read as a test file would be, beside the training file.
+    return replace(reader(origin, test, once), dev=reader(origin, dev, once).test)
 
 
 def check_parts(count: int, test: Any, dev: Any, setup: Setup) -> None:
@@ -59,7 +58,9 @@ def from_python(
     options, adopt = RunOptions.from_python(given), resolve(kind.implementation).adopt
     if origins and groups is None:
         source = kind.source(**reading)
-        sets = [read(source, one, paths.get("test"), paths.get("dev"), warn) for one in origins]
+        sets: list[Any] = [
+            read(source, one, paths.get("test"), paths.get("dev"), warn) for one in origins
+        ]
     elif paths:
         raise GaoptError(f"{min(paths)} can be a file only if the training data is one too.")
     else:
@@ -85,4 +86,4 @@ def _is_bundled(item: Any) -> bool:
 def warn(line: str) -> None:
     """A `Report` for Python, which has no use for the line that says that all went well."""
     if not line.startswith("Read "):
-        warnings.warn(line.removeprefix("Warning: "), stacklevel=2)
+        warnings.warn(line.strip().removeprefix("Warning: "), stacklevel=2)

@@ -70,7 +70,11 @@ class RunOptions:
 
     def unused(self, methods: Sequence[Method]) -> dict[str, Any]:
         """The options of other tasks and of other methods than these, with their defaults."""
-        used = [*SHARED_GROUPS, self[Setup].task_type.options, *(m.options for m in methods)]
+        used: list[type[Options]] = [
+            *SHARED_GROUPS,
+            self[Setup].task_type.options,
+            *(m.options for m in methods),
+        ]
         usable = {name for group in used for name in declarations(group)}
         if not any(method.is_open_ended for method in methods):
             usable -= {name for group in used for name in group.for_open_ended}

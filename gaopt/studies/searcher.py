@@ -12,7 +12,6 @@ import numpy as np
 from gaopt.datasets.folds import Fold
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
-from gaopt.search.playoff import Finalist, play_off
 from gaopt.registry import resolve
 from gaopt.runs.folder import claim, safe_name
 from gaopt.runs.identity import Respelled, fingerprint, forgiving_side_effects
@@ -23,6 +22,7 @@ from gaopt.search.evaluator import Evaluator
 from gaopt.search.loop import INTERRUPTED, Observer, Recorder, Search, run_search
 from gaopt.search.methods import UNTUNED, Method
 from gaopt.search.options import FitOptions, Limits, Revision
+from gaopt.search.playoff import Finalist, play_off
 from gaopt.search.strategies.base import Outset
 from gaopt.search.workers import Workers
 from gaopt.space.candidate import Candidate, Fit, Team

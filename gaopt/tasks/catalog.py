@@ -3,15 +3,15 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gaopt.datasets.sources import Source, TableSource
 from gaopt.datasets.sentences.sources import TagSource, TreeSource
-from gaopt.search.methods import DEFAULT_METHODS
-from gaopt.search.options import Limits
-from gaopt.tasks.sentences.learners import SENTENCE_LEARNERS
-from gaopt.tasks.sentences.options import TemplateOptions
+from gaopt.datasets.sources import Source, TableSource
 from gaopt.options import Options
 from gaopt.registry import Registry
+from gaopt.search.methods import DEFAULT_METHODS
+from gaopt.search.options import Limits
 from gaopt.tasks.learner import Learner
+from gaopt.tasks.sentences.learners import SENTENCE_LEARNERS
+from gaopt.tasks.sentences.options import TemplateOptions
 from gaopt.tasks.table.learners import TABLE_LEARNERS
 from gaopt.tasks.table.options import TableOptions
 

@@ -17,7 +17,9 @@ class Setup(Options):
     """What is learned, by which learner, and how it is judged."""
 
     task: str = option(
-        None, f"What is learned.  [default: {CLASSIFY.name}, or the bundled set's own]", choices=TASKS
+        None,
+        f"What is learned.  [default: {CLASSIFY.name}, or the bundled set's own]",
+        choices=TASKS,
     )
     learner: Any = option(
         None,

@@ -49,7 +49,7 @@ class SentenceModel(BaseEstimator, ABC):
     @abstractmethod
     def _study(self, words: Words, labels: Indices) -> Arrays: ...
 
-    def _prepare(self) -> None:  # noqa: B027
+    def _prepare(self) -> None:
         """Build what prediction needs from the `arrays_`."""
 
     def _set_up(self, templates: Sequence[str], classes: Sequence[str]) -> None:
@@ -60,7 +60,9 @@ class SentenceModel(BaseEstimator, ABC):
 
     def _array(self, name: str, dtype: type, *shape: int | None) -> NDArray[Any]:
         array = self.arrays_[name]
-        fits = array.ndim == len(shape) and all(map(lambda a, b: b in (a, None), array.shape, shape))
+        fits = array.ndim == len(shape) and all(
+            map(lambda a, b: b in (a, None), array.shape, shape)
+        )
         if array.dtype != dtype or not fits:
             raise ValueError(f"{name} has the type {array.dtype} and the shape {array.shape}")
         return np.ascontiguousarray(array)

@@ -111,7 +111,9 @@ def price_moves(state: Indices, system: int, legal: int, gold: Indices, costs: I
         must_swap = gold[_ORDER, top] > gold[_ORDER, front]
         legal = 1 << SWAP if must_swap else legal & ~(1 << SWAP)
     for move in range(MOVES):
-        costs[move] = lose_arcs(state, system, move, gold, False) if legal >> move & 1 else FORBIDDEN
+        costs[move] = (
+            lose_arcs(state, system, move, gold, False) if legal >> move & 1 else FORBIDDEN
+        )
     best = LEFT_ARC
     for move in (RIGHT_ARC, SHIFT, REDUCE):  # Attach early, and reduce late.
         if costs[move] < costs[best]:

@@ -27,10 +27,13 @@ def _with_room(table: Table, rows: int) -> Table:
     if used + rows <= len(table.keys):
         return table
     size = (1 << max(FIRST_ROWS, used + rows).bit_length()) - 1
-    grown = [np.zeros((size, *array.shape[1:]), array.dtype) for array in table[1:4]]
-    for new, old in zip(grown, table[1:4], strict=True):
+
+    def grown(old: Any) -> Any:
+        new = np.zeros((size, *old.shape[1:]), old.dtype)
         new[:used] = old[:used]
-    return _table(grown[0], grown[1], grown[2], used)
+        return new
+
+    return _table(grown(table.keys), grown(table.weights), grown(table.means), used)
 
 
 class _Perceptron(SentenceModel):
@@ -45,9 +48,7 @@ class _Perceptron(SentenceModel):
         The share of the features that each decision in training must do without.
     """
 
-    def _train(
-        self, widths: dict[str, int], bounds: Indices, teach: Callable[..., int]
-    ) -> Arrays:
+    def _train(self, widths: dict[str, int], bounds: Indices, teach: Callable[..., int]) -> Arrays:
         """`teach(tables, bounds, epoch, lesson, share_step)` returns how many sentences it did."""
         epochs, count = self._number("epochs", 1, 1000, whole=True), len(self._templates.seeds)
         margin = float(self._number("margin", 0, 100) * count)

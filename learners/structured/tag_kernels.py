@@ -5,7 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from learners.jit import borrowing_kernel, inner_borrowing_kernel, kernel
-from learners.structured.layout import FIRST_COLUMN, NOBODY, Hashes, Lesson, Scores, Table, Templates
+from learners.structured.layout import (
+    FIRST_COLUMN,
+    NOBODY,
+    Hashes,
+    Lesson,
+    Scores,
+    Table,
+    Templates,
+)
 from learners.structured.weight_kernels import add_scores, join_atoms, lacks_room, update
 from learners.table import Indices
 

@@ -18,7 +18,13 @@ def mix(key: np.uint64, value: np.uint64) -> np.uint64:
 
 @borrowing_kernel
 def join_atoms(
-    templates: Templates, first: int, end: int, atoms: Hashes, dropout: int, noise: int, keys: Hashes
+    templates: Templates,
+    first: int,
+    end: int,
+    atoms: Hashes,
+    dropout: int,
+    noise: int,
+    keys: Hashes,
 ) -> int:
     """Write the keys of the templates `first` to `end` that dropout spares; return their number."""
     count, luck = 0, mix(np.uint64(noise), _ODD)
@@ -28,7 +34,7 @@ def join_atoms(
         for member in range(templates.starts[template], templates.starts[template + 1]):
             key = mix(key, atoms[np.uint64(templates.members[np.uint64(member)])])
         keys[count] = key
-        count += is_kept
+        count += int(is_kept)
     return count
 
 

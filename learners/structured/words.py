@@ -18,7 +18,9 @@ BLANK = "_"
 
 def shape(word: str) -> str:
     """`Xx-d` for `Covid-19`."""
-    kinds = ("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word)
+    kinds = (
+        "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word
+    )
     return "".join(kind for kind, _ in groupby(kinds))
 
 

@@ -66,12 +66,19 @@ class _SentenceSource(Source):
 @dataclass(frozen=True)
 class TreeSource(_SentenceSource):
     task = "parse"
+    training_only = ("ignore",)
+
+    ignore: tuple[str, ...] = option(
+        (), "Columns that new text will lack.", choices=("lemma", "upos", "xpos", "feats")
+    )
 
     def _sentences(
         self, path: Path, lines: list[str], like: Layout, labelled: bool, report: Report
     ) -> Reading:
         corpus = cut_treebank(path, lines)
         sentences = tree_sentences(corpus, labelled)
+        for sentence in sentences:
+            sentence.update({name: [ABSENT] * len(sentence[name]) for name in self.ignore})
         report(corpus.description(_conll_kind(corpus)))
         return sentences, {}
 

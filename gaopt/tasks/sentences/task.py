@@ -115,8 +115,8 @@ class SentenceTask(Task):
         return {**self.data.digests, "task": self.setup.task, "templates": templates}
 
     def to_json(self) -> dict[str, Any]:
-        names = list(self.feature_names)
-        return {"layout": self.data.layout, "inputs": self.inputs, "templates": names}
+        layout = self.data.layout or {"columns": [*self.inputs, *self.gold_columns]}
+        return {"layout": layout, "inputs": self.inputs, "templates": list(self.feature_names)}
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any], setup: Setup) -> Self:

@@ -15,6 +15,7 @@ from gaopt.datasets.arrays import Schema, as_dataset
 from gaopt.datasets.bundled import load_dataset
 from gaopt.datasets.dataset import Dataset, take_rows
 from gaopt.datasets.python_checks import check_classes, refuse_times
+from gaopt.datasets.reading import lined_up
 from gaopt.datasets.sparse_tables import (
     MAX_DENSE_CELLS,
     count_cells,
@@ -22,7 +23,6 @@ from gaopt.datasets.sparse_tables import (
     sparse_from_json,
     sparse_to_json,
 )
-from gaopt.datasets.reading import lined_up
 from gaopt.errors import GaoptError
 from gaopt.options import as_list
 from gaopt.runs.journal import REVISION
