@@ -14,6 +14,9 @@ ARC_EAGER, SWAP_SYSTEM = range(2)
 SHIFT, LEFT_ARC, RIGHT_ARC, REDUCE = range(4)
 SWAP = REDUCE  # Each system has one of the two.
 MOVES = 4
+BLOCK = 16  # A table's width is a multiple of this.
+HEAVIEST = 2**15 - 1  # Of a weight.
+MOST_ATOMS = 5  # In one template.
 NOBODY = -1
 
 # A parser's state is one array with these rows. Words count from 0, and the root follows the last.
@@ -33,8 +36,7 @@ class Templates(NamedTuple):
     # from there, or else STACK or BUFFER and a depth.
     places: Indices
     atoms: Indices  # Rows of a place and an attribute.
-    starts: Indices  # Where each template's atoms begin in `members`, and the last one's end.
-    members: Indices
+    members: Hashes  # Each template's atoms, filled up with one beyond the last, which is 0.
     seeds: Hashes  # Of their names, so that a feature's key depends on no other template.
     n_static: int  # A tagger's templates that read earlier tags come after so many others.
 
@@ -44,7 +46,7 @@ class Table(NamedTuple):
 
     slots: Hashes  # The upper half of a key, above its row + 1; 0 if the slot is free.
     keys: Hashes
-    weights: Scores
+    weights: NDArray[np.int16]  # Small, since reading them is most of the work.
     means: Scores  # Over all of the training, if no further update came.
     used: Indices  # One cell: the number of rows.
 

@@ -70,7 +70,7 @@ class MemoryTagger(_MemoryBased, Tagger):
     def _row_at(self, words: Hashes, tags: Indices, position: int) -> Hashes:
         from learners.structured.tag_kernels import read_atoms
 
-        atoms = np.empty(len(self._templates.atoms), dtype=np.uint64)
+        atoms = np.zeros(len(self._templates.atoms) + 1, dtype=np.uint64)
         last, before = (tags[position - back] if position >= back else NOBODY for back in (1, 2))
         read_atoms(self._templates, words, position, last, before, atoms)
         return self._row(atoms)
@@ -120,7 +120,7 @@ class MemoryParser(_MemoryBased, Parser):
         from learners.structured.transition_kernels import read_atoms
 
         found = np.empty(len(self._templates.places), dtype=np.int64)
-        atoms = np.empty(len(self._templates.atoms), dtype=np.uint64)
+        atoms = np.zeros(len(self._templates.atoms) + 1, dtype=np.uint64)
         read_atoms(self._templates, words, state, found, atoms)
         return self._row(atoms)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learners.structured import layout
-from learners.structured.layout import FIRST_COLUMN, Templates
+from learners.structured.layout import FIRST_COLUMN, MOST_ATOMS, Templates
 
 HISTORY = ("tag[-1]", "tag[-2]")
 STEPS = {
@@ -94,12 +94,13 @@ def _compile(
 ) -> Templates:
     """A template of no atoms comes first. It learns how common each class is."""
     members = [[], *([atom_names.index(atom) for atom in text.split("+")] for text in templates)]
+    if max(map(len, members)) > MOST_ATOMS:
+        raise ValueError(f"A template joins at most {MOST_ATOMS} atoms.")
     seeds = (hashlib.blake2b(text.encode(), digest_size=8).digest() for text in ["", *templates])
     return Templates(
         np.array(places, dtype=np.int64).reshape(-1, 2),
         np.array(atoms, dtype=np.int64).reshape(-1, 2),
-        np.cumsum([0, *map(len, members)], dtype=np.int64),
-        np.array([atom for template in members for atom in template], dtype=np.int64),
+        np.array([own + [len(atoms)] * (MOST_ATOMS - len(own)) for own in members], np.uint64),
         np.array([int.from_bytes(seed, "little") for seed in seeds], dtype=np.uint64),
         n_static + 1,
     )

@@ -1,6 +1,7 @@
 """Parsing a sentence greedily, and learning from the mistakes.
 
-One perceptron picks the move. A second names the relation, only where the move makes an arc.
+A move has a score, and so has each relation for a left and for a right arc. An action is a move
+with its relation, if it makes an arc, and scores their sum.
 """
 
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from learners.structured.layout import (
     ARC_EAGER,
     DEPREL,
     HEAD,
+    LEFT_ARC,
     MOVES,
     NOBODY,
     STATE_ROWS,
@@ -24,17 +26,17 @@ from learners.structured.layout import (
 )
 from learners.structured.oracle_kernels import GOLD_ROWS, learn_tree, lose_arcs, price_moves
 from learners.structured.transition_kernels import arc_of, begin, legal_moves, make_move, read_atoms
-from learners.structured.weight_kernels import add_scores, join_atoms, lacks_room, mix, update
+from learners.structured.weight_kernels import add_scores, claim_rows, join_atoms, lacks_room, update
 from learners.table import Flags, Indices
 
 STATIC, DYNAMIC, EXPLORING = range(3)  # How the oracle guides the training.
+_NONE = -1e30
 
 
 class Parser(NamedTuple):
     templates: Templates
     system: int
-    moves: Table
-    labels: Table
+    table: Table
     allowed: Flags  # `[is_root, label]`
 
 
@@ -49,95 +51,98 @@ class _Desk(NamedTuple):
     scores: Scores
 
 
+class _Action(NamedTuple):
+    score: float
+    move: int
+    label: int
+
+
 @inner_borrowing_kernel
-def _best_move(scores: Scores, moves: int) -> int:
-    best = NOBODY
+def _column(move: int, label: int, n_labels: int) -> int:
+    return MOVES + (move - LEFT_ARC) * n_labels + label
+
+
+@inner_borrowing_kernel
+def _best_label(scores: Scores, allowed: Flags, move: int, without: int) -> _Action:
+    best, highest, first = NOBODY, _NONE, _column(move, 0, len(allowed))
+    for label in range(len(allowed)):
+        if scores[first + label] > highest and allowed[label] and label != without:
+            best, highest = label, scores[first + label]
+    return _Action(scores[move] + highest, move, best)
+
+
+@inner_borrowing_kernel
+def _best_actions(
+    parser: Parser, length: int, legal: int, good: int, tree: Indices, desk: _Desk
+) -> tuple[_Action, _Action]:
+    """The best right action and the best wrong one. Only `good` moves can be right."""
+    scores, n_labels = desk.scores, parser.allowed.shape[1]
+    right = wrong = _Action(_NONE, NOBODY, NOBODY)
     for move in range(MOVES):
-        if moves >> move & 1 and (best == NOBODY or scores[move] > scores[best]):
-            best = move
-    return best
+        if not legal >> move & 1:
+            continue
+        head, dependent = arc_of(desk.state, parser.system, move)
+        action, is_right = _Action(np.float64(scores[move]), move, NOBODY), good >> move & 1
+        if dependent != NOBODY:
+            label = NOBODY
+            if is_right and tree.size and tree[0, dependent] == head:
+                label, is_right = tree[1, dependent], 0
+                score = np.float64(scores[move] + scores[_column(move, label, n_labels)])
+                right = _Action(score, move, label) if score > right.score else right
+            action = _best_label(scores, parser.allowed[int(head == length)], move, label)
+        if is_right:
+            right = action if action.score > right.score else right
+        elif action.score > wrong.score:
+            wrong = action
+    return right, wrong
 
 
 @inner_borrowing_kernel
-def _learn_move(
-    parser: Parser, keys: Hashes, legal: int, oracle: int, lesson: Lesson, desk: _Desk
-) -> int:
-    """Update the weights, and return the move with which the training goes on."""
-    scores, costs = desk.scores, desk.costs
-    right = price_moves(desk.state, parser.system, legal, desk.gold, costs)
-    good = 1 << right
+def _good_moves(system: int, legal: int, oracle: int, desk: _Desk) -> int:
+    first = price_moves(desk.state, system, legal, desk.gold, desk.costs)
+    good = 1 << first
     if oracle != STATIC:
         for move in range(MOVES):
-            good |= (costs[move] == costs[right]) << move
-    right, rival = _best_move(scores, good), _best_move(scores, legal & ~good)
-    if rival == NOBODY:
-        return right
-    if scores[right] <= scores[rival] + lesson.margin:
-        update(parser.moves, keys, right, 1.0, lesson.share)
-        update(parser.moves, keys, rival, -1.0, lesson.share)
-    # After a wrong swap, or a missed one, the oracle would be lost.
-    may_stray = oracle == EXPLORING and (parser.system == ARC_EAGER or SWAP not in (right, rival))
-    return rival if may_stray and scores[rival] > scores[right] else right
+            good |= (desk.costs[move] == desk.costs[first]) << move
+    return good
 
 
 @inner_borrowing_kernel
-def _choose_label(
-    parser: Parser, keys: Hashes, move: int, is_root: bool, right: int, lesson: Lesson, desk: _Desk
-) -> int:
-    """Learn too, unless the `right` label is NOBODY."""
-    allowed = parser.allowed[int(is_root)]
-    scores = desk.scores[: len(allowed)]
-    for position in range(len(keys)):
-        keys[position] = mix(keys[position], np.uint64(move))
-    scores[:] = 0
-    add_scores(parser.labels, keys, desk.rows, scores)
-    rival = NOBODY
-    for label in range(len(allowed)):
-        if allowed[label] and label != right and (rival == NOBODY or scores[label] > scores[rival]):
-            rival = label
-    if right == NOBODY or rival == NOBODY:
-        return max(right, rival)
-    if scores[right] <= scores[rival] + lesson.margin:
-        update(parser.labels, keys, right, 1.0, lesson.share)
-        update(parser.labels, keys, rival, -1.0, lesson.share)
-    return rival if scores[rival] > scores[right] else right
+def _reward(parser: Parser, rows: Indices, action: _Action, change: int, share: float) -> None:
+    update(parser.table, rows, action.move, change, share)
+    if action.label != NOBODY:
+        column = _column(action.move, action.label, parser.allowed.shape[1])
+        update(parser.table, rows, column, change, share)
 
 
 @inner_borrowing_kernel
 def _parse(
-    parser: Parser,
-    words: Hashes,
-    heads: Indices,
-    labels: Indices,
-    oracle: int,
-    lesson: Lesson,
-    desk: _Desk,
+    parser: Parser, words: Hashes, tree: Indices, oracle: int, lesson: Lesson, desk: _Desk
 ) -> None:
-    templates, system, state, learns = parser.templates, parser.system, desk.state, len(heads) > 0
+    templates, system, state = parser.templates, parser.system, desk.state
     begin(state, len(words))
-    if learns:
-        learn_tree(heads, desk.gold)
-    noise, legal = lesson.noise, legal_moves(state, system)
+    if tree.size:
+        learn_tree(tree[0], desk.gold)
+    noise, legal, count = lesson.noise, legal_moves(state, system), len(templates.seeds)
     while legal:
         noise += 1
         read_atoms(templates, words, state, desk.found, desk.atoms)
-        count = len(templates.seeds)
-        count = join_atoms(templates, 0, count, desk.atoms, lesson.dropout, noise, desk.keys)
-        keys, scores = desk.keys[:count], desk.scores[:MOVES]
-        scores[:] = 0
-        if legal & (legal - 1):
-            add_scores(parser.moves, keys, desk.rows, scores)
-        move, label = _best_move(scores, legal), NOBODY
-        if learns:
-            move = _learn_move(parser, keys, legal, oracle, lesson, desk)
-            lose_arcs(state, system, move, desk.gold, True)
-        head, dependent = arc_of(state, system, move)
-        if dependent != NOBODY:
-            right = labels[dependent] if learns and heads[dependent] == head else NOBODY
-            label = _choose_label(parser, keys, move, head == len(words), right, lesson, desk)
-            if right != NOBODY and oracle != EXPLORING:
-                label = right
-        make_move(state, system, move, label)
+        kept = join_atoms(templates, 0, count, desk.atoms, lesson.dropout, noise, desk.keys)
+        desk.scores[:] = 0
+        add_scores(parser.table, desk.keys[:kept], desk.rows, desk.scores)
+        good = _good_moves(system, legal, oracle, desk) if tree.size else legal
+        action, wrong = _best_actions(parser, len(words), legal, good, tree, desk)
+        if tree.size:
+            if action.score <= wrong.score + lesson.margin:
+                rows = desk.rows[: claim_rows(parser.table, desk.keys[:kept], desk.rows)]
+                _reward(parser, rows, action, 1, lesson.share)
+                _reward(parser, rows, wrong, -1, lesson.share)
+            # After a wrong swap, or a missed one, the oracle would be lost.
+            is_safe = system == ARC_EAGER or (action.move != SWAP and wrong.move != SWAP)
+            if oracle == EXPLORING and is_safe and wrong.score > action.score:
+                action = wrong
+            lose_arcs(state, system, action.move, desk.gold, True)
+        make_move(state, system, action.move, action.label)
         legal = legal_moves(state, system)
 
 
@@ -164,20 +169,19 @@ def parse_sentences(
         np.empty((STATE_ROWS, width), np.int64),
         np.empty((GOLD_ROWS, width), np.int64),
         np.empty(len(templates.places), np.int64),
-        np.empty(len(templates.atoms), np.uint64),
+        np.zeros(len(templates.atoms) + 1, np.uint64),
         np.empty(count, np.uint64),
         np.empty(count, np.int64),
         np.empty(MOVES, np.int64),
-        np.empty(max(MOVES, parser.allowed.shape[1]), np.float32),
+        np.empty(parser.table.weights.shape[1], np.float32),
     )
     for done in range(len(bounds)):
         start, end = bounds[done, 0], bounds[done, 1]
-        room = count * (end - start)
-        if gold.size and (lacks_room(parser.moves, 4 * room) or lacks_room(parser.labels, room)):
+        if gold.size and lacks_room(parser.table, 2 * count * (end - start)):
             return done
         share = lesson.share - done * share_step
         now = Lesson(lesson.margin, lesson.dropout, share, lesson.noise + 4 * start)
-        _parse(parser, words[start:end], gold[0][start:end], gold[1][start:end], oracle, now, desk)
+        _parse(parser, words[start:end], gold[:, start:end], oracle, now, desk)
         for word in range(end - start):
             trees[0, start + word] = desk.state[HEAD, word]
             trees[1, start + word] = desk.state[DEPREL, word]

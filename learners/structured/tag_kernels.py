@@ -14,7 +14,7 @@ from learners.structured.layout import (
     Table,
     Templates,
 )
-from learners.structured.weight_kernels import add_scores, join_atoms, lacks_room, update
+from learners.structured.weight_kernels import add_scores, claim_rows, join_atoms, lacks_room, update
 from learners.table import Indices
 
 _BEFORE, _AFTER = np.uint64(2**40), np.uint64(2**41)  # What lies outside a sentence.
@@ -85,7 +85,7 @@ def _greedy(
     desk: _Desk,
     tags: Indices,
 ) -> None:
-    scores = desk.scores[0]
+    scores = desk.scores[0][: len(handicaps)]
     for position in range(len(words)):
         last, before = _earlier(tags, position)
         read_atoms(templates, words, position, last, before, desk.atoms)
@@ -94,8 +94,9 @@ def _greedy(
         add_scores(table, keys, desk.rows, scores)
         tags[position] = claimed = _best(scores)
         if len(gold) and claimed != gold[position]:
-            update(table, keys, gold[position], 1.0, lesson.share)
-            update(table, keys, claimed, -1.0, lesson.share)
+            rows = desk.rows[: claim_rows(table, keys, desk.rows)]
+            update(table, rows, gold[position], 1, lesson.share)
+            update(table, rows, claimed, -1, lesson.share)
             scores[claimed] -= handicaps[claimed]  # The next word sees what a test would show it.
             if scores[gold[position]] > scores[claimed]:
                 tags[position] = gold[position]
@@ -113,7 +114,8 @@ def _viterbi(
     tags: Indices,
 ) -> None:
     """Exact for the last tag. The tag before that is read off the best path to the last."""
-    own, extended, n_tags = desk.scores[0], desk.scores[1], len(handicaps)
+    n_tags = len(handicaps)
+    own, extended = desk.scores[0][:n_tags], desk.scores[1]
     static, count = templates.n_static, len(templates.seeds)
     for position in range(len(words)):
         paths, longer = desk.scores[2 + position % 2], desk.scores[3 - position % 2]
@@ -121,7 +123,7 @@ def _viterbi(
         _start_scores(own, gold, position, handicaps)
         keys = desk.keys[: _make_keys(templates, 0, static, position, lesson, desk)]
         add_scores(table, keys, desk.rows, own)
-        leader = paths[_best(paths)]  # Taken off, so that a long sentence loses no precision.
+        leader = paths[_best(paths[:n_tags])]  # Taken off, so that a long sentence loses no precision.
         for last in range(n_tags if position else 1):
             if position:
                 desk.atoms[0], desk.atoms[1] = last + 1, desk.back[position - 1, last] + 1
@@ -134,7 +136,7 @@ def _viterbi(
                 if last == 0 or extended[tag] > longer[tag]:
                     longer[tag] = extended[tag]
                     desk.back[position, tag] = last if position else NOBODY
-    tag = _best(desk.scores[2 + len(words) % 2])
+    tag = _best(desk.scores[2 + len(words) % 2][:n_tags])
     for position in range(len(words) - 1, -1, -1):
         tags[position], tag = tag, desk.back[position, tag]
 
@@ -154,12 +156,13 @@ def _correct_path(
         if is_right and _earlier(tags, at) == _earlier(gold, at):
             continue
         first = templates.n_static if is_right else 0  # The others' changes would cancel.
-        for change in (1.0, -1.0):
+        for change in (1, -1):
             path = gold if change > 0 else tags
             last, before = _earlier(path, at)
             read_atoms(templates, words, at, last, before, desk.atoms)
             keys = desk.keys[: _make_keys(templates, first, len(templates.seeds), at, lesson, desk)]
-            update(table, keys, path[at], change, lesson.share)
+            rows = desk.rows[: claim_rows(table, keys, desk.rows)]
+            update(table, rows, path[at], change, lesson.share)
 
 
 @kernel
@@ -180,10 +183,10 @@ def tag_sentences(
     for sentence in range(len(bounds)):
         longest = max(longest, bounds[sentence, 1] - bounds[sentence, 0])
     desk = _Desk(
-        np.empty(len(templates.atoms), np.uint64),
+        np.zeros(len(templates.atoms) + 1, np.uint64),
         np.empty(count, np.uint64),
         np.empty(count, np.int64),
-        np.zeros((4, n_tags), np.float32),
+        np.zeros((4, table.weights.shape[1]), np.float32),
         np.empty((longest, n_tags), np.int64),
     )
     for done in range(len(bounds)):
