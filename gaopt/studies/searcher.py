@@ -93,7 +93,8 @@ class Searcher:
             place = (journal.folder, journal.path.name) if journal else (None, "")
             observers = [library := Library(task.true_shares(), *place), *observers]
         evaluator = Evaluator(space, self._workers, fitting, recorded, spare, library is not None)
-        starts = [*self._starts(method, revision), *task.promising(space)]
+        for_front = getattr(options[method.options], "pareto", False)
+        starts = [*self._starts(method, revision), *task.promising(space, for_front)]
         outset = Outset(revision, header.get("thrifty", False), starts)
         strategy = method.strategy(space, options[method.options], task.setup.seed, outset)
         n_features = len(task.feature_names)

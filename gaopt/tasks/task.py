@@ -109,7 +109,7 @@ class Task(ABC):
     def space(self, method: Method = GA, revision: int = REVISION) -> Space:
         return assemble(self, method, revision)
 
-    def promising(self, space: Space) -> list[Candidate]:
+    def promising(self, space: Space, for_front: bool) -> list[Candidate]:
         """Candidates that are worth trying early, besides the default."""
         return []
 

@@ -35,6 +35,12 @@ class Atom(NamedTuple):
     attribute: str
 
 
+def atoms_of(template: str) -> list[str]:
+    if len(atoms := template.split("+")) > MOST_ATOMS:
+        raise ValueError(f"A template joins at most {MOST_ATOMS} atoms.")
+    return atoms
+
+
 def tagger_atom(text: str) -> Atom:
     if not (parts := re.fullmatch(r"(\w+)\[(0|-?[1-9][0-9]?)\]", text)):
         raise ValueError(f"{text!r} is not an attribute with an offset, such as word[-1].")
@@ -93,9 +99,7 @@ def _compile(
     n_static: int,
 ) -> Templates:
     """A template of no atoms comes first. It learns how common each class is."""
-    members = [[], *([atom_names.index(atom) for atom in text.split("+")] for text in templates)]
-    if max(map(len, members)) > MOST_ATOMS:
-        raise ValueError(f"A template joins at most {MOST_ATOMS} atoms.")
+    members = [[], *([atom_names.index(atom) for atom in atoms_of(text)] for text in templates)]
     seeds = (hashlib.blake2b(text.encode(), digest_size=8).digest() for text in ["", *templates])
     return Templates(
         np.array(places, dtype=np.int64).reshape(-1, 2),

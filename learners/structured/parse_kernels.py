@@ -26,7 +26,13 @@ from learners.structured.layout import (
 )
 from learners.structured.oracle_kernels import GOLD_ROWS, learn_tree, lose_arcs, price_moves
 from learners.structured.transition_kernels import arc_of, begin, legal_moves, make_move, read_atoms
-from learners.structured.weight_kernels import add_scores, claim_rows, join_atoms, lacks_room, update
+from learners.structured.weight_kernels import (
+    add_scores,
+    claim_rows,
+    join_atoms,
+    lacks_room,
+    update,
+)
 from learners.table import Flags, Indices
 
 STATIC, DYNAMIC, EXPLORING = range(3)  # How the oracle guides the training.

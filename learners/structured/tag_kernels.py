@@ -14,7 +14,13 @@ from learners.structured.layout import (
     Table,
     Templates,
 )
-from learners.structured.weight_kernels import add_scores, claim_rows, join_atoms, lacks_room, update
+from learners.structured.weight_kernels import (
+    add_scores,
+    claim_rows,
+    join_atoms,
+    lacks_room,
+    update,
+)
 from learners.table import Indices
 
 _BEFORE, _AFTER = np.uint64(2**40), np.uint64(2**41)  # What lies outside a sentence.
@@ -97,9 +103,7 @@ def _greedy(
             rows = desk.rows[: claim_rows(table, keys, desk.rows)]
             update(table, rows, gold[position], 1, lesson.share)
             update(table, rows, claimed, -1, lesson.share)
-            scores[claimed] -= handicaps[claimed]  # The next word sees what a test would show it.
-            if scores[gold[position]] > scores[claimed]:
-                tags[position] = gold[position]
+            tags[position] = gold[position]  # Learning after its own errors can go in circles.
 
 
 @inner_borrowing_kernel
@@ -123,7 +127,9 @@ def _viterbi(
         _start_scores(own, gold, position, handicaps)
         keys = desk.keys[: _make_keys(templates, 0, static, position, lesson, desk)]
         add_scores(table, keys, desk.rows, own)
-        leader = paths[_best(paths[:n_tags])]  # Taken off, so that a long sentence loses no precision.
+        leader = paths[
+            _best(paths[:n_tags])
+        ]  # Taken off, so that a long sentence loses no precision.
         for last in range(n_tags if position else 1):
             if position:
                 desk.atoms[0], desk.atoms[1] = last + 1, desk.back[position - 1, last] + 1

@@ -8,6 +8,7 @@ from tests.interfaces.toy_learner import BALLOT
 from tests.interfaces.toy_strategy import CLIMB
 from tests.interfaces.toy_task import TAGGING
 from tests.tables import as_dataset, symbolic_rows
+from tests.treebanks import tagged, treebank
 
 TOYS = TAGGING, BALLOT, CLIMB
 ALL_TASKS = [*TASKS.values(), TAGGING]
@@ -41,6 +42,8 @@ def write_sentences(path, units, separator="/"):
 
 _SAMPLES = {
     "classify": lambda count, seed: as_dataset(symbolic_rows(count, seed, features=4)),
+    "tag": tagged,
+    "parse": treebank,
     TAGGING.name: sentences,
 }
 

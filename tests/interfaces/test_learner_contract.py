@@ -43,7 +43,7 @@ def quickened(learner, task="classify"):
 
 @pytest.mark.parametrize(("learner", "task"), PAIRS, ids=name_of)
 def test_it_builds_and_its_genes_are_parameters(learner, task):
-    entrant = entrant_of(learner, task)
+    entrant, learner = entrant_of(learner, task), learner.namesakes.get(task, learner)
     params = clone(entrant.estimator).get_params()
     added = [name for genes in learner.gene_sets.values() for name in genes]
     assert {*entrant.learner.genes, *added, *learner.per_feature.values()} <= params.keys()

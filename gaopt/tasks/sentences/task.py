@@ -17,7 +17,7 @@ from gaopt.search.fitting import OutOfFold
 from gaopt.search.methods import Method
 from gaopt.space.candidate import Candidate
 from gaopt.space.genes import Gene
-from gaopt.space.space import Params
+from gaopt.space.space import Params, Space
 from gaopt.stats.metrics import Floats, Metric, Ratio
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.learner import Genes
@@ -29,11 +29,12 @@ from gaopt.tasks.sentences.templates import distinct, read_templates
 from gaopt.tasks.task import Task
 from gaopt.text import digest
 from learners.structured.models import Arrays, SentenceModel
-from learners.structured.notation import Atom
+from learners.structured.notation import Atom, atoms_of
 from learners.structured.words import BLANK, Words, derivation
 
 MOST_LABELS = 500
 FRESH_SEEDS = 3
+PARTS = 12  # A search for a front starts from each twelfth of the templates.
 _JOINS = [f"join{number}" for number in range(1, MOST_CONJUNCTIONS + 1)]
 
 
@@ -58,7 +59,7 @@ class SentenceTask(Task):
                 raise GaoptError(f"Templates have their own {name}. Give the column another name.")
         given = self.options.templates
         self.feature_names = (
-            self.own_templates() if given is None else read_templates(given, self._check_atom)
+            self.own_templates() if given is None else read_templates(given, self._check_template)
         )
         self._words = Words(self.data.items)
         if (count := len(self._words.coded(self.gold_columns[-1])[0])) > MOST_LABELS:
@@ -130,7 +131,7 @@ class SentenceTask(Task):
 
     def from_arrays(self, members: Sequence[Candidate], arrays: Arrays) -> SentenceModel:
         (candidate,), classes = members, [str(label) for label in arrays.pop("classes")]
-        templates = read_templates(self.templates_of(candidate), self._check_atom)
+        templates = read_templates(self.templates_of(candidate), self._check_template)
         return self.lineup.estimator(candidate).restore(templates, classes, arrays)
 
     # The space.
@@ -154,19 +155,28 @@ class SentenceTask(Task):
             )
         )
 
+    def promising(self, space: Space, for_front: bool) -> list[Candidate]:
+        """Where size counts: the first few templates, since random subsets are far worse."""
+        offered, features = self.default.features, space.features
+        counts = [len(offered) * part // PARTS for part in range(1, PARTS)] * for_front
+        firsts = (features.first(offered, n) for n in [*counts, *filter(None, [features.cap])])
+        return [space.decode(*space.encode(Candidate(first))) for first in firsts]
+
     def added_genes(self, method: Method) -> Genes:
         count = self.options.conjunctions
         count = CONJUNCTIONS * self._likes_conjunctions if count is None else count
         joined = (template for template in self.own_templates() if "+" in template)
         uses = Counter("+".join([*joined, *self.feature_names]).split("+"))
         atoms = {atom: weight for atom, weight in uses.items() if self._is_filled(atom)}
+        lacking = distinct([*self.feature_names, *self.own_templates()])[len(self.feature_names) :]
+        gene = Conjunction(atoms, [text for text in lacking if set(atoms_of(text)) <= atoms.keys()])
         can_compose = method.is_open_ended and len(atoms) > MOST_ATOMS
-        return dict.fromkeys(_JOINS[:count], Conjunction(atoms)) if can_compose else {}
+        return dict.fromkeys(_JOINS[:count], gene) if can_compose else {}
 
     def check_gene(self, name: str, gene: Gene) -> None:
         for value in gene.grid():
-            for atom in () if value is None else str(value).split("+"):
-                self._check_atom(atom)
+            if value is not None:
+                self._check_template(str(value))
 
     @property
     def _likes_conjunctions(self) -> bool:
@@ -177,14 +187,15 @@ class SentenceTask(Task):
             return None
         return (derivation(attribute) or [attribute])[0]
 
-    def _check_atom(self, text: str) -> None:
+    def _check_template(self, text: str) -> None:
         try:
-            attribute = type(self).read_atom(text).attribute
+            atoms = list(map(type(self).read_atom, atoms_of(text)))
         except ValueError as error:
             raise GaoptError(str(error)) from error
-        if self._column_of(attribute) not in (None, *self.inputs):
-            derived = "lower", "shape", "prefix1..9", "suffix1..9"
-            raise unknown("attribute", attribute, [*self.inputs, *derived, *self.own_attributes])
+        for _, name in atoms:
+            if self._column_of(name) not in (None, *self.inputs):
+                derived = "lower", "shape", "prefix1..9", "suffix1..9"
+                raise unknown("attribute", name, [*self.inputs, *derived, *self.own_attributes])
 
     def _is_filled(self, atom: str) -> bool:
         attribute = type(self).read_atom(atom).attribute

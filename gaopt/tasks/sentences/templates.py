@@ -13,7 +13,7 @@ MOST_TEMPLATES = 2000
 
 
 def read_templates(given: Any, check: Callable[[str], None]) -> list[str]:
-    """From a file with one a line and `#` comments, or from a list. `check` sees each atom."""
+    """From a file with one a line and `#` comments, or from a list."""
     is_file = isinstance(given, str | PathLike)
     lines = read_text(Path(given)).split("\n") if is_file else as_list(given)
     source = f"{given}, line" if is_file else "template"
@@ -21,8 +21,7 @@ def read_templates(given: Any, check: Callable[[str], None]) -> list[str]:
     for number, line in enumerate(lines, 1):
         if template := "+".join(map(str.strip, str(line).partition("#")[0].split("+"))):
             try:
-                for atom in template.split("+"):
-                    check(atom)
+                check(template)
             except GaoptError as error:
                 raise GaoptError(f"{source} {number}: {error}") from error
             templates.append(template)

@@ -180,7 +180,7 @@ class TableTask(Task):
             return self._screen.space(space)
         return space
 
-    def promising(self, space: Space) -> list[Candidate]:
+    def promising(self, space: Space, for_front: bool) -> list[Candidate]:
         return self._screen.promising(space) if space.screen else []
 
     def stability(self, candidate: Candidate) -> Stability | None:
