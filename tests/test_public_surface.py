@@ -10,6 +10,7 @@ import pytest
 import gaopt
 import learners
 from gaopt.cli import gaopt as program
+from gaopt.search.methods import DEFAULT_METHODS
 
 STORED = Path(__file__).parent / "runs" / "stored" / "1.0"
 SURFACE = json.loads((STORED / "surface.json").read_text())
@@ -66,12 +67,9 @@ def test_a_package_keeps_its_names(package):
 def test_a_callable_takes_the_calls_that_it_took(path):
     now, stored = describe_parameters(find(path)), SURFACE["parameters"][path]
     # None stands for a default that now depends on the task, or on the budget.
-    stored = [
-        one.replace("population KEYWORD_ONLY 30", "population KEYWORD_ONLY None") for one in stored
-    ]
-    stored = [
-        one.replace("learner KEYWORD_ONLY 'timbl'", "learner KEYWORD_ONLY None") for one in stored
-    ]
+    for name, default in {"population": 30, "learner": "timbl", "methods": DEFAULT_METHODS}.items():
+        was, is_now = f"{name} KEYWORD_ONLY {default!r}", f"{name} KEYWORD_ONLY None"
+        stored = [is_now if one == was else one for one in stored]
     assert [one for one in stored if one not in now] == []
     positional = [one for one in stored if " POSITIONAL_" in one]
     assert now[: len(positional)] == positional

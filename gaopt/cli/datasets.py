@@ -82,7 +82,7 @@ def _sizes(name: str) -> dict[str, int]:
 @click.option("--dev-out", type=NEW_FILE, help="A new file for the dev sentences.")
 @test_out
 def export(name: str, out: Path, dev_out: Path | None, test_out: Path | None) -> None:
-    """Write a bundled set as space-separated text, or a treebank as CoNLL-U.
+    """Write a bundled set as a table, or as CoNLL-U.
 
     In a table the class comes last and there is no header, so `timbl -F Columns` reads it.
     """

@@ -18,6 +18,7 @@ BLOCK = 16  # A table's width is a multiple of this.
 HEAVIEST = 2**15 - 1  # Of a weight.
 MOST_ATOMS = 5  # In one template.
 NOBODY = -1
+NOISE_STEP = 2**16  # From one sentence to the next: more than its decisions.
 
 # A parser's state is one array with these rows. Words count from 0, and the root follows the last.
 HEAD, LEFT, LEFT2, RIGHT, RIGHT2 = range(5)  # For each word, another word or NOBODY.

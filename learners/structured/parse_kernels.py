@@ -16,6 +16,7 @@ from learners.structured.layout import (
     LEFT_ARC,
     MOVES,
     NOBODY,
+    NOISE_STEP,
     STATE_ROWS,
     SWAP,
     Hashes,
@@ -186,7 +187,7 @@ def parse_sentences(
         if gold.size and lacks_room(parser.table, 2 * count * (end - start)):
             return done
         share = lesson.share - done * share_step
-        now = Lesson(lesson.margin, lesson.dropout, share, lesson.noise + 4 * start)
+        now = Lesson(lesson.margin, lesson.dropout, share, lesson.noise + done * NOISE_STEP)
         _parse(parser, words[start:end], gold[:, start:end], oracle, now, desk)
         for word in range(end - start):
             trees[0, start + word] = desk.state[HEAD, word]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from learners.structured.layout import BLOCK, HEAVIEST, MOVES, Hashes, Lesson, Table
+from learners.structured.layout import BLOCK, HEAVIEST, MOVES, NOISE_STEP, Hashes, Lesson, Table
 from learners.structured.models import SYSTEMS, Arrays, Parser, SentenceModel, Tagger
 from learners.table import Indices
 
@@ -70,7 +70,8 @@ class _Perceptron(SentenceModel):
             while done < len(bounds):
                 some = shuffled[done : done + BATCH]
                 table = _with_room(table, 2 * count * int(some[0, 1] - some[0, 0]))
-                lesson = Lesson(margin, dropout, 1 - (epoch * len(bounds) + done) * step, noise)
+                share = 1 - (epoch * len(bounds) + done) * step
+                lesson = Lesson(margin, dropout, share, noise + done * NOISE_STEP)
                 done += self._run(table, columns, some, gold, epoch, lesson, step, out)
         keys, weights, means = (array[: table.used[0]] for array in table[1:4])
         means *= (HEAVIEST - 1) / max(means.max(initial=1), -means.min(initial=0))

@@ -8,6 +8,7 @@ from learners.jit import borrowing_kernel, inner_borrowing_kernel, kernel
 from learners.structured.layout import (
     FIRST_COLUMN,
     NOBODY,
+    NOISE_STEP,
     Hashes,
     Lesson,
     Scores,
@@ -200,7 +201,7 @@ def tag_sentences(
         if len(gold) and lacks_room(table, 2 * count * (end - start)):
             return done
         share = lesson.share - done * share_step
-        now = Lesson(lesson.margin, lesson.dropout, share, lesson.noise + start)
+        now = Lesson(lesson.margin, lesson.dropout, share, lesson.noise + done * NOISE_STEP)
         own, right, claimed = words[start:end], gold[start:end], tags[start:end]
         if by_viterbi:
             _viterbi(templates, table, own, right, handicaps, now, desk, claimed)

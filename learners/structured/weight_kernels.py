@@ -104,7 +104,7 @@ def add_scores(table: Table, keys: Hashes, rows: Indices, scores: Scores) -> Non
         rows[found] = np.int64(held & _LOW_HALF) - 1
         found += np.uint64(held != 0)
     for first in range(0, table.weights.shape[1], BLOCK):
-        _add_block(scores, table.weights, rows[:found], first)
+        _add_block(scores, table.weights, rows[:found], first)  # type: ignore[call-arg]
 
 
 @inner_borrowing_kernel

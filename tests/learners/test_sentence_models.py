@@ -151,7 +151,7 @@ def test_a_part_of_a_corpus_learns_nothing_from_the_rest():
     corpus, part = tagged(60), np.arange(0, 60, 2)
     corpus[1]["tag"][0] = "ELSEWHERE"
     shared, alone = (
-        PerceptronTagger(dropout=0, random_state=0).fit(words, [*TAG_TEMPLATES, "usual[0]"])
+        PerceptronTagger(random_state=0).fit(words, [*TAG_TEMPLATES, "usual[0]"])
         for words in (Words(corpus).take(part), Words(corpus[::2]))
     )
     assert shared.classes_ == alone.classes_
