@@ -21,7 +21,7 @@ def _flags() -> Flags:
         click.Option(
             ["--predictions"],
             type=click.Path(dir_okay=False, path_type=Path),
-            help="Write one label a line, in input order.",
+            help="Write the predictions, as predict prints them.",
         ),
         click.Option(
             ["--per-class"], is_flag=True, help="Add per-class scores and the confusion matrix."

@@ -17,15 +17,17 @@ from gaopt.options import as_list, check_number
 @click.option(
     "--format",
     metavar="NAME",
-    help="labels, table, timbl or conll; or one for each file, such as table,timbl,labels.  "
-    "[default: guessed]",
+    help="labels, table, timbl, conll or tags; or one for each file, such as table,timbl,labels."
+    "  [default: guessed]",
 )
 @click.option("--encoding", metavar="NAME", help="Such as cp1251.  [default: guessed]")
+@click.option("--columns", metavar="NAMES", help="With --format tags: those of GOLD.")
+@click.option("--target", metavar="NAME", help="With --format tags, in CoNLL-U: upos or xpos.")
 @click.option(
     "--scoring",
     metavar="NAME",
-    help="For labels: accuracy, f1_macro, recall_micro, precision:LABEL and the like. For parses: "
-    "las, uas or label_accuracy.  [default: accuracy, or las]",
+    help="For labels: accuracy, f1_macro, recall_micro, precision:LABEL and the like. For tags "
+    "also span_f1. For parses: las, uas or label_accuracy.  [default: accuracy, or las]",
 )
 @click.option(
     "--groups",
@@ -39,8 +41,8 @@ from gaopt.options import as_list, check_number
 def significance(gold: Path, a: Path, b: Path, **options: Any) -> None:
     """Score the outputs of systems A and B against GOLD, and test their difference.
 
-    The files hold one label a line, TiMBL's output (GOLD may then be the test file), or parses in
-    CoNLL-X or CoNLL-U. Blank lines in GOLD end sentences.
+    The files hold one label a line, TiMBL's output (GOLD may then be the test file), tagged
+    corpora, or parses in CoNLL-X or CoNLL-U. Blank lines in GOLD end sentences.
     """
     check_number("seed", options["seed"], 0, 2**32 - 1, whole=True)
     formats = as_list(options["format"].lower()) if options["format"] else ()
@@ -48,11 +50,13 @@ def significance(gold: Path, a: Path, b: Path, **options: Any) -> None:
         raise click.UsageError("--format takes one name, or three: for GOLD, A and B.")
 
     from gaopt.datasets.outputs.reading import read_groups, read_outputs
+    from gaopt.datasets.sentences.sources import TagSource
     from gaopt.report.two_systems import two_systems_text, verdict
     from gaopt.studies.two_systems import compare_outputs
 
     encoding = options["encoding"]
-    outputs = read_outputs((gold, a, b), (formats * 3)[:3], encoding, say)
+    source = TagSource(encoding, options["columns"], options["target"])
+    outputs = read_outputs((gold, a, b), (formats * 3)[:3], source, say)
     groups = options["groups"] and read_groups(options["groups"], outputs[0], encoding, say)
     punctuation = not options["no_punctuation"]
     result = compare_outputs(outputs, options["scoring"], groups, punctuation, options["seed"])

@@ -47,6 +47,9 @@ def _heat_map(
     """Draw `shares[feature, column]` for the features that stand out, and return those rows."""
     most_are_used = np.median(merit) > MOSTLY
     kept = np.sort(np.argsort(merit if most_are_used else -merit, kind="stable")[:MAX_FEATURES])
+    varying = kept[shares[kept].min(axis=1) < 100]
+    if len(kept) < len(names) and len(varying):  # Rows that are always full would tell nothing.
+        kept = varying if most_are_used else kept
     extent = (0.5, shares.shape[1] + 0.5, len(kept) - 0.5, -0.5)
     # One hue from light to dark needs no colour vision.
     image = ax.imshow(
@@ -55,7 +58,7 @@ def _heat_map(
     ax.figure.colorbar(image, ax=ax, label=meaning, ticks=(0, 50, 100))
     ax.grid(False)
     name_rows(ax, [f"{names[column]} ({column + 1})" for column in kept])
-    which = "least used" if most_are_used else "top"
+    which = "top" if not most_are_used else "least used" if len(varying) else "first"
     part = f"the {which} {len(kept)} of {len(names):,} " if len(kept) < len(names) else ""
     add_heading(ax, f"{title}: {part}features" if title else f"{part}features".capitalize())
     return shares[kept]

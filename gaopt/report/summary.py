@@ -66,7 +66,8 @@ def _features(result: TuningResult) -> str:
     if not result.get("templates"):
         chosen = zip(result["features"], result["feature_names"], strict=True)
         return f"{share}: " + show_list([f"{name} ({number})" for number, name in chosen])
-    if joins := [str(text) for text in joins_of(result["params"]).values()]:
+    added = (result["templates"] or [])[result["n_features"] :]  # A join may repeat a template.
+    if joins := [text for text in added if text in joins_of(result["params"]).values()]:
         share += f", and {len(joins)} composed ({listed(joins, 3)})"
     return f"{share}; {TEMPLATES} lists them all"
 
@@ -206,8 +207,9 @@ def front_table(result: TuningResult) -> TextTable:
 def _front_text(result: TuningResult) -> str:
     """The long lists of features go last, so that a terminal shows the figures beside the point."""
     table = front_table(result)
+    shown = 4 if result.get("templates") else 5  # No terminal is wide enough for templates.
     header, *rows = (
-        (point, count, score, params, features)
+        (point, count, score, params, features)[:shown]
         for point, features, params, count, score in (table.header, *table.rows)
     )
     return TextTable(header, rows, labels=len(header)).text()
@@ -224,6 +226,8 @@ def run_text(result: TuningResult) -> str:
         parts.append(f"Members of the blend:\n{members_table(result).text()}")
     if result["front"]:
         parts.append(f"Pareto front; predict --point N uses any point:\n{_front_text(result)}")
+    if result["front"] and result.get("finalists"):
+        parts.append("Without --point, predict uses the best finalist, which may be off the front.")
     if result["rules"]:
         heading = f"Rules, learned from {all_trained(result)}:"
         parts.append("\n".join(map(printable, [heading, *result["rules"]])))
@@ -247,7 +251,8 @@ def evaluation_text(result: Evaluation, per_class: bool) -> str:
     count = f"{result['n_rows']} {units}"
     if by_class and (nouns := by_class.get("nouns")):
         total = sum(scores["support"] for scores in by_class["classes"].values())
-        count = f"{result['n_correct']} of {total} {nouns['counted']} right in {count}"
+        right = round(by_class["micro"]["recall"] * total)
+        count = f"{right} of {total} {nouns['counted']} right in {count}"
     elif result["n_correct"] is not None:
         count = f"{result['n_correct']} of {result['n_rows']} right"
     score = show_score(result["score"], scoring)

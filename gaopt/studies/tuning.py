@@ -40,7 +40,7 @@ class TuningStudy:
         if self.dev and self.setup.split and (given or not self.test):
             raise GaoptError("With dev and test data there is nothing to --split.")
         seen = train.followed_by(self.dev) if self.dev else train
-        self.warnings = overlap_warnings(seen, given, self.setup.task_type.unit)
+        self.warnings = overlap_warnings(train, given, self.setup.task_type.unit, self.dev)
         self.searcher = Searcher(train, self.options, dev=self.dev)
         if any(entrant.is_object for entrant in self.searcher.task.lineup.entrants.values()):
             raise GaoptError(

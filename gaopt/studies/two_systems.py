@@ -1,6 +1,7 @@
 """Scores, intervals and p-values for two systems' outputs on the same rows or words."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, TypedDict
 
 import numpy as np
@@ -9,7 +10,18 @@ from numpy.typing import NDArray
 from gaopt.datasets.outputs.output import Output
 from gaopt.errors import GaoptError, unknown
 from gaopt.stats import resampling, significance
-from gaopt.stats.metrics import MEASURES, Accuracy, Codes, LabelMetric, find_metric, ratio
+from gaopt.stats.metrics import (
+    MEASURES,
+    Accuracy,
+    Codes,
+    LabelMetric,
+    Metric,
+    Ratio,
+    Tallies,
+    find_metric,
+    ratio,
+)
+from gaopt.tasks.tagging.scores import are_span_tags, spans
 
 PARSE_SCORES = ("las", "uas", "label_accuracy")
 
@@ -67,13 +79,16 @@ def compare_outputs(
         hits = right["las"]
         always = np.ones(codes.shape[1], dtype=int)
         scores = {
-            name: _judge(Accuracy(), always, is_right.astype(int), members, seed)
+            name: _judge_labels(Accuracy(), always, is_right.astype(int), members, seed)
             for name, is_right in right.items()
         }
+    elif scoring == "span_f1":
+        tallies = [_span_tallies(gold, system) for system in outputs[1:]]
+        scores = {scoring: _judge(Ratio(), tallies, members, seed)}
     else:
         scoring = scoring or "accuracy"
         metric = _label_metric(scoring, classes.tolist())
-        scores = {scoring: _judge(metric, codes[0], codes[1:], members, seed)}
+        scores = {scoring: _judge_labels(metric, codes[0], codes[1:], members, seed)}
     return {
         "files": {key: str(o.path) for key, o in zip(("gold", "a", "b"), outputs, strict=True)},
         "kind": "parses" if gold.heads else "labels",
@@ -106,7 +121,7 @@ def _units(
     if groups is not None:
         return "group", np.array(groups)[kept]
     sentences = np.array([line.sentence for line in gold.lines])
-    if gold.heads or 1 < len(np.unique(sentences)) < len(sentences):
+    if gold.words or 1 < len(np.unique(sentences)) < len(sentences):
         return "sentence", sentences[kept]
     return "row", None
 
@@ -115,14 +130,33 @@ def _label_metric(scoring: str, classes: list[str]) -> LabelMetric:
     metric = find_metric(scoring, classes)
     if metric is None:
         names = [measure + over for measure in MEASURES for over in ("_macro", "_micro", ":LABEL")]
-        raise unknown("scoring for labels", scoring, ["accuracy", *names])
+        raise unknown("scoring for labels", scoring, ["accuracy", "span_f1", *names])
     return metric
 
 
-def _judge(
+def _span_tallies(gold: Output, system: Output) -> Tallies:
+    """A span counts at its first word."""
+    if not (gold.has_sentences or gold.words) or not are_span_tags([*gold.labels, *system.labels]):
+        raise GaoptError("span_f1 needs sentences, and tags like B-PER, I-PER and O.")
+    tallies = np.zeros((len(gold.labels), 2))
+    starts = [row for row in range(len(tallies)) if gold.starts_sentence(row)]
+    for start, end in pairwise([*starts, len(tallies)]):
+        true, claimed = (set(spans(side.labels[start:end])) for side in (gold, system))
+        for span in [*true, *claimed]:
+            tallies[start + span[0]] += span in true and span in claimed, 1
+    return Tallies(tallies)
+
+
+def _judge_labels(
     metric: LabelMetric, gold: Codes, predicted: Codes, members: NDArray[Any] | None, seed: int
 ) -> Judgement:
-    units = resampling.Units.of([[metric.tally_each(gold, own)] for own in predicted], members)
+    return _judge(metric, [metric.tally_each(gold, own) for own in predicted], members, seed)
+
+
+def _judge(
+    metric: Metric, tallies: Sequence[Tallies], members: NDArray[Any] | None, seed: int
+) -> Judgement:
+    units = resampling.Units.of([[own] for own in tallies], members)
     a, b = metric.value(units.totals).tolist()
     resampled = resampling.bootstrap_scores(metric, units, seed).T
     intervals: list[resampling.Interval | None] = [None] * 3
@@ -133,9 +167,9 @@ def _judge(
     p_values[test] = significance.randomisation(metric, units, seed)
     if members is None and metric.right_or_wrong:
         # McNemar's test is what the shuffles estimate here, without their sampling error.
-        test, right = "mcnemar", predicted == gold
+        test, right = "mcnemar", [own.toarray()[:, 0] == 1 for own in tallies]
         p_values[test] = significance.mcnemar(*right)
-        intervals[:2] = [resampling.wilson_interval(int(r.sum()), len(gold)) for r in right]
+        intervals[:2] = [resampling.wilson_interval(int(r.sum()), len(r)) for r in right]
     return {
         "a": {"score": a, "interval": intervals[0]},
         "b": {"score": b, "interval": intervals[1]},

@@ -1,6 +1,7 @@
 """Tagging and parsing from end to end, alone and with the options that all tasks share."""
 
 import json
+import re
 from io import StringIO
 from pathlib import Path
 from statistics import fmean
@@ -197,3 +198,55 @@ def test_what_cannot_take_effect_is_refused(evolve, task, more, cause):
 def test_a_bad_template_is_refused_with_its_line(evolve, task, template, cause):
     Path("mine.txt").write_text(f"# Mine\n\n{template}\n")
     assert evolve(task, "--templates mine.txt").refused("mine.txt, line 3", cause)
+
+
+def test_what_is_blank_or_seen_twice_gets_a_warning(evolve):
+    write_conllu(Path("dev.conllu"), [o | {"upos": "_" * len(o["word"])} for o in treebank(40, 1)])
+    Path("mine.txt").write_text("s0.upos\nb0.UPOS\n")
+    with pytest.warns(UserWarning) as caught:
+        evolve("parse", "--templates mine.txt --budget 1")
+    said = " ".join(str(warning.message) for warning in caught)
+    assert "upos, but the dev sentences have only _" in said and "a value for b0.UPOS" in said
+    files = "--data train.conllu --dev train.conllu --test test.conllu"
+    (warning,) = evolve("tag", "--budget 1 --out other", files).json["warnings"]
+    assert "40 dev sentences are also training sentences" in warning
+
+
+def test_dev_and_test_sentences_are_checked_like_the_others():
+    wider = [one | {"pos": one["tag"]} for one in tagged(20)]
+    with pytest.raises(api.GaoptError, match="dev sentences have the columns"):
+        api.evolve(wider, task="tag", dev=tagged(5))
+    train, test = ([[("x", "O"), ("y", tag)]] * 9 for tag in ("B-PER", "U-PER"))
+    with pytest.raises(api.GaoptError, match="U-PER"):
+        api.evolve(train, task="tag", test=test, scoring="span_f1")
+
+
+def test_random_search_starts_from_the_default_as_the_ga_does(gaopt):
+    result = gaopt(f"baseline --method random --task parse {FILES} --budget 1 --json").json
+    assert result["search_score"] == result["default_search_score"]
+
+
+@pytest.mark.parametrize("scoring", ["accuracy", "span_f1"])
+@pytest.mark.parametrize("name", ["conllu", "columns"])
+def test_significance_scores_two_taggers_as_evaluate_does(gaopt, name, scoring):
+    spanned = {"D": "B-NP", "A": "I-NP", "N": "I-NP"}
+    for seed, part in enumerate(["train", "test"]):
+        corpus = [
+            o | {"upos": [spanned.get(t, "O") for t in o["upos"]]} for o in treebank(30, seed)
+        ]
+        rows = (enumerate(zip(o["word"], o["upos"], strict=True), 1) for o in corpus)
+        text = ("".join(f"{n}\t{word}\t{tag}\t-\n" for n, (word, tag) in own) for own in rows)
+        Path(f"{part}.columns").write_text("".join(f"# text = x\n{one}\n" for one in text))
+        write_conllu(Path(f"{part}.conllu"), corpus)
+    own = f"--scoring {scoring} " + "--columns -,word,tag" * (name == "columns")
+    line = f"evaluate --task tag --data train.{name} --test test.{name} {own}"
+    systems = {"a": "perceptron", "b": "majority"}
+    scores = [
+        gaopt(f"{line} --learner {learner} --predictions {key} --json").json["score"]
+        for key, learner in systems.items()
+    ]
+    judged = gaopt(f"significance test.{name} a b --format tags {own} --json").json
+    assert [judged[key]["score"] for key in systems] == pytest.approx(scores)
+    assert judged["significant"] and judged["unit"] == "sentence"
+    assert gaopt(f"significance test.{name} a b").refused("--format tags")
+    assert re.search(r"\(\d+ of \d+ (words|spans) right", gaopt(line).out)

@@ -95,6 +95,8 @@ def _common_width(table: RawTable) -> int:
         elif len(row) != width:
             others = "the header has" if table.names else "other lines have"
             hint = "If the file is not " + FORMATS[table.format] + ", give --format."
+            if width == 10 and table.format in ("tsv", "tabbed", "columns"):
+                hint += " If it is CoNLL-U, give --task parse or --task tag."
             if len(row) - row.count("") == width and row[-1]:
                 hint = "A doubled tab or other separator makes an empty field: delete one."
             elif index == 0 and not table.names:

@@ -46,5 +46,9 @@ def read_conll(path: Path, lines: list[Line], is_gold: bool) -> Output:
     )
 
 
+def tags_of(parse: Output) -> list[list[str]]:
+    return [conll.cells(line.text)[UPOS : conll.FEATS] for line in parse.lines]
+
+
 def _is_punctuation(word: str) -> bool:
     return all(unicodedata.category(character).startswith("P") for character in word)

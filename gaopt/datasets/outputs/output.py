@@ -51,9 +51,9 @@ def split_lines(text: str) -> list[Line]:
 def check_aligned(gold: Output, other: Output) -> None:
     """Refuse `other` at the first line where it shows that it is not about the rows of `gold`."""
     # TiMBL drops blank lines, so labels may come without the gold file's sentence ends.
-    by_sentence = bool(gold.heads) or (gold.has_sentences and other.has_sentences)
+    by_sentence = bool(gold.words) or (gold.has_sentences and other.has_sentences)
     # Features are not compared: two systems may well use different ones.
-    repeated = (other.words, gold.words) if gold.heads else (other.true_labels, gold.labels)
+    repeated = (other.words, gold.words) if gold.words else (other.true_labels, gold.labels)
     shared = min(len(gold.lines), len(other.lines))
     for row in range(shared):
         if by_sentence and gold.starts_sentence(row) != other.starts_sentence(row):
@@ -62,7 +62,7 @@ def check_aligned(gold: Output, other: Output) -> None:
                 f"{early.place(row)} starts a sentence, but {late.place(row)} continues one"
             )
         if repeated[0] and repeated[0][row] != repeated[1][row]:
-            kind = "word" if gold.heads else "true class"
+            kind = "word" if gold.words else "true class"
             raise _misaligned(
                 f"{other.place(row)} has the {kind} {repeated[0][row]!r}, "
                 f"but {gold.place(row)} has {repeated[1][row]!r}"

@@ -7,6 +7,8 @@ from pathlib import Path
 from gaopt.datasets.formats.text import read_text
 from gaopt.datasets.outputs import conll, labels
 from gaopt.datasets.outputs.output import Line, Output, check_aligned, split_lines
+from gaopt.datasets.outputs.tags import read_tags
+from gaopt.datasets.sentences.sources import TagSource
 from gaopt.errors import GaoptError, unknown
 
 _LABEL_READERS = {
@@ -18,22 +20,31 @@ Report = Callable[[str], None]
 
 
 def read_outputs(
-    paths: Sequence[Path], formats: Sequence[str], encoding: str | None, report: Report
+    paths: Sequence[Path], formats: Sequence[str], source: TagSource, report: Report
 ) -> list[Output]:
     """Return the files, gold first, lined up. `formats` is empty, or has one for each file."""
     for name in formats:
-        if name not in (*_LABEL_READERS, "conll"):
-            raise unknown("format", name, [*_LABEL_READERS, "conll"])
+        if name not in (*_LABEL_READERS, "conll", "tags"):
+            raise unknown("format", name, [*_LABEL_READERS, "conll", "tags"])
+    if (source.columns or source.target or "tags" in formats) and set(formats) != {"tags"}:
+        raise GaoptError("--format tags is for all files, and --columns and --target need it.")
     if "conll" in formats and len(set(formats)) > 1:
         raise GaoptError("Parses compare only with parses: --format conll is for all files.")
-    files = [(path, _read_lines(path, encoding)) for path in paths]
-    if "conll" in formats or (not formats and conll.looks_like_conll(files[0][1])):
+    files = [(path, _read_lines(path, source.encoding)) for path in paths]
+    if "tags" in formats:
+        gold, *systems = read_tags(paths, source)
+    elif "conll" in formats or (not formats and conll.looks_like_conll(files[0][1])):
         gold, *systems = (conll.read_conll(*file, is_gold=file is files[0]) for file in files)
     elif formats:
         gold, *systems = (_LABEL_READERS[f](*file) for f, file in zip(formats, files, strict=True))
     else:
         gold, *systems = _read_guessing(files)
     gold = _as_gold(gold, systems)
+    if not formats and all(_is_a_taggers(system, gold) for system in systems):
+        raise GaoptError(
+            "This looks like a tagger's output. If it is, give --format tags; if not, say what "
+            "the files are with --format."
+        )
     for output in (gold, *systems):
         report(_description(output))
     for system in systems:
@@ -51,7 +62,7 @@ def read_groups(path: Path, gold: Output, encoding: str | None, report: Report) 
     """Return the name of each row's group, from a file with one a line."""
     groups = labels.read_labels(path, _read_lines(path, encoding))
     report(f"Read {path} as one group name a line: {len(set(groups.labels)):,} groups.")
-    check_aligned(replace(gold, heads=[]), groups)
+    check_aligned(replace(gold, heads=[], words=[]), groups)
     return groups.labels
 
 
@@ -85,6 +96,14 @@ def _read_guessing(files: Sequence[tuple[Path, list[Line]]]) -> list[Output]:
     return [read(gold_path, gold_lines), *systems]
 
 
+def _is_a_taggers(system: Output, gold: Output) -> bool:
+    """Other tags under the very same trees; or whole rows that were taken for labels."""
+    if not gold.heads:
+        return any("\t" in label for label in system.labels)
+    has_same_trees = (system.heads, system.labels) == (gold.heads, gold.labels)
+    return has_same_trees and conll.tags_of(system) != conll.tags_of(gold)
+
+
 def _as_gold(gold: Output, systems: Sequence[Output]) -> Output:
     """Take the true classes of TiMBL output, and drop a header that the systems do not have."""
     if gold.true_labels:
@@ -93,7 +112,7 @@ def _as_gold(gold: Output, systems: Sequence[Output]) -> Output:
     # A plain list with one label too many is more likely a fault than a list with a title.
     has_header = (
         first != gold.lines[0].text
-        and not gold.heads
+        and not gold.words
         and first not in rest
         and all(len(each.labels) == len(rest) and first not in each.labels for each in systems)
     )
@@ -103,7 +122,7 @@ def _as_gold(gold: Output, systems: Sequence[Output]) -> Output:
 
 
 def _description(output: Output) -> str:
-    size = f"{len(output.lines):,} {'words' if output.heads else 'rows'}"
+    size = f"{len(output.lines):,} {'words' if output.words else 'rows'}"
     if output.has_sentences:
         size += f" in {len({line.sentence for line in output.lines}):,} sentences"
     return f"Read {output.path} as {output.reading}: {size}."

@@ -8,16 +8,20 @@ TRIES = 300  # So many repeats in a row mean that the space is used up.
 
 
 class RandomSearch(Strategy):
-    """Each feature on with probability one half, each gene uniform, no candidate twice."""
+    """Each feature on with probability one half, each gene uniform, no candidate twice.
+
+    It gets the task's promising candidates first, as the GA does.
+    """
 
     def start(self) -> None:
         self._seen: set[Candidate] = set()
+        self._starts = iter(self.outset.starts)
 
     def ask(self) -> list[Candidate]:
         batch: list[Candidate] = []
         repeats = 0
         while len(batch) < BATCH and repeats < TRIES:
-            candidate = self.space.decode(*self.space.sample(self.rng))
+            candidate = next(self._starts, None) or self.space.decode(*self.space.sample(self.rng))
             key = self.space.fit_key(candidate)
             repeats = repeats + 1 if key in self._seen else 0
             if not repeats:

@@ -64,8 +64,9 @@ class ComparisonStudy:
             warning
             for data in datasets
             if self.design.folds_of(data) is None
-            for seen in filter(None, (data, self._devs[data.name]))
-            for warning in overlap_warnings(seen, data.test, self.setup.task_type.unit)
+            for warning in overlap_warnings(
+                data, data.test, self.setup.task_type.unit, self._devs[data.name]
+            )
         ]
         self.warnings += start_warnings(options.values["start"], None)
         self._wholes = {

@@ -3,9 +3,10 @@
 import warnings
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -27,7 +28,7 @@ from gaopt.tasks.sentences.conjunctions import MOST_ATOMS, Conjunction
 from gaopt.tasks.sentences.options import CONJUNCTIONS, MOST_CONJUNCTIONS, TemplateOptions
 from gaopt.tasks.sentences.templates import distinct, read_templates
 from gaopt.tasks.task import Task
-from gaopt.text import digest
+from gaopt.text import digest, listed
 from learners.structured.models import Arrays, SentenceModel
 from learners.structured.notation import Atom, atoms_of
 from learners.structured.words import BLANK, Words, derivation
@@ -62,6 +63,11 @@ class SentenceTask(Task):
             self.own_templates() if given is None else read_templates(given, self._check_template)
         )
         self._words = Words(self.data.items)
+        if odd := next((one for one in self.data if one.keys() != self.data.items[0].keys()), None):
+            raise GaoptError(f"The dev sentences have the columns {list(odd)}, unlike the others.")
+        for train, dev in self._given_folds:
+            known = self._words.take(train)
+            _warn_if_blank(self._words.take(dev), filterfalse(known.is_blank, self.inputs), "dev")
         if (count := len(self._words.coded(self.gold_columns[-1])[0])) > MOST_LABELS:
             raise GaoptError(
                 f"{self.data.name} has {count:,} different labels, and the limit is {MOST_LABELS}. "
@@ -84,18 +90,11 @@ class SentenceTask(Task):
 
     def predict(self, model: SentenceModel, inputs: Any) -> list[list[Any]]:
         sentences = type(self).checked(inputs, False)
-        needed = dict.fromkeys(map(self._column_of, model.attributes_))
-        words = Words(sentences)
-        for column in filter(None, needed):
+        needed = dict.fromkeys(filter(None, map(self._column_of, model.attributes_)))
+        for column in needed:
             if not all(column in sentence for sentence in sentences):
                 raise GaoptError(f"The model reads the column {column}, which a sentence lacks.")
-            # A few words may well have no features.
-            if words.total > 20 * (column == "feats") and words.is_blank(column):
-                warnings.warn(
-                    f"The model reads the column {column}, but it holds only {BLANK} here. Expect "
-                    "worse predictions.",
-                    stacklevel=1,
-                )
+        _warn_if_blank(words := Words(sentences), needed, "given")
         return model.predict(words)
 
     def tally(self, data: Any, predictions: Any) -> list[tuple[float, float]]:
@@ -145,6 +144,9 @@ class SentenceTask(Task):
     def default(self) -> Candidate:
         """All of a user's templates. Of our own, those that suit the corpus and the learner."""
         if self.options.templates is not None:
+            atoms = dict.fromkeys("+".join(self.feature_names).split("+"))
+            if blank := listed(list(filterfalse(self._is_filled, atoms))):
+                warnings.warn(f"No word of {self.data.name} has a value for {blank}.", stacklevel=1)
             return super().default
         return Candidate(
             tuple(
@@ -156,10 +158,10 @@ class SentenceTask(Task):
         )
 
     def promising(self, space: Space, for_front: bool) -> list[Candidate]:
-        """Where size counts: the first few templates, since random subsets are far worse."""
+        """The first few templates where size counts, and all: random subsets are far worse."""
         offered, features = self.default.features, space.features
         counts = [len(offered) * part // PARTS for part in range(1, PARTS)] * for_front
-        firsts = (features.first(offered, n) for n in [*counts, *filter(None, [features.cap])])
+        firsts = (features.first(offered, n) for n in [*counts, len(self.feature_names)])
         return [space.decode(*space.encode(Candidate(first))) for first in firsts]
 
     def added_genes(self, method: Method) -> Genes:
@@ -238,3 +240,14 @@ class SentenceTask(Task):
 
     def explain(self, model: SentenceModel, members: Sequence[Candidate]) -> Explanation:
         return {**super().explain(model, members), "templates": model.templates_}
+
+
+def _warn_if_blank(words: Words, columns: Iterable[str], which: str) -> None:
+    for column in columns:
+        # A few words may well have no features.
+        if len(words.positions) > 20 * (column == "feats") and words.is_blank(column):
+            warnings.warn(
+                f"The model reads the column {column}, but the {which} sentences have only {BLANK} "
+                "there. Expect worse predictions.",
+                stacklevel=1,
+            )

@@ -9,6 +9,7 @@ from gaopt.datasets.units import Examples
 from gaopt.errors import GaoptError
 from gaopt.runs.records import Details
 from gaopt.stats.metrics import ClassReport, Metric
+from gaopt.stats.trial import Trial
 from gaopt.tasks.sentences.task import SentenceTask
 from gaopt.tasks.tagging import scores
 from gaopt.tasks.tagging.templates import COLUMN_TEMPLATES, TEMPLATES
@@ -33,14 +34,20 @@ class TaggingTask(SentenceTask):
 
     def find_metric(self) -> Metric:
         self._by_spans = self.setup.scoring == "span_f1"
-        tags = {tag for sentence in self.data for tag in sentence["tag"]}
+        self._check_tags(self.data)
+        return super().find_metric()
+
+    def test(self, model: Any, data: Examples) -> Trial:
+        self._check_tags(data)
+        return super().test(model, data)
+
+    def _check_tags(self, data: Examples) -> None:
+        tags = {tag for sentence in data for tag in sentence["tag"]}
         others = sorted(tag for tag in tags if not scores.are_span_tags({"B", tag}))
         if self._by_spans and others:
             raise GaoptError(
-                f"span_f1 needs tags like B-PER, I-PER and O, but {self.data.name} has "
-                f"{others[0]!r}."
+                f"span_f1 needs tags like B-PER, I-PER and O, but {data.name} has {others[0]!r}."
             )
-        return super().find_metric()
 
     def breakdown(self, data: Examples, predictions: Any) -> ClassReport:
         return scores.breakdown(data, predictions, self._by_spans)
