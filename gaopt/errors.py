@@ -15,3 +15,9 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> GaoptError:
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     listed = ", ".join(names[:25]) + (", ..." if len(names) > 25 else "")
     return GaoptError(f"Unknown {kind} {name!r}.{hint} Choose from: {listed}.")
+
+
+def missing_extra(need: str, extra: str) -> GaoptError:
+    return GaoptError(
+        f"{need} needs gaopt's extra {extra}. In gaopt's folder, run: pip install '.[{extra}]'"
+    )

@@ -35,6 +35,10 @@ class Dataset:
     test: "Dataset | None" = None
     split: str = "stratified"
     dev: "Dataset | None" = None
+    weights: NDArray[np.float64] | None = None  # Of the rows, in training and in every score.
+    order: NDArray[np.float64] | None = None  # Each row's time; without it, their own order counts.
+    dates: tuple[int, ...] = ()  # The features that hold dates or times,
+    text: tuple[int, ...] = ()  # and those that hold free text.
 
     def __len__(self) -> int:
         return len(self.y)
@@ -57,9 +61,9 @@ class Dataset:
         return (hash(repr(pair)) for pair in zip(rows, self.y.tolist(), strict=True))
 
     def take(self, rows: Positions) -> "Dataset":
-        groups = None if self.groups is None else self.groups[rows]
-        X = take_rows(self.X, rows)
-        return replace(self, X=X, y=self.y[rows], groups=groups, test=None, dev=None)
+        held = {name: getattr(self, name) for name in ("y", "groups", "weights", "order")}
+        taken = {name: values[rows] for name, values in held.items() if values is not None}
+        return replace(self, X=take_rows(self.X, rows), test=None, dev=None, **taken)
 
     def followed_by(self, more: "Dataset") -> "Dataset":
         parts = [self.X, more.X]

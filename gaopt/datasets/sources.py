@@ -67,3 +67,8 @@ class TableSource(ReadingOptions, Source):
 
     def _of_file(self) -> dict[str, Any]:
         return {k: value for k, value in asdict(self).items() if k not in self.training_only}
+
+
+@dataclass(frozen=True)
+class QuantitySource(TableSource):
+    """Its target is a number."""

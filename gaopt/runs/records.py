@@ -112,6 +112,7 @@ class Stability(TypedDict):
 
 
 class Explanation(TypedDict):
+    feature_weights: NotRequired[dict[str, float]]  # The memory-based learner's, by feature.
     timbl_options: str | None
     timbl_note: NotRequired[str | None]  # Why no options reproduce a memory-based model.
     rules: list[str] | None

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gaopt.datasets.sentences.sources import TagSource, TreeSource
-from gaopt.datasets.sources import Source, TableSource
+from gaopt.datasets.sources import QuantitySource, Source, TableSource
 from gaopt.options import Options
 from gaopt.registry import Registry
 from gaopt.search.methods import DEFAULT_METHODS
@@ -43,6 +43,15 @@ CLASSIFY = TaskType(
     options=TableOptions,
     source=TableSource,
 )
+REGRESS = replace(
+    CLASSIFY,
+    name="regress",
+    implementation="gaopt.tasks.table.regression:RegressionTask",
+    learner="ridge",
+    scoring="rmse",
+    floor_title="mean",
+    source=QuantitySource,
+)
 TAG = TaskType(
     "tag",
     "gaopt.tasks.tagging.task:TaggingTask",
@@ -65,5 +74,5 @@ PARSE = replace(
     floor_title="next word as head",
     source=TreeSource,
 )
-TASKS = Registry("task", TaskType, [CLASSIFY, TAG, PARSE])
+TASKS = Registry("task", TaskType, [CLASSIFY, REGRESS, TAG, PARSE])
 LEARNERS = Registry("learner", Learner, [one.joined(SENTENCE_LEARNERS) for one in TABLE_LEARNERS])

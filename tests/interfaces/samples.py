@@ -2,6 +2,9 @@
 
 from random import Random
 
+import numpy as np
+
+from gaopt import Dataset
 from gaopt.search.methods import METHODS
 from gaopt.tasks.catalog import LEARNERS, TASKS
 from tests.interfaces.toy_learner import BALLOT
@@ -40,7 +43,14 @@ def write_sentences(path, units, separator="/"):
     return path
 
 
+def quantities(count, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(count, 3))
+    return Dataset(X, 3 * X[:, 0] - X[:, 1] + rng.normal(size=count), ("a", "b", "c"))
+
+
 _SAMPLES = {
+    "regress": quantities,
     "classify": lambda count, seed: as_dataset(symbolic_rows(count, seed, features=4)),
     "tag": tagged,
     "parse": treebank,

@@ -129,6 +129,13 @@ TABLE_LEARNERS = (
         feels_scale=True,
     ),
     Learner(
+        "ridge",
+        {"regress": "sklearn.linear_model:Ridge"},
+        {"alpha": LogReal(0.001, 1000)},
+        encoding="one-hot",
+        feels_scale=True,
+    ),
+    Learner(
         "svm",
         {
             "classify": "sklearn.svm:SVC",

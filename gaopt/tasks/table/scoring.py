@@ -14,7 +14,8 @@ from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.folds import make_folds
 from gaopt.errors import GaoptError, unknown
 from gaopt.search.quiet import ignoring
-from gaopt.stats.metrics import MEASURES, Codes, Floats, Metric, Ratio, find_metric
+from gaopt.stats.errors import ERROR_SCORES, ErrorMetric
+from gaopt.stats.metrics import MEASURES, Floats, LabelMetric, Metric, Ratio, find_metric
 
 PARTS = 10
 # scikit-learn's scores that are about one class: the function, and what it asks of a model.
@@ -35,10 +36,13 @@ class ScorerMean(Ratio):
 class Scoring:
     """A `label_metric` is counted on predicted labels. Anything else is `scorer(model, X, y)`."""
 
-    def __init__(self, wanted: Any, y: NDArray[Any]) -> None:
+    def __init__(self, wanted: Any, y: NDArray[Any], by_errors: bool = False) -> None:
         self.classes = np.array(sorted(set(y.tolist())), dtype=y.dtype)
-        labels, self.label_metric, self.scorer = self.classes.tolist(), None, wanted
-        if not callable(wanted):
+        self.label_metric: LabelMetric | None = None
+        labels, self.scorer = self.classes.tolist(), wanted
+        if wanted in ERROR_SCORES[: 3 if by_errors else 2]:  # Else r2 is scikit-learn's scorer.
+            self.label_metric, self.scorer = ErrorMetric(wanted, float(y[0])), None
+        elif not callable(wanted):
             name = _with_class(str(wanted), labels)
             self.label_metric = find_metric(name, labels)
             self.scorer = None if self.label_metric else _named_scorer(name, labels)
@@ -50,7 +54,9 @@ class Scoring:
         is_theirs = isinstance(self.scorer, type(get_scorer("accuracy")))
         return self.label_metric is None and not is_theirs and self.scorer is not _neg_log_loss
 
-    def codes(self, labels: NDArray[Any]) -> Codes:
+    def codes(self, labels: NDArray[Any]) -> Any:
+        if isinstance(self.label_metric, ErrorMetric):
+            return np.ravel(labels).astype(float)
         code_of = {label: code for code, label in enumerate(self.classes.tolist())}
         try:
             return np.array([code_of[label] for label in np.ravel(labels).tolist()], np.int32)

@@ -9,22 +9,19 @@ import numpy as np
 import sklearn
 from sklearn.base import is_regressor
 from sklearn.pipeline import Pipeline
-from sklearn.utils.multiclass import check_classification_targets
 
-from gaopt.datasets.arrays import Schema, as_dataset
-from gaopt.datasets.bundled import load_dataset
+from gaopt.datasets.arrays import Schema
 from gaopt.datasets.dataset import Dataset, take_rows
-from gaopt.datasets.python_checks import check_classes, refuse_times
+from gaopt.datasets.python_checks import refuse_times
+from gaopt.datasets.python_tables import adopt_tables
 from gaopt.datasets.reading import lined_up
 from gaopt.datasets.sparse_tables import (
     MAX_DENSE_CELLS,
     count_cells,
     is_sparse,
-    sparse_from_json,
-    sparse_to_json,
 )
+from gaopt.datasets.stored import table_from_json, table_to_json
 from gaopt.errors import GaoptError
-from gaopt.options import as_list
 from gaopt.runs.journal import REVISION
 from gaopt.runs.records import Explanation, Identity, Stability
 from gaopt.search.fitting import OutOfFold
@@ -40,12 +37,12 @@ from gaopt.tasks.learner import Genes
 from gaopt.tasks.options import Setup
 from gaopt.tasks.table.committee import choose_members, combine, shares_of
 from gaopt.tasks.table.decoder import Decoder, Recipe
+from gaopt.tasks.table.explaining import explanation
 from gaopt.tasks.table.fast_path import FastPath
 from gaopt.tasks.table.options import TableOptions
 from gaopt.tasks.table.pipeline_genes import PIPELINE_GENES, check_pipeline_gene, gene_set
 from gaopt.tasks.table.scoring import Scoring
 from gaopt.tasks.table.screening import RankingScreen
-from gaopt.tasks.table.timbl_options import timbl_options
 from gaopt.tasks.table.unread import without_unread
 from gaopt.tasks.task import Task
 
@@ -57,6 +54,7 @@ class TableTask(Task):
     data: Dataset
     options: TableOptions
     genes = PIPELINE_GENES
+    has_classes = True
 
     def __init__(self, *arguments: Any, **named: Any) -> None:
         super().__init__(*arguments, **named)
@@ -84,26 +82,12 @@ class TableTask(Task):
     def tally(self, data: Dataset, predictions: Any) -> Tallies:
         scoring = self._scoring_with(data)
         assert scoring.label_metric
-        return scoring.label_metric.tally_each(scoring.codes(data.y), scoring.codes(predictions))
+        each = scoring.label_metric.tally_each(scoring.codes(data.y), scoring.codes(predictions))
+        return each if data.weights is None else Tallies(each * data.weights[:, np.newaxis])
 
     @classmethod
     def adopt(cls, given: Any, y: Any, groups: Any) -> list[Dataset]:
-        if y is not None:
-            table = as_dataset(given, y, groups)
-            check_classes(table.y)
-            check_classification_targets(table.y)
-            return [table]
-        sets = [] if hasattr(given, "shape") else as_list(given)
-        if not sets or not all(isinstance(one, str | Dataset) for one in sets):
-            raise GaoptError("Pass a bundled set's name, or a table together with its labels y.")
-        if groups is not None:
-            raise GaoptError(
-                "groups goes with a table and its labels y. A Dataset has its own groups."
-            )
-        for one in sets:
-            if isinstance(one, Dataset):
-                check_classes(one.y)
-        return [load_dataset(one) if isinstance(one, str) else one for one in sets]
+        return adopt_tables(given, y, groups, cls.has_classes)
 
     def show(self, inputs: Any, predictions: Any) -> str:
         return lined_up(super().show(inputs, predictions), inputs)
@@ -112,35 +96,11 @@ class TableTask(Task):
         return dict(self.data.digests)  # Its options show in the space, or steer no search.
 
     def to_json(self) -> dict[str, Any]:
-        data = self.data
-        record = {
-            "feature_names": data.feature_names,
-            "target": data.target,
-            "layout": data.layout,
-            "labels": data.y.tolist(),
-        }
-        if is_sparse(data.X):
-            return {**record, "version": 2, "sparse": sparse_to_json(data.X)}
-        X = data.X if isinstance(data.X, np.ndarray) else self.schema.rows(data.X)
-        columns = [[None if v != v else v for v in column] for column in X.T.tolist()]
-        return {**record, "columns": columns}
+        return table_to_json(self.data)
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any], setup: Setup) -> Self:
-        labels = record["labels"]
-        if "sparse" in record:
-            X = sparse_from_json(record["sparse"], (len(labels), len(record["feature_names"])))
-        else:
-            columns = [[np.nan if v is None else v for v in each] for each in record["columns"]]
-            X = np.array(columns, dtype=object).T
-        data = Dataset(
-            X,
-            np.array(labels, dtype=object if isinstance(labels[0], str) else None),
-            tuple(record["feature_names"]),
-            target=record["target"],
-            layout=dict(record["layout"]),
-        )
-        task = cls(data, setup)
+        task = cls(table_from_json(record), setup)
         _ = task.schema  # It reads every cell, so that damage shows while the file is loaded.
         return task
 
@@ -244,7 +204,7 @@ class TableTask(Task):
     def find_metric(self) -> Metric:
         wanted = self.setup.scoring
         try:
-            self._scoring = Scoring(wanted, self.data.y)
+            self._scoring = Scoring(wanted, self.data.y, not self.has_classes)
         except GaoptError as error:
             if not str(wanted).startswith(tuple(f"{measure}:" for measure in MEASURES)):
                 raise
@@ -319,18 +279,11 @@ class TableTask(Task):
             raise GaoptError(f"The {name} of the test rows is {trial.score}.{self._hint(data)}")
         return trial
 
-    def breakdown(self, data: Dataset, predictions: Any) -> ClassReport:
+    def breakdown(self, data: Dataset, predictions: Any) -> ClassReport | None:
         return class_report(data.y, predictions)
 
     def explain(self, model: Any, members: Sequence[Candidate]) -> Explanation:
-        columns, names = members[0].features, self.feature_names
-        learner = model[-1] if len(members) == 1 else None
-        options = note = rules = None
-        if hasattr(self.decoder.recipe(members[0]).entrant.estimator, "timbl_options"):
-            options, note = timbl_options(model, members, self.data)
-        if learner is not None and hasattr(learner, "rules_text"):
-            rules = learner.rules_text([names[column] for column in columns]).splitlines()
-        return {"timbl_options": options, "timbl_note": note, "rules": rules}
+        return explanation(model, members, self.decoder, self.data)
 
     @cached_property
     def _fast_path(self) -> FastPath:
@@ -342,6 +295,8 @@ class TableTask(Task):
 
     def _scoring_with(self, test: Dataset) -> Scoring:
         """Over the classes of both, so that the tallies of all outer folds line up."""
+        if not self.has_classes:
+            return self._scoring
         return Scoring(self.setup.scoring, np.concatenate([self.data.y, test.y]))
 
     def _hint(self, test: Dataset) -> str:

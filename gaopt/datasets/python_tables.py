@@ -1,0 +1,30 @@
+"""The tables in what a Python caller passed."""
+
+from typing import Any
+
+from sklearn.utils.multiclass import check_classification_targets
+
+from gaopt.datasets.arrays import as_dataset
+from gaopt.datasets.bundled import load_dataset
+from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.python_checks import check_classes
+from gaopt.errors import GaoptError
+from gaopt.options import as_list
+
+
+def adopt_tables(given: Any, y: Any, groups: Any, has_classes: bool) -> list[Dataset]:
+    if y is not None:
+        table = as_dataset(given, y, groups)
+        if has_classes:
+            check_classes(table.y)
+            check_classification_targets(table.y)
+        return [table]
+    sets = [] if hasattr(given, "shape") else as_list(given)
+    if not sets or not all(isinstance(one, str | Dataset) for one in sets):
+        raise GaoptError("Pass a bundled set's name, or a table together with its labels y.")
+    if groups is not None:
+        raise GaoptError("groups goes with a table and its labels y. A Dataset has its own groups.")
+    for one in sets:
+        if isinstance(one, Dataset) and has_classes:
+            check_classes(one.y)
+    return [load_dataset(one) if isinstance(one, str) else one for one in sets]

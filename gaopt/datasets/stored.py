@@ -1,0 +1,40 @@
+"""A table as JSON data, from which a stored model is trained again."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from gaopt.datasets.arrays import Schema
+from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.sparse_tables import is_sparse, sparse_from_json, sparse_to_json
+
+
+def table_to_json(data: Dataset) -> dict[str, Any]:
+    record = {
+        "feature_names": data.feature_names,
+        "target": data.target,
+        "layout": data.layout,
+        "labels": data.y.tolist(),
+    }
+    if is_sparse(data.X):
+        return {**record, "version": 2, "sparse": sparse_to_json(data.X)}
+    X = data.X if isinstance(data.X, np.ndarray) else Schema.of(data).rows(data.X)
+    columns = [[None if v != v else v for v in column] for column in X.T.tolist()]
+    return {**record, "columns": columns}
+
+
+def table_from_json(record: Mapping[str, Any]) -> Dataset:
+    labels = record["labels"]
+    if "sparse" in record:
+        X = sparse_from_json(record["sparse"], (len(labels), len(record["feature_names"])))
+    else:
+        columns = [[np.nan if v is None else v for v in each] for each in record["columns"]]
+        X = np.array(columns, dtype=object).T
+    return Dataset(
+        X,
+        np.array(labels, dtype=object if isinstance(labels[0], str) else None),
+        tuple(record["feature_names"]),
+        target=record["target"],
+        layout=dict(record["layout"]),
+    )

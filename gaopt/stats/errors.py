@@ -1,0 +1,32 @@
+"""Scores of predicted quantities, from tallies of their errors."""
+
+import numpy as np
+
+from gaopt.stats.metrics import Floats, LabelMetric, Tallies, ratio
+
+ERROR_SCORES = ("rmse", "mae", "r2")
+
+
+class ErrorMetric(LabelMetric):
+    """RMSE and MAE are negated, so that higher is better. Its "codes" are the quantities."""
+
+    def __init__(self, name: str, centre: float = 0.0) -> None:
+        """A `centre` near the true values keeps their sum of squares precise."""
+        self.name, self._centre = name, centre
+
+    def tally(self, gold: Floats, predicted: Floats) -> Floats:  # type: ignore[override]
+        return np.array([self._parts(gold, own).sum(axis=0) for own in predicted])
+
+    def tally_each(self, gold: Floats, predicted: Floats) -> Tallies:  # type: ignore[override]
+        return Tallies(self._parts(gold, predicted))
+
+    def value(self, tallies: Floats) -> Floats:
+        squared, absolute, total, squares, count = np.moveaxis(tallies, -1, 0)
+        if self.name == "r2":
+            spread = squares - ratio(total**2, count)
+            return np.where(spread > 1e-12 * squares, 1 - ratio(squared, spread), squared == 0)
+        return -np.sqrt(ratio(squared, count)) if self.name == "rmse" else -ratio(absolute, count)
+
+    def _parts(self, gold: Floats, predicted: Floats) -> Floats:
+        error, true = predicted - gold, gold - self._centre
+        return np.column_stack([error**2, abs(error), true, true**2, np.ones(len(gold))])
