@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -151,6 +152,10 @@ class Searcher:
         """The learner on all features, at its defaults but for what the user has fixed."""
         space = self.space(UNTUNED)
         return space.decode([], space.start)
+
+    @cached_property
+    def untuned_fit(self) -> Fit:
+        return self.cross_validate(self.untuned())
 
     def cross_validate(self, candidate: Candidate) -> Fit:
         """Score one candidate outside any search."""

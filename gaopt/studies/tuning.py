@@ -11,14 +11,15 @@ from gaopt.runs.files import write_json
 from gaopt.runs.folder import RESULT, branch_off, earlier_result
 from gaopt.runs.identity import forgiving_side_effects
 from gaopt.runs.journal import REVISION, Journal
-from gaopt.runs.records import HeldOutScores, Member, TuningResult, Winner
+from gaopt.runs.records import HeldOutScores, TuningResult
 from gaopt.search.loop import FINISHED, INTERRUPTED, Observer
 from gaopt.search.methods import Method
-from gaopt.space.candidate import Fit, FitState, Team, check_storable, pareto_front
+from gaopt.space.candidate import Fit, Team, check_storable
 from gaopt.stats.trial import Trial
 from gaopt.studies.options import HoldOut, RunOptions
 from gaopt.studies.overlap import overlap_warnings
-from gaopt.studies.searcher import Searcher, build_task, claim_for, result_heading
+from gaopt.studies.search_result import front_of, search_result
+from gaopt.studies.searcher import Searcher, build_task, claim_for
 from gaopt.studies.starts import start_warnings
 from gaopt.tasks.options import Setup
 from gaopt.tasks.predictor import Predictor
@@ -65,46 +66,23 @@ class TuningStudy:
         self, journal: Journal, observers: Sequence[Observer] = ()
     ) -> tuple[TuningResult, Path]:
         """Search, or resume; save the model and the result; return the result and its folder."""
-        task = self.searcher.task
         search = self.searcher.search(self.method, self.limits, observers, journal)
         if search.stopped == INTERRUPTED and len(search.fits) < len(journal.fits):
             raise KeyboardInterrupt  # Still replaying: the folder knows more than this search.
         finalists = self.searcher.play_off(search)
-        winner, team = self._describe(search.best), self.searcher.team(search)
-        front = pareto_front(search.fits) if search.wants_front else []
+        team, front = self.searcher.team(search), [fit.candidate for fit in front_of(search)]
         trains_on_dev = self.dev is not None and self.setup.train_on_dev
         everything = self.data.followed_by(self.dev) if trains_on_dev else self.data
         whole = build_task(everything, self.options)
-        predictor = Predictor(whole, team.members, [fit.candidate for fit in front], team.weights)
-        default = self.searcher.cross_validate(self.searcher.untuned())
-        states = [fit.state for fit in search.fits]
+        predictor = Predictor(whole, team.members, front, team.weights)
         result: TuningResult = {
-            **result_heading(self.setup, self.method.name, self.warnings),
-            "dataset": self.data.name,
-            "learner": task.lineup.name,
-            "seed": self.setup.seed,
-            **winner,
-            "voters": len(team.members),
-            "ensemble": self._describe_blend(team, search.fits),
-            "finalists": [{**self._describe(fit), "fresh_scores": new} for fit, new in finalists],
-            "stability": task.stability(search.best.candidate),
-            "n_features": len(winner["features"]),
-            "n_features_in": len(task.feature_names),
+            **search_result(self.searcher, self.method, search, finalists),
             **whole.explain(predictor.model, team.members),
-            "default_search_score": default.score if default.usable else None,
-            "folds": len(task.folds),
+            "warnings": self.warnings,
             "search_rows": self._search_rows,
             "dev_rows": len(self.dev) if self.dev else 0,
             "trained_on_dev": trains_on_dev,
-            **self._test_scores(team, search.best, default),
-            "fits": len(search.fits),
-            "failed_fits": states.count(FitState.FAILED) + states.count(FitState.TIMED_OUT),
-            "dropped_fits": states.count(FitState.DROPPED),
-            "evaluations": search.evaluations,
-            "seconds": search.seconds,
-            "stopped": search.stopped,
-            "front": [self._describe(fit) for fit in front],
-            "history": search.history,
+            **self._test_scores(team, search.best, self.searcher.untuned_fit),
         }
         folder, earlier = journal.folder, earlier_result(journal.folder)
         if earlier and earlier["fits"] > result["fits"] and search.stopped != FINISHED:
@@ -112,15 +90,6 @@ class TuningStudy:
         predictor.save(folder)
         write_json(folder / RESULT, "result", result)
         return result, folder
-
-    def _describe(self, fit: Fit) -> Winner:
-        names = [self.searcher.task.feature_names[index] for index in fit.candidate.features]
-        return {**fit.candidate.to_json(), "feature_names": names, "search_score": fit.score}
-
-    def _describe_blend(self, team: Team, fits: Sequence[Fit]) -> list[Member]:
-        fit_of = {fit.candidate: fit for fit in fits}
-        pairs = zip(team.members, team.weights or (), strict=False)
-        return [{**self._describe(fit_of[member]), "weight": weight} for member, weight in pairs]
 
     def _trial(self, task: Task, team: Team) -> Trial | None:
         return task.test(task.fit(team.members, team.weights), self.test) if self.test else None

@@ -1,0 +1,69 @@
+"""What a search alone has to say: a result without test scores and without a final model."""
+
+from collections.abc import Sequence
+
+from gaopt.runs.records import HeldOutScores, TuningResult, Winner
+from gaopt.search.loop import Search
+from gaopt.search.methods import Method
+from gaopt.search.playoff import Finalist
+from gaopt.space.candidate import Fit, FitState, pareto_front
+from gaopt.studies.searcher import Searcher, result_heading
+
+UNTESTED: HeldOutScores = {
+    "test_rows": 0,
+    "per_class": None,
+    "test_score": None,
+    "test_interval": None,
+    "single_score": None,
+    "single_interval": None,
+    "default_score": None,
+    "default_interval": None,
+    "majority_score": None,
+    "majority_interval": None,
+}
+
+
+def front_of(search: Search) -> list[Fit]:
+    return pareto_front(search.fits) if search.wants_front else []
+
+
+def search_result(
+    searcher: Searcher, method: Method, search: Search, finalists: Sequence[Finalist] = ()
+) -> TuningResult:
+    """Store it with `runs.files.write_json`."""
+    task, team, default = searcher.task, searcher.team(search), searcher.untuned_fit
+    fit_of = {fit.candidate: fit for fit in search.fits}
+    blend = zip(team.members, team.weights or (), strict=False)
+    states = [fit.state for fit in search.fits]
+
+    def describe(fit: Fit) -> Winner:
+        names = [task.feature_names[index] for index in fit.candidate.features]
+        return {**fit.candidate.to_json(), "feature_names": names, "search_score": fit.score}
+
+    return {
+        **result_heading(task.setup, method.name, ()),
+        "dataset": task.data.name,
+        "learner": task.lineup.name,
+        "seed": task.setup.seed,
+        **describe(search.best),
+        "voters": len(team.members),
+        "ensemble": [{**describe(fit_of[member]), "weight": weight} for member, weight in blend],
+        "finalists": [{**describe(fit), "fresh_scores": fresh} for fit, fresh in finalists],
+        "stability": task.stability(search.best.candidate),
+        "n_features": len(search.best.candidate.features),
+        "n_features_in": len(task.feature_names),
+        "timbl_options": None,
+        "rules": None,
+        "default_search_score": default.score if default.usable else None,
+        "folds": len(task.folds),
+        "search_rows": len(task.data),
+        **UNTESTED,
+        "fits": len(search.fits),
+        "failed_fits": states.count(FitState.FAILED) + states.count(FitState.TIMED_OUT),
+        "dropped_fits": states.count(FitState.DROPPED),
+        "evaluations": search.evaluations,
+        "seconds": search.seconds,
+        "stopped": search.stopped,
+        "front": [describe(fit) for fit in front_of(search)],
+        "history": search.history,
+    }
