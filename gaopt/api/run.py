@@ -5,11 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gaopt.datasets.dataset import Dataset
-from gaopt.errors import GaoptError
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.shapes import blaming
 from gaopt.studies.inputs import warn
+from gaopt.tasks.answers import probabilities
 from gaopt.tasks.predictor import Predictor
 from gaopt.tasks.table.task import TableTask
 
@@ -40,16 +39,17 @@ class Run(RunFolder):
         A data frame's columns are matched by name, and others by position. A tagger gives a list
         of tags for each sentence, and a parser a list of (head, relation) pairs.
         """
-        if isinstance(X, str | PathLike):
-            task = self._predictor.task
-            X = task.setup.task_type.source().read_unlabelled(Path(X), task.data, warn)
-        return self._predictor.predict(X)
+        return self._predictor.predict(self._units(X))
 
     def predict_proba(self, X: Any) -> Any:
         """For rows as `predict` takes them, the probability of each of `model.classes_`."""
-        if not hasattr(self.model, "predict_proba"):
-            raise GaoptError(f"This {self._predictor.task.lineup.name} gives no probabilities.")
-        return self.model.predict_proba(X.X if isinstance(X, Dataset) else X)
+        return probabilities(self._predictor, self._units(X))
+
+    def _units(self, X: Any) -> Any:
+        if not isinstance(X, str | PathLike):
+            return X
+        task = self._predictor.task
+        return task.setup.task_type.source().read_unlabelled(Path(X), task.data, warn)
 
     def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw one of the folder's figures, on `ax` or on new axes, and return the axes.

@@ -7,16 +7,16 @@ from typing import Any
 import click
 
 from gaopt.cli import console, inputs, running
-from gaopt.cli.flags import AS_JSON, Flags, command
+from gaopt.cli.flags import AS_JSON, Flags, command, flags_of
 from gaopt.runs.files import write_output
+from gaopt.tasks.options import OneSetting
+from gaopt.text import printable
 
 
 def _flags() -> Flags:
     return [
         *inputs.data_flags(),
-        click.Option(
-            ["--features"], metavar="LIST", help="Such as 1,3,5-7, or names.  [default: all]"
-        ),
+        *flags_of([OneSetting], only=["features", "timbl"]),
         *inputs.model_flags(),
         click.Option(
             ["--predictions"],
@@ -26,13 +26,23 @@ def _flags() -> Flags:
         click.Option(
             ["--per-class"], is_flag=True, help="Add per-class scores and the confusion matrix."
         ),
+        click.Option(
+            ["--out"],
+            type=click.Path(file_okay=False, path_type=Path),
+            help="Keep this setting as a run, in this folder.",
+        ),
         AS_JSON,
     ]
 
 
 @command(_flags, short_help="Score one choice of features and parameters.")
 def evaluate(
-    features: str | None, predictions: Path | None, per_class: bool, as_json: bool, **given: Any
+    features: str | None,
+    predictions: Path | None,
+    per_class: bool,
+    out: Path | None,
+    as_json: bool,
+    **given: Any,
 ) -> None:
     """Score one choice of features and parameters, by cross-validation or on --test."""
     for name in ("data", "test"):
@@ -44,13 +54,24 @@ def evaluate(
     (data,), options = inputs.load(given)
 
     from gaopt.report.summary import evaluation_text
-    from gaopt.studies.evaluation import evaluate_candidate
+    from gaopt.studies.evaluation import evaluate_setting, one_setting, study_of
 
-    result, text = evaluate_candidate(data, options, features, data.test if has_test_file else None)
+    setting, test = one_setting(data, options, features), data.test if has_test_file else None
+    result, text = evaluate_setting(data, setting, test)
     running.warn(result["warnings"])
     if per_class and not result["per_class"]:
         raise click.UsageError("--per-class: this task has no classes.")
+    if out:
+        study = study_of(data, setting, test)
+        with study.claim(out) as journal:
+            running.begin(journal, options, [study.method])
+            _, out = study.run(journal)
+            running.finish(journal, out, options, [study.method])
     console.begin_answer()
     if predictions:
         write_output(predictions, text)
-    click.echo(json.dumps(result) if as_json else evaluation_text(result, per_class))
+    if as_json:
+        click.echo(json.dumps({**result, "run_dir": str(out)} if out else result))
+    else:
+        kept = f"\n\nRun folder: {printable(out)}" if out else ""
+        click.echo(evaluation_text(result, per_class) + kept)

@@ -1,21 +1,33 @@
 """The commands that read a run folder."""
 
+import shutil
+import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
 
 from gaopt.cli import console, inputs
-from gaopt.cli.flags import INPUT_FILE, RUN, Flags, command, say
+from gaopt.cli.flags import RUN, Flags, command, say
+from gaopt.datasets.sources import Source
+from gaopt.errors import GaoptError
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.shapes import blaming
 from gaopt.text import printable
+
+_FILE_OR_DASH = click.Path(exists=True, dir_okay=False, allow_dash=True)
+_STDIN = "standard input"
 
 
 def _predict_flags() -> Flags:
     return [
         click.Argument(["run"], type=RUN),
-        click.Argument(["file"], type=INPUT_FILE),
+        click.Argument(["file"], type=_FILE_OR_DASH),
+        click.Option(["--proba"], is_flag=True, help="Print each class's probability, as CSV."),
+        click.Option(
+            ["--explain"], is_flag=True, help="Add the nearest neighbours, or the rule that fired."
+        ),
         click.Option(["--trust"], is_flag=True, help="Let the run import the class that it names."),
         click.Option(
             ["--point"], type=int, help="Use this point of the Pareto front, not the winner."
@@ -25,22 +37,52 @@ def _predict_flags() -> Flags:
 
 
 @command(_predict_flags, short_help="Label new rows with a run's model.")
-def predict(run: Path, file: Path, trust: bool, point: int | None, **given: Any) -> None:
+def predict(
+    run: Path, file: str, proba: bool, explain: bool, trust: bool, point: int | None, **given: Any
+) -> None:
     """Label the rows of FILE with the model in RUN, one label a line.
 
-    FILE may lack the class column. A blank line among its rows gives a blank line. A tagger prints
-    FILE with its tags, and a parser prints CoNLL-U.
+    FILE may lack the class column, and - is standard input. A blank line among its rows gives a
+    blank line. A tagger prints FILE with its tags, and a parser prints CoNLL-U.
     """
+    if proba and explain:
+        raise click.UsageError("Give either --proba or --explain, not both.")
+
+    from gaopt.tasks.answers import probabilities_text, reasons_text
     from gaopt.tasks.predictor import Predictor
 
     predictor = Predictor.load(RunFolder(run).folder, trust).at(point)
     task = predictor.task
     source = inputs.take_source(task.setup.task_type, given)
-    with blaming(f"{file} or the model in {run}"):
-        units = source.read_unlabelled(file, task.data, say)
-        text = task.show(units, predictor.predict(units))
+    with blaming(f"{_STDIN if file == '-' else file} or the model in {run}"):
+        if file == "-":
+            units = _read_standard_input(source, task.data)
+        else:
+            units = source.read_unlabelled(Path(file), task.data, say)
+        if proba or explain:
+            text = (probabilities_text if proba else reasons_text)(predictor, units)
+        else:
+            text = task.show(units, predictor.predict(units))
     console.begin_answer()
     click.echo(text, nl=False)
+
+
+def _read_standard_input(source: Source, known: Any) -> Any:
+    """Sources read files, so they get a copy, of which no message speaks."""
+    if sys.stdin is None:
+        raise GaoptError("There is no standard input to read.")
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, _STDIN)
+        with copy.open("wb") as file:
+            shutil.copyfileobj(sys.stdin.buffer, file)
+
+        def renamed(message: object) -> str:
+            return str(message).replace(str(copy), _STDIN)
+
+        try:
+            return source.read_unlabelled(copy, known, lambda line: say(renamed(line)))
+        except GaoptError as error:
+            raise GaoptError(renamed(error)) from error
 
 
 @click.command(short_help="Draw the figures of runs.")

@@ -1,20 +1,23 @@
 """Scoring one choice of features and parameters, without a search."""
 
 import time
+from dataclasses import replace
 from itertools import chain
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
+from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.search.methods import UNTUNED
 from gaopt.space.candidate import Candidate
 from gaopt.space.features import parse_features
 from gaopt.stats.metrics import ClassReport
-from gaopt.studies.options import RunOptions
+from gaopt.studies.options import HoldOut, RunOptions
 from gaopt.studies.overlap import overlap_warnings
 from gaopt.studies.searcher import build_task
+from gaopt.studies.tuning import TuningStudy
 from gaopt.tasks.entrants import find_entrants
 from gaopt.tasks.lineup import LEARNER
 from gaopt.tasks.options import Setup, SpaceOptions
@@ -33,48 +36,57 @@ class Evaluation(TypedDict):
     per_class: ClassReport | None
 
 
-def evaluate_candidate(
-    data: Data, options: RunOptions, features: str | None, test: Data | None
-) -> tuple[Evaluation, str]:
-    """Score the features and the fixed values on `test`, or else by cross-validation.
-
-    Return the predictions too, as text.
-    """
+def one_setting(data: Data, options: RunOptions, features: str | None) -> RunOptions:
+    """The options under which the untuned learner has the features and the fixed values."""
     setup, fixed = options[Setup], dict(options[SpaceOptions].fixed)
     options.refuse_unused([])
     if fixed.get(LEARNER) in [entrant.name for entrant in find_entrants(setup.learner, setup.task)]:
         options = options.replace(learner=fixed.pop(LEARNER), fixed=fixed)  # A winner's gene.
     task = build_task(data, options)
-    n_folds = None if test else len(task.folds)
-    columns = None if features is None else parse_features(features, task.feature_names)
     if len(task.lineup.entrants) > 1:
         raise GaoptError(
             "evaluate takes one learner: name one, or pick it with --set learner=NAME."
         )
     space = task.space(UNTUNED)
-    chosen = space.decode([], space.start).features
     if not space.screen and "ranking" in space.genes.keys() - {
         *chain(*task.lineup.defaults.values())
     }:
         raise GaoptError("--set ranking needs --set keep, the number of features to take.")
-    if space.screen and columns not in (None, chosen):
+    if not space.screen or features is None:
+        return options.on_features(features)
+    if parse_features(features, task.feature_names) != space.decode([], space.start).features:
         raise GaoptError("--set keep chooses other features than --features. Give one of the two.")
-    candidate = Candidate(columns := columns or chosen, space.start)
+    return options
+
+
+def evaluate_setting(data: Data, setting: RunOptions, test: Data | None) -> tuple[Evaluation, str]:
+    """Score `one_setting` on `test`, or else by cross-validation.
+
+    Return the predictions too, as text.
+    """
+    setup, task = setting[Setup], build_task(data, setting)
+    space = task.space(UNTUNED)
+    candidate = Candidate(space.decode([], space.start).features, space.start)
+    folds = () if test else task.folds
     task.warm_up()
     started = time.perf_counter()
     if test:
         trial = task.test(task.fit([candidate]), test)
         score, predictions = trial.score, trial.predictions
     else:
-        predictions = np.empty(len(data), dtype=object)
+        predictions = np.full(len(data), "", dtype=object)
         fit = task.cross_validate(candidate, predictions=predictions)
         if not fit.usable:
             raise GaoptError(f"The learner failed: {fit.error}")
         score = fit.score
     seconds = time.perf_counter() - started
-    by_class = task.breakdown(test or data, predictions)
+    scored, answers = test or data, predictions
+    if folds and len(tested := np.sort(np.hstack([part for _, part in folds]))) < len(data):
+        scored, answers = data.take(tested), predictions[tested]  # The earliest have no past.
+    by_class = task.breakdown(scored, answers)
     right = None
-    if by_class and "nouns" not in by_class:  # Otherwise it counts other things than units.
+    # With nouns it counts other things than units; and with weights, a count is not the score.
+    if by_class and "nouns" not in by_class and getattr(scored, "weights", None) is None:
         right = sum(n for a, b, n in by_class["confusion"] if a == b)
     result: Evaluation = {
         "score": score,
@@ -82,10 +94,18 @@ def evaluate_candidate(
         "unit": setup.task_type.unit,
         "warnings": overlap_warnings(data, test, setup.task_type.unit),
         "n_correct": right,
-        "n_rows": len(test or data),
-        "n_features": len(columns),
-        "folds": n_folds,
+        "n_rows": len(scored),
+        "n_features": len(candidate.features),
+        "folds": len(folds) or None,
         "seconds": seconds,
         "per_class": by_class,
     }
-    return result, task.show(test or data, predictions)
+    if isinstance(data, Dataset):  # A row without a prediction keeps its line.
+        return result, task.show(test or data, predictions)
+    return result, task.show(scored, answers)
+
+
+def study_of(data: Any, setting: RunOptions, test: Data | None) -> TuningStudy:
+    """The run that keeps `one_setting`, with the folds or test units of its evaluation."""
+    share = HoldOut(None if test else 0)
+    return TuningStudy(replace(data, dev=None) if data.dev else data, setting, UNTUNED, share)

@@ -1,6 +1,7 @@
 """A run's options: flat for users, and in their groups for the code."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
@@ -10,7 +11,7 @@ from gaopt.options import Options, declarations, option
 from gaopt.search.methods import METHODS, Method
 from gaopt.search.options import FitOptions, Limits, Revision
 from gaopt.tasks.catalog import TASKS
-from gaopt.tasks.options import Setup, SpaceOptions
+from gaopt.tasks.options import OneSetting, Setup, SpaceOptions
 
 Group = TypeVar("Group", bound=Options)
 SHARED_GROUPS = (Setup, SpaceOptions, Limits, FitOptions, Revision)
@@ -59,6 +60,13 @@ class RunOptions:
 
     def replace(self, **changes: Any) -> Self:
         return type(self)(**self.values | changes)
+
+    def on_features(self, features: str | None) -> Self:
+        """These options, for a space that holds only those features."""
+        wanted = {name: self.values[name] for name in declarations(SpaceOptions)}
+        narrowed = copy(self)
+        narrowed._groups = self._groups | {SpaceOptions: OneSetting(**wanted, features=features)}
+        return narrowed
 
     def for_floor(self) -> Self:
         """The task's trivial learner has nothing to choose, so only the set-up remains."""

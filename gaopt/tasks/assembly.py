@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 from gaopt.errors import GaoptError
 from gaopt.search.methods import Method
 from gaopt.space.features import WIDE, Columns, FeatureSpace, feature_space, parse_features
-from gaopt.space.genes import Choice, Gene
+from gaopt.space.genes import Choice, Gene, split_feature_gene
 from gaopt.space.notation import read_genes
 from gaopt.space.space import Space
 from gaopt.tasks.lineup import LEARNER
-from gaopt.tasks.options import SpaceOptions
+from gaopt.tasks.options import OneSetting, SpaceOptions
+from gaopt.tasks.table.timbl_setting import timbl_setting
 
 if TYPE_CHECKING:
     from gaopt.tasks.task import Task
@@ -24,6 +25,13 @@ def assemble(task: "Task", method: Method, revision: int) -> Space:
     added = lineup.share_out(task.added_genes(method))
     custom = lineup.share_out(read_genes(options.space or {}))
     fixed = lineup.share_out(options.fixed)
+    ignored: set[int] = set()
+    if options.timbl is not None:
+        first = names[0]
+        by_feature = [name for name in added[first] if split_feature_gene(name)[1] is not None]
+        fixed[first], ignored = timbl_setting(
+            options.timbl, task.data, lineup, fixed[first], [*custom[first], *by_feature]
+        )
     genes: dict[str, Gene] = {LEARNER: Choice(names if tunes else names[:1])} if several else {}
     defaults: dict[str, Any] = {}
     free: list[str] = []
@@ -49,10 +57,23 @@ def assemble(task: "Task", method: Method, revision: int) -> Space:
                 genes[name] = gene.given({LEARNER: lineup.affected_by(name)}) if several else gene
                 defaults[name] = task_gene.neutral
         free += [prefix + name for name in learner.free]
-    features = _features(task.feature_names, task.default.features, method, options)
+    features = _features(task.feature_names, _offered(task, ignored), method, options)
     free = free if task.scores_free_settings(genes) else []
     keeps_size = revision > 1 and len(features.units) >= WIDE
     return Space(features, genes, defaults, free, keeps_size=keeps_size)
+
+
+def _offered(task: "Task", ignored: set[int]) -> Columns:
+    names, options = task.feature_names, task.wanted
+    chosen = options.features if isinstance(options, OneSetting) else None
+    if ignored and chosen is not None:
+        raise GaoptError("--timbl ignores features, so it does not go with --features.")
+    for wanted in (options.force, *options.link) if ignored else ():
+        if both := ignored.intersection(parse_features(wanted, names)):
+            raise GaoptError(f"--timbl ignores {names[min(both)]!r}, which is forced or linked.")
+    if chosen is not None:
+        return parse_features(chosen, names)
+    return tuple(column for column in task.default.features if column not in ignored)
 
 
 def _features(

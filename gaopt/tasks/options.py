@@ -85,6 +85,11 @@ class Setup(Options):
 class SpaceOptions(Options):
     space: Any = option(None, "Genes in place of the learner's own.")
     fixed: Any = option(None, "Fix a parameter. Can be repeated.", metavar="NAME=VALUE")
+    timbl: str | None = option(
+        None,
+        "Fix parameters and ignore features in TiMBL's words, such as '-mM:I2 -k3'.",
+        metavar="OPTIONS",
+    )
     search: str = option(
         "both",
         "Choose features, parameters or both.",
@@ -106,3 +111,12 @@ class SpaceOptions(Options):
         if self.search == "params" and self.max_features:
             raise GaoptError("A search of params alone keeps every feature: drop max_features.")
         self._settle("fixed", self.fixed or {})
+
+
+@dataclass(frozen=True)
+class OneSetting(SpaceOptions):
+    """The space of `evaluate`, which names its features too."""
+
+    features: str | None = option(
+        None, "Such as 1,3,5-7, or names.  [default: all]", metavar="LIST"
+    )

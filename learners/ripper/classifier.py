@@ -90,7 +90,7 @@ class RipperClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the class of the first rule that each row meets."""
-        matches = self._match(X)
+        matches = self.fired_rules(X)
         return self.classes_[self._rules.classes[matches]]
 
     def predict_proba(self, X: Any) -> Floats:
@@ -98,7 +98,7 @@ class RipperClassifier(ClassifierMixin, BaseEstimator):
 
         The rule's own class is raised to just above the others, so the argmax is the prediction.
         """
-        matches = self._match(X)
+        matches = self.fired_rules(X)
         return self._rules.probabilities(self._counts)[matches]
 
     def rules_text(self, feature_names: Sequence[str] | None = None) -> str:
@@ -118,7 +118,8 @@ class RipperClassifier(ClassifierMixin, BaseEstimator):
             )
         return self._rules.text(self._counts, names, self._symbols, self.classes_.tolist())
 
-    def _match(self, X: Any) -> Indices:
+    def fired_rules(self, X: Any) -> Indices:
+        """Return, for each row, the line of `rules_text` that decides it, counted from 0."""
         check_is_fitted(self, "classes_")
         X = validate_data(
             self, keep_cell_types(X), reset=False, dtype=None, ensure_all_finite=False

@@ -31,11 +31,12 @@ def timbl_options(
     """The options; or else why there are none, and what would come nearest."""
     if len(members) > 1:
         return None, "none, as timbl has no vote among models."
+    if {*data.dates, *data.text}.intersection(members[0].features):
+        return None, "none, as timbl has no dates or free text."
     if type(model) is not Pipeline or len(model) > 2 or not hasattr(model[-1], "timbl_options"):
         return None, "none, as timbl does not sample, bag, bin or pool."
     learner, layout, features = model[-1], Layout.of(data), members[0].features
-    # timbl numbers all the file's columns but the class.
-    places = [column - (column > layout.target) for column in layout.features]
+    places = timbl_places(layout)
     options = learner.timbl_options([places[feature] for feature in features], layout.columns - 1)
     if options is None:
         return None, "none, as timbl has no multipliers for its weights."
@@ -63,6 +64,11 @@ def timbl_options(
         return options, None
     causes, ways = " and ".join(obstacles), " and ".join(obstacles.values())
     return None, f"none, as timbl {causes}. {ways.capitalize()}, use {options}"
+
+
+def timbl_places(layout: Layout) -> list[int]:
+    """Each feature's place, from 0, among all the file's columns but the class."""
+    return [column - (column > layout.target) for column in layout.features]
 
 
 def _has_holes(X: Any, feature: int) -> bool:
