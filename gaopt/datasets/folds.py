@@ -8,13 +8,24 @@ from numpy.typing import NDArray
 from gaopt.datasets.units import Data, Positions
 from gaopt.errors import GaoptError
 
-SPLITS = ("stratified", "interleaved", "blocks")
+TIME = "time"
+SPLITS = ("stratified", "interleaved", "blocks", TIME)
+QUANTILES = "quantiles"  # What `stratified` comes to where the strata are quantities.
+SHUFFLED = ("stratified", QUANTILES)
+N_QUANTILES = 10
 DEFAULT_HOLDOUT = 0.2
 Fold = tuple[Positions, Positions]  # Training units and test units, each ascending.
 
 
 def make_folds(data: Data, count: int, split: str, seed: int, unit: str = "row") -> list[Fold]:
-    """Cut `data` into folds. A class may have fewer rows than there are folds."""
+    """Cut `data` into folds. A class may have fewer rows than there are folds.
+
+    By `time` there is one block more than there are folds, and the earliest is never tested.
+    """
+    if split == TIME:
+        firsts = len(data) - len(data) // (count + 1) * np.arange(count, 0, -1)
+        block = _periods(data, firsts, f"{count} folds", unit)
+        return [(np.flatnonzero(block <= i), np.flatnonzero(block == i + 1)) for i in range(count)]
     place, places = _places(data, split, seed)
     if places < count:
         kind = f"{unit}s" if data.groups is None else "groups"
@@ -24,7 +35,11 @@ def make_folds(data: Data, count: int, split: str, seed: int, unit: str = "row")
 
 
 def hold_out(data: Data, fraction: float, split: str, seed: int) -> Fold:
-    """Set a share of the units aside: the last ones under `blocks`, else evenly spaced ones."""
+    """Set a share aside: the last under `blocks`, the latest by `time`, else evenly spaced ones."""
+    if split == TIME:
+        first = len(data) - max(1, round(fraction * len(data)))
+        block = _periods(data, np.array([first]), "a hold-out", "unit")
+        return np.flatnonzero(block == 0), np.flatnonzero(block == 1)
     place, places = _places(data, split, seed)
     wanted = max(1, round(fraction * places))
     if split == "blocks":
@@ -44,17 +59,55 @@ def set_aside(data: Data, holdout: float | None, split: str, seed: int) -> tuple
     return data.take(kept), data.take(held)
 
 
+def order_of(data: Data) -> NDArray[Any] | None:
+    """Each unit's time, if the data has any."""
+    return getattr(data, "order", None)
+
+
+def _periods(data: Data, firsts: Positions, purpose: str, unit: str) -> Positions:
+    """Number the periods that begin nearest to these ranks in time; return each unit's."""
+    order = order_of(data)
+    times = np.arange(len(data)) if order is None else np.asarray(order)
+    if (times != times).any():
+        raise GaoptError(f"A split by time needs the time of every {unit}, but some are missing.")
+    ranked = np.argsort(times, kind="stable")
+    may_follow = times[ranked][1:] > times[ranked][:-1]
+    if data.groups is not None:
+        group, ranks = _first_seen_codes(data.groups)[ranked], np.arange(len(data))
+        last = np.zeros(len(data), dtype=int)
+        np.maximum.at(last, group, ranks)
+        may_follow &= (np.maximum.accumulate(last[group]) == ranks)[:-1]  # No group goes on.
+    cuts, steps = np.flatnonzero(may_follow) + 1, np.arange(len(firsts))
+    if len(cuts) < len(firsts):
+        whole = "Equal times" if data.groups is None else "Equal times, and groups that overlap,"
+        advice = "Ask for fewer folds" if len(cuts) else "Choose another --order or --split"
+        raise GaoptError(
+            f"A split by time needs {len(firsts) + 1} periods for {purpose}, and these "
+            f"{len(data):,} {unit}s have {len(cuts) + 1}. {whole} stay together. "
+            f"{advice}{'' if data.groups is None else ', or drop --groups'}."
+        )
+    nearest = np.searchsorted((cuts[1:] + cuts[:-1]) / 2, firsts)
+    distinct = np.minimum(np.maximum.accumulate(nearest - steps), len(cuts) - len(firsts)) + steps
+    return np.searchsorted(cuts[distinct], np.argsort(ranked), "right")
+
+
 def _places(data: Data, split: str, seed: int) -> tuple[Positions, int]:
     """Line up the units (or groups) to be dealt out; return each unit's place, and their number."""
     group = np.arange(len(data)) if data.groups is None else _first_seen_codes(data.groups)
     firsts = np.unique(group, return_index=True)[1]
-    if split != "stratified":
+    if split not in SHUFFLED:
         return group, len(firsts)
     # RandomState's stream is frozen, so a run folder still resumes under a later NumPy.
     shuffled = np.random.RandomState(seed).permutation(len(firsts))
-    classes = _first_seen_codes(data.strata)[firsts]
+    classes = (_quantiles if split == QUANTILES else _first_seen_codes)(data.strata)[firsts]
     by_class = shuffled[np.argsort(classes[shuffled], kind="stable")]
     return np.argsort(by_class)[group], len(firsts)
+
+
+def _quantiles(values: NDArray[Any]) -> Positions:
+    quantities = values.astype(float)
+    edges = np.quantile(quantities, np.arange(1, N_QUANTILES) / N_QUANTILES)
+    return np.searchsorted(edges, quantities)
 
 
 def _first_seen_codes(values: NDArray[Any]) -> Positions:

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from gaopt.report.fonts import add_fallback_fonts
 from gaopt.search.methods import recorded_method
-from gaopt.stats.display import is_fraction, score_label
+from gaopt.stats.display import direction, is_fraction, reported, score_label
 from gaopt.text import printable
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
@@ -72,6 +72,16 @@ def scale_of(scoring: str) -> int:
     return 100 if is_fraction(scoring) else 1
 
 
+def plotted(scores: Any, scoring: str) -> Any:
+    """A search's scores or reported ones, as an axis shows them."""
+    return scale_of(scoring) * reported(scores, scoring)
+
+
+def frame(ax: Axes, worst: float, best: float, scoring: str) -> None:
+    """Set the vertical limits, given on a scale where higher is better."""
+    ax.set_ylim(*sorted(direction(scoring) * end for end in (worst, best)))
+
+
 def search_axis(scoring: str) -> str:
     return label(f"search score: {score_label(scoring)}")
 
@@ -82,6 +92,7 @@ def name_rows(ax: Axes, names: Sequence[str], positions: Sequence[float] | None 
     ax.set_yticks(positions, [label(name, 40) for name in names], fontsize=9)
     ax.set_ylim(positions[-1] + 0.5, -0.5)
     ax.tick_params(axis="y", length=0)
+    ax.locator_params(axis="x", nbins=6)  # An error's ticks can be long.
     ax.grid(False, axis="y")
     resize(ax, 1.5 + max(1.1, 0.22 * (positions[-1] + 1)))
 

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterator
 
-from gaopt.report.comparison_summary import methods_table, pairs_caption, pairs_table, sections
+from gaopt.report.comparison_summary import (
+    methods_table,
+    pairs_caption,
+    pairs_table,
+    sections,
+    winners_table,
+)
 from gaopt.report.export import file_suffixes
 from gaopt.report.page import Exhibit, Page, Section
 from gaopt.report.text import TextTable
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.records import Diagnosis, Findings
-from gaopt.stats.display import score_label, show_score
+from gaopt.stats.display import direction, score_label, show_score
 
 UNFINISHED = (
     "This comparison has not finished, so it has no test scores and no verdict yet.",
@@ -25,15 +31,24 @@ def comparison_page(run: RunFolder) -> Page:
         Section(heading, list(_exhibits(section, result["scoring"], suffix)))
         for (heading, section), suffix in zip(sections(result).items(), suffixes, strict=False)
     ]
+    winners = [
+        Exhibit(f"winners{suffix}", f"What each search chose on {name}", table)
+        for (name, data), suffix in zip(result["datasets"].items(), suffixes, strict=False)
+        if (table := winners_table(data, result["scoring"])).rows
+    ]
+    parts += [Section("Each fold's winner", winners)] * bool(winners)
     title = f"Comparison on {', '.join(result['datasets'])}: {', '.join(result['learners'])}"
     return Page(title, result["verdict"], parts)
 
 
 def _exhibits(section: Findings, scoring: str, suffix: str) -> Iterator[Exhibit]:
-    caption = f"Scores: {score_label(scoring)}. Optimism is the search score less the test score."
+    first, second = ("search", "test")[:: direction(scoring)]
+    caption = (
+        f"Scores: {score_label(scoring)}. Optimism is the {first} score less the {second} score."
+    )
     yield Exhibit(f"methods{suffix}", caption, methods_table(section, scoring))
     if (pairs := pairs_table(section, scoring)).rows:
-        yield Exhibit(f"pairs{suffix}", pairs_caption(section), pairs)
+        yield Exhibit(f"pairs{suffix}", pairs_caption(section, scoring), pairs)
     if diagnosis := section["diagnosis"]:
         caption = "Test scores: each learner's range, and the gap between learners"
         yield Exhibit(f"diagnosis{suffix}", caption, _diagnosis_table(section, diagnosis, scoring))

@@ -123,7 +123,7 @@ def _draw_spread(
         for method in (method for method in CONDITIONS if method in methods):
             scoring, row = methods[method][0].scoring, 1.4 * len(rows) + 0.7 * group + 0.1
             scores = np.concatenate([trace.scores() for trace in methods[method]])
-            quantiles = scale_of(scoring) * np.quantile(scores, (0, 0.25, 0.5, 0.75, 1))
+            quantiles = canvas.plotted(np.quantile(scores, (0, 0.25, 0.5, 0.75, 1)), scoring)
             lowest, low, median, high, highest = quantiles
             colour = method_style(method)["color"]
             ax.hlines((row, row), (lowest, low), (highest, high), colour, lw=(1.2, 9), alpha=0.7)

@@ -2,21 +2,18 @@
 
 import textwrap
 
-from gaopt.report.text import TextTable
-from gaopt.runs.records import ComparisonResult, Findings, unit_of
+from gaopt.report.text import TextTable, show_list, show_params
+from gaopt.runs.records import ComparisonResult, DatasetFindings, Findings, unit_of
 from gaopt.search.methods import recorded_method
-from gaopt.stats.display import score_label, show_interval, show_p, show_score
+from gaopt.stats.display import (
+    TEST_TITLES,
+    direction,
+    score_label,
+    show_interval,
+    show_p,
+    show_score,
+)
 from gaopt.text import printable
-
-TESTS = {
-    "mcnemar": "McNemar's test",
-    "randomisation": "approximate randomisation",
-    "t": "the paired t-test",
-    "corrected-t": "the corrected paired t-test",
-    "5x2cv-t": "the 5x2cv t-test",
-    "5x2cv-f": "the 5x2cv F-test",
-    "wilcoxon": "Wilcoxon's signed-rank test",
-}
 
 
 def sections(result: ComparisonResult) -> dict[str, Findings]:
@@ -27,6 +24,8 @@ def sections(result: ComparisonResult) -> dict[str, Findings]:
     parts: dict[str, Findings] = {}
     units = f"{unit_of(result)}s"
     notes += f", searched on dev {units}" if result.get("dev") else ""
+    notes += ", split by time" * result.get("by_time", False)
+    notes += f", scores weighted by {unit_of(result)}" * result.get("weighted", False)
     for name, data in result["datasets"].items():
         folds = data["outer_folds"]
         tested = f"{folds} outer folds" if folds else f"{data['test_rows']:,} test {units}"
@@ -57,7 +56,8 @@ def methods_table(section: Findings, scoring: str) -> TextTable:
 
 
 def pairs_table(section: Findings, scoring: str) -> TextTable:
-    """Differences from the majority class are listed only where they are not significant."""
+    """Differences from the trivial learner are listed only where they are not significant."""
+    better = direction(scoring)
     floors = [
         n for n, each in section["methods"].items() if recorded_method(each["method"]).is_floor
     ]
@@ -70,14 +70,37 @@ def pairs_table(section: Findings, scoring: str) -> TextTable:
             "yes" if pair["significant"] else "no",
         )
         for pair in section["pairs"]
-        if not (pair["b"] in floors and pair["significant"] and pair["difference"] > 0)
+        if not (pair["b"] in floors and pair["significant"] and better * pair["difference"] > 0)
     ]
     return TextTable(("method", "against", "difference", "p", "detectable"), rows, labels=2)
 
 
-def pairs_caption(section: Findings) -> str:
-    test, count = TESTS[section["significance_test"]], len(section["pairs"])
-    return f"By {test}" + (f", with Holm's correction for {count} pairs" if count > 1 else "")
+def winners_table(section: DatasetFindings, scoring: str) -> TextTable:
+    """What each search chose, method by method."""
+    names, systems = section["feature_names"], list(section["methods"])
+    searches = [each for each in section["searches"] if recorded_method(each["method"]).searches]
+    rows = [
+        (
+            each["system"],
+            str(each["seed"]),
+            str(each["fold"]),
+            f"all {len(names)}"
+            if len(each["features"]) == len(names)
+            else show_list([names[number - 1] for number in each["features"]]),
+            show_params(each["params"]),
+            show_score(each["search_score"], scoring),
+            show_score(each["test_score"], scoring),
+        )
+        for each in sorted(searches, key=lambda each: systems.index(each["system"]))
+    ]
+    header = ("method", "seed", "fold", "features", "parameters", "search", "test")
+    return TextTable(header, rows, labels=5)
+
+
+def pairs_caption(section: Findings, scoring: str) -> str:
+    test, count = TEST_TITLES[section["significance_test"]], len(section["pairs"])
+    caption = f"By {test}" + (f", with Holm's correction for {count} pairs" if count > 1 else "")
+    return caption + "; below 0, the method errs less" * (direction(scoring) < 0)
 
 
 def comparison_text(result: ComparisonResult) -> str:
@@ -86,7 +109,7 @@ def comparison_text(result: ComparisonResult) -> str:
         title = printable(f"{heading}; {score_label(scoring)}")
         parts.append(f"{title}\n{methods_table(section, scoring).text()}")
         if (pairs := pairs_table(section, scoring)).rows:
-            parts.append(f"{pairs_caption(section)}\n{pairs.text()}")
+            parts.append(f"{pairs_caption(section, scoring)}\n{pairs.text()}")
     lines = (
         textwrap.fill(printable(line), 100, subsequent_indent="  ") for line in result["verdict"]
     )

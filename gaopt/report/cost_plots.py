@@ -7,8 +7,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from gaopt.report.canvas import add_heading, label, method_style, scale_of, search_axis
+from gaopt.report.canvas import (
+    add_heading,
+    frame,
+    label,
+    method_style,
+    plotted,
+    scale_of,
+    search_axis,
+)
 from gaopt.report.sources import Trace
+from gaopt.stats.display import direction
 from gaopt.stats.metrics import Floats
 
 COSTS = ("fits", "seconds")
@@ -22,7 +31,7 @@ def draw_cost(
     """One line for the mean of each group of searches, in a band from its worst to its best."""
     scoring = next(iter(groups.values()))[0].scoring
     spare_markers, seen = cycle("xd*1p+"), set()
-    settled, tops, ends = [], [], []
+    settled, tops, ends, better = [], [], [], direction(scoring)
     for name, traces in groups.items():
         method = traces[0].method
         style = method_style(method.name)
@@ -30,7 +39,7 @@ def draw_cost(
             style["marker"] = next(spare_markers)
         seen.add(method.name)
         spent, best = _aligned(traces, cost)
-        best = best * scale_of(scoring)
+        best = plotted(best, scoring)
         mean, colour = best.mean(axis=0), style["color"]
         marks = [*range(POINTS - 1, 0, -POINTS // 4)]
         ax.step(spent, mean, where="post", markevery=marks, label=label(name, 44), **style)
@@ -39,12 +48,13 @@ def draw_cost(
         elif len(traces) > 1:
             low, high = best.min(axis=0), best.max(axis=0)
             ax.fill_between(spent, low, high, step="post", color=colour, alpha=0.13, linewidth=0)
-        settled.append(best[:, -1].min())
-        tops.append(best.max())
+        settled.append((better * best[:, -1]).min())
+        tops.append((better * best).max())
         ends += [spent[0], spent[-1]]
     # The first fits of a greedy search lie so low that they would flatten everything else.
-    span = max(tops) - min(settled) or 0.02 * scale_of(scoring)
-    ax.set_ylim(max(ax.get_ylim()[0], min(settled) - 0.5 * span), max(tops) + 0.06 * span)
+    span = max(tops) - min(settled) or 0.02 * (abs(max(tops)) or scale_of(scoring))
+    worst = min(better * end for end in ax.get_ylim())
+    frame(ax, max(worst, min(settled) - 0.5 * span), max(tops) + 0.06 * span, scoring)
     ax.set_xscale("log")
     ax.set_xlim(min(ends) / 1.25, max(ends) * 1.25)
     steps = (1,) if max(ends) / min(ends) > 2000 else (1, 2, 5)

@@ -1,15 +1,13 @@
 """Tables as CSV, Markdown and LaTeX. Users' names and values stay text in each."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Collection
 
 from gaopt.report.text import TextTable
 from gaopt.runs.folder import safe_name
+from gaopt.runs.spreadsheets import csv_text, inert, number_or_inert
 from gaopt.text import printable
 
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?|-")  # A lone dash stands for a missing number.
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     # After a line break, `[` and `*` would be read as its options.
@@ -30,15 +28,11 @@ _MARKDOWN = {
 
 
 def to_csv(table: TextTable) -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    buffer = io.StringIO()
-    writer = csv.writer(buffer, lineterminator="\n")
-    writer.writerow(map(_inert, table.header))
-    for row in table.rows:
-        words, figures = row[: table.labels], row[table.labels :]
-        figures = [cell if _NUMBER.fullmatch(cell) else _inert(cell) for cell in figures]
-        writer.writerow([*map(_inert, words), *figures])
-    return buffer.getvalue()
+    rows = (
+        [*map(inert, row[: table.labels]), *map(number_or_inert, row[table.labels :])]
+        for row in table.rows
+    )
+    return csv_text([map(inert, table.header), *rows])
 
 
 def to_markdown(table: TextTable) -> str:
@@ -70,11 +64,6 @@ def file_suffixes(names: Collection[str]) -> dict[str, str]:
 
 def _escaped(table: TextTable, escape: Callable[[str], str]) -> list[list[str]]:
     return [[escape(printable(cell)) for cell in row] for row in (table.header, *table.rows)]
-
-
-def _inert(cell: str) -> str:
-    text = printable(cell)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _markdown(text: str) -> str:

@@ -10,10 +10,11 @@ from matplotlib.axes import Axes
 
 from gaopt.report import canvas
 from gaopt.report.page import Exhibit, Page, Section
+from gaopt.report.summary import conditions
 from gaopt.report.text import TextTable
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.records import Band, CurvePoint, CurveResult, tested_units, unit_of
-from gaopt.stats.display import score_label, show_score
+from gaopt.stats.display import direction, score_label, show_score
 
 Varied = Literal["parameters", "joint"]
 VARIED: dict[Varied, str] = {"parameters": "parameters", "joint": "features and parameters"}
@@ -28,6 +29,10 @@ CAPTION = "Spread is the width of the settings' middle half; best is picked on t
 
 def _width(band: Band) -> float:
     return float(band["upper_quartile"] - band["lower_quartile"])
+
+
+def _best(band: Band, scoring: str) -> float:
+    return band["max"] if direction(scoring) > 0 else band["min"]
 
 
 def _points(result: CurveResult, learner: str) -> list[CurvePoint]:
@@ -47,7 +52,11 @@ def curve_table(result: CurveResult) -> TextTable:
     rows = []
     for learner in result["learners"]:
         for point in _points(result, learner):
-            bands = [figure for b in VARIED for figure in (point[b]["max"], _width(point[b]))]
+            bands = [
+                figure
+                for b in VARIED
+                for figure in (_best(point[b], result["scoring"]), _width(point[b]))
+            ]
             scores = (show_score(each, result["scoring"]) for each in (point["default"], *bands))
             rows.append((learner, str(point["rows"]), *scores))
     return TextTable(header, rows)
@@ -66,6 +75,9 @@ def curve_findings(result: CurveResult) -> Iterator[str]:
             f"{learner}, from {first['rows']:,} to {last['rows']:,} training {unit_of(result)}s: "
             f"the spread due to {'; that due to '.join(changes)}."
         )
+    if direction(result["scoring"]) < 0:
+        yield f"The score is {score_label(result['scoring'])}."
+    yield from conditions(result)
 
 
 def curve_page(run: RunFolder) -> Page:
@@ -88,7 +100,10 @@ def _draw(ax: Axes, result: CurveResult, band: Varied) -> None:
         points, name = _points(result, learner), canvas.label(learner, 16)
         rows = [point["rows"] for point in points]
         bands = [point[band] for point in points]
-        marks = [(each["lower_quartile"], each["upper_quartile"], each["max"]) for each in bands]
+        marks = [
+            (each["lower_quartile"], each["upper_quartile"], _best(each, result["scoring"]))
+            for each in bands
+        ]
         low, high, best = scale * np.transpose(marks)
         default = [scale * point["default"] for point in points]
         ax.plot(rows, best, color=colour, marker=marker, label=f"{name}: best")

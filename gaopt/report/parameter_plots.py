@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from gaopt.report.canvas import BLACK, RED, SKY, add_heading, name_rows, scale_of, search_axis
+from gaopt.report.canvas import BLACK, RED, SKY, add_heading, name_rows, plotted, search_axis
 from gaopt.report.sources import Trace
 from gaopt.runs.records import joins_of
 
@@ -56,7 +56,7 @@ def draw_parameters(ax: Axes, effects: dict[str, Scores], scoring: str, title: s
             names.append(f"{parameter} = {value}")
             quantiles.append(np.quantile(each, (0.25, 0.5, 0.75, 1)))
         shown += 1
-    low, median, high, best = scale_of(scoring) * np.transpose(quantiles)
+    low, median, high, best = plotted(np.transpose(quantiles), scoring)
     ax.hlines(rows, low, high, color=SKY, linewidth=6, label="middle half")
     ax.plot(median, rows, "|", color=BLACK, markersize=9, markeredgewidth=2, label="median")
     ax.plot(best, rows, "*", color=RED, markersize=8, label="best")

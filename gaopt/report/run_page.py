@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 
 from gaopt.report.class_tables import class_table, confusion_list, confusion_matrix, nouns_of
+from gaopt.report.model_plots import WEIGHTS, heaviest_first
 from gaopt.report.page import Exhibit, Page, Section
 from gaopt.report.sources import traces_of
 from gaopt.report.summary import (
     TEMPLATES,
     all_trained,
+    conditions,
+    default_verdict,
     finalists_table,
     front_table,
     further_table,
@@ -19,7 +22,7 @@ from gaopt.report.summary import (
 )
 from gaopt.report.text import TextTable, show_list, show_params
 from gaopt.runs.folder import RunFolder
-from gaopt.runs.records import TuningResult, tested_units, unit_of
+from gaopt.runs.records import TuningResult, floor_of, tested_units, unit_of
 from gaopt.search.methods import recorded_method
 from gaopt.space.candidate import best_fit
 from gaopt.stats.display import is_fraction, show_interval, show_score
@@ -32,6 +35,8 @@ def run_page(run: RunFolder) -> Page:
     if (result := run.result) is None:
         return _unfinished_page(run)
     title = _title(result["dataset"], result["learner"], result["method"])
+    if recorded_method(result["method"]).is_floor:
+        title = f"{result['dataset']}: the {floor_of(result)}"
     return Page(title, list(_verdict(result)), list(_sections(result)))
 
 
@@ -60,12 +65,14 @@ def _verdict(result: TuningResult) -> Iterator[str]:
         )
     else:
         yield f"No {units} were held out, so this run cannot say how the model does on new data."
+    yield from default_verdict(result)
     yield from result.get("warnings", [])
+    yield from conditions(result)
     rank = "one of the best" if result.get("finalists") else "the best"
     where = f" on the dev {units}" if result.get("dev_rows") else ""
     yield (
         f"The search score, {shown(result['search_score'])}, is optimistic: it is {rank} that "
-        f"the search saw{where}. This run makes no test of significance; gaopt compare does."
+        f"the search saw{where}."
     )
     if result["stopped"] == "interrupted":
         yield "The search was interrupted; the same command resumes it."
@@ -80,7 +87,15 @@ def _sections(result: TuningResult) -> Iterator[Section]:
             caption = f"The chosen model, by {nouns_of(by_class)['label']} (%)"
             exhibits += [Exhibit("classes", caption, class_table(by_class)), _confusions(by_class)]
         yield Section(f"On {tested_units(result)}", exhibits)
-    yield Section("The chosen model", facts=run_facts(result))
+    facts = run_facts(result)
+    if versions := result.get("versions"):
+        facts["Versions"] = ", ".join(f"{name} {number}" for name, number in versions.items())
+    yield Section("The chosen model", facts=facts)
+    if weights := result.get("feature_weights"):
+        rows = [(name, f"{weight:.4g}") for name, weight in heaviest_first(weights)[:MAX_FEATURES]]
+        caption = WEIGHTS + f" These are the top {MAX_FEATURES}." * (len(weights) > MAX_FEATURES)
+        table = TextTable(("feature", "weight"), rows)
+        yield Section("Feature weights", [Exhibit("feature-weights", caption, table)])
     if templates := result.get("templates"):
         yield Section(f"Its templates, as in {TEMPLATES}", listing=templates)
     if result.get("finalists"):

@@ -7,14 +7,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from gaopt.report import arc_plots, canvas, parameter_plots
+from gaopt.report import arc_plots, canvas, model_plots, parameter_plots
 from gaopt.report.canvas import BLACK, Chart, add_heading, method_style, scale_of, search_axis
 from gaopt.report.cost_plots import draw_cost
 from gaopt.report.feature_plots import draw_population
 from gaopt.report.sources import traces_of
 from gaopt.runs.folder import RunFolder
-from gaopt.runs.records import Step, Winner
+from gaopt.runs.predictions import AS_TABLE
+from gaopt.runs.records import Step, Winner, floor_of
 from gaopt.search.methods import GA, UNTUNED, Method
+from gaopt.stats.display import direction
 
 
 def run_charts(run: RunFolder) -> Iterator[Chart]:
@@ -22,6 +24,8 @@ def run_charts(run: RunFolder) -> Iterator[Chart]:
     for trace in traces_of(run):
         step_name = trace.method.step_name
         title = f"{trace.dataset}: {trace.learner}, {trace.method.name}"
+        if trace.method.is_floor and run.result:
+            title = f"{trace.dataset}: the {floor_of(run.result)}"
         if run.history:
             default = run.result["default_search_score"] if run.result else None
             yield Chart(
@@ -42,6 +46,13 @@ def run_charts(run: RunFolder) -> Iterator[Chart]:
                 f"The best search score so far, within the first {step_name}.",
                 partial(draw_cost, groups={trace.method.name: [trace]}, cost="fits", title=title),
             )
+        if run.result and "quantity" in run.result and (run.folder / AS_TABLE).exists():
+            draw = partial(model_plots.draw_residuals, folder=run.folder, title=trace.dataset)
+            draw = partial(draw, quantity=run.result["quantity"])
+            yield Chart("residuals", model_plots.RESIDUALS, draw)
+        if run.result and (weights := run.result.get("feature_weights")):
+            draw = partial(model_plots.draw_weights, weights=weights)
+            yield Chart("weights", model_plots.WEIGHTS, draw)
         if run.history and trace.method.selects:
             names = trace.journal.header["feature_names"]
             yield Chart(
@@ -72,20 +83,22 @@ def draw_fitness(
     """The best score so far and each step's mean and spread, beside the `default` score."""
     ax = canvas.new_axes(ax)
     scale, steps = scale_of(scoring), [step["step"] for step in history]
-    best, mean, std = scale * np.transpose([(s["best"], s["mean"], s["std"]) for s in history])
+    best, mean = canvas.plotted(np.transpose([(s["best"], s["mean"]) for s in history]), scoring)
+    std, better = scale * np.array([step["std"] for step in history]), direction(scoring)
     style = method_style(method.name)
     ax.plot(steps, best, markersize=5, markevery=1 + len(steps) // 50, label="best so far", **style)
     ax.plot(steps, mean, color=BLACK, linewidth=0.8, marker=".", markersize=4, label="mean")
     if len(steps) > 1:
-        low, high = mean - std, np.minimum(mean + std, best)
+        low, high = mean - better * std, better * np.minimum(better * mean + std, better * best)
         ax.fill_between(steps, low, high, color=style["color"], alpha=0.15, lw=0, label="± 1 s.d.")
     # The first, random generations lie so low that they would flatten everything else.
     shown = [*best, *mean[len(steps) // 4 :]]
     if default is not None:
-        shown.append(scale * default)
+        shown.append(canvas.plotted(default, scoring))
         ax.axhline(shown[-1], label="default learner", **method_style(UNTUNED.name, marker=""))
-    margin = 0.08 * (max(shown) - min(shown)) or 0.01 * scale
-    ax.set_ylim(min(shown) - 3 * margin, max(shown) + margin)
+    margin = 0.08 * (max(shown) - min(shown)) or 0.01 * (abs(shown[0]) or scale)
+    merits = better * np.array(shown)
+    canvas.frame(ax, merits.min() - 3 * margin, merits.max() + margin, scoring)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.set_xlabel(method.step_name)
     ax.set_ylabel(search_axis(scoring))

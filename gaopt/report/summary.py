@@ -1,6 +1,7 @@
 """A run's result in words."""
 
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Iterator, Mapping
 from statistics import fmean
 from typing import Any
 
@@ -8,6 +9,7 @@ from gaopt.report.class_tables import class_table, confusion_list, confusion_mat
 from gaopt.report.text import TextTable, show_list, show_params
 from gaopt.runs.records import (
     Interval,
+    Result,
     Stability,
     TuningResult,
     floor_of,
@@ -15,7 +17,14 @@ from gaopt.runs.records import (
     tested_units,
     unit_of,
 )
-from gaopt.stats.display import score_label, show_interval, show_score
+from gaopt.stats.display import (
+    TEST_TITLES,
+    is_fraction,
+    score_label,
+    show_interval,
+    show_p,
+    show_score,
+)
 from gaopt.studies.evaluation import Evaluation
 from gaopt.text import counted, listed, printable
 
@@ -162,6 +171,35 @@ def members_table(result: TuningResult) -> TextTable:
     )
 
 
+def conditions(result: Result) -> Iterator[str]:
+    """What a reader must know to take the scores rightly."""
+    unit = unit_of(result)
+    if result.get("by_time"):
+        yield f"The split is by time: each fold and hold-out lies after all its training {unit}s."
+    if result.get("weighted"):
+        by_class = " Scores by class and confusions are not: they count rows."
+        yield (
+            f"Scores, intervals and tests are weighted by each {unit}'s weight."
+            + by_class * bool(result.get("per_class"))
+        )
+
+
+def default_verdict(result: TuningResult) -> Iterator[str]:
+    if not (paired := result.get("against_default")):
+        return
+    finding = "No detectable difference between the chosen model and the default learner"
+    if result.get("beats_default"):
+        finding = "The chosen model beats the default learner"
+    elif paired["significant"]:
+        finding = "The default learner beats the chosen model"
+    scoring, test = result["scoring"], TEST_TITLES[paired["significance_test"]]
+    difference = show_score(paired["difference"], scoring, "+") + " points" * is_fraction(scoring)
+    yield (
+        f"{finding} on the {tested_units(result)}: a difference in {scoring} of "
+        f"{difference} (p {show_p(paired['p_value'], '= ')}, by {test})."
+    )
+
+
 def held_out_scores(result: TuningResult) -> list[tuple[str, float | None, Interval]]:
     scores = [
         ("chosen model", result["test_score"], result["test_interval"]),
@@ -183,11 +221,17 @@ def held_out_table(result: TuningResult) -> TextTable:
 
 
 def further_table(result: TuningResult) -> TextTable:
+    scores = result.get("further_scores", [])
     rows = [
-        (each["name"], show_score(each["score"]), f"{each['count']:,} {each['counted']}")
-        for each in result.get("further_scores", [])
+        (
+            each["name"],
+            show_score(each["score"], each.get("scoring", "accuracy")),
+            f"{each['count']:,} {each['counted']}",
+        )
+        for each in scores
     ]
-    return TextTable(("The chosen model", "%", "of"), rows)
+    heading = "score" if any("scoring" in each for each in scores) else "%"
+    return TextTable(("The chosen model", heading, "of"), rows)
 
 
 def front_table(result: TuningResult) -> TextTable:
@@ -241,6 +285,8 @@ def run_text(result: TuningResult) -> str:
         and (errors := confusion_list(result["per_class"], MAIN_CONFUSIONS)).rows
     ):
         parts.append(f"Its main confusions:\n{errors.text()}")
+    if notes := [*default_verdict(result), *conditions(result)]:
+        parts.append("\n".join(textwrap.fill(printable(note), 100) for note in notes))
     parts += [printable(f"Warning: {warning}") for warning in result.get("warnings", [])]
     return "\n\n".join(parts)
 

@@ -63,7 +63,12 @@ class ModelRecord(TypedDict):
 
 
 class Result(TypedDict):
+    """Its scores are as `stats.display.reported` gives them: an error is positive."""
+
     gaopt: str
+    versions: NotRequired[dict[str, str]]
+    weighted: NotRequired[bool]
+    by_time: NotRequired[bool]  # Every fold and hold-out trained on the past only.
     task: NotRequired[str]
     unit: NotRequired[str]
     floor: NotRequired[str]
@@ -121,7 +126,8 @@ class Explanation(TypedDict):
 
 class FurtherScore(TypedDict):
     name: str
-    score: float  # A fraction.
+    score: float  # A fraction, unless it has a `scoring`.
+    scoring: NotRequired[str]
     count: int
     counted: str  # Such as "words".
 
@@ -139,9 +145,19 @@ class Details(TypedDict, total=False):
 
     further_scores: list[FurtherScore]
     specimens: list[Specimen]
+    quantity: str  # What is predicted, if that is a number.
+
+
+class PairedTest(TypedDict):
+    significance_test: str
+    difference: float  # The chosen model's test score less the other's.
+    p_value: float
+    significant: bool
 
 
 class HeldOutScores(Details):
+    beats_default: NotRequired[bool | None]
+    against_default: NotRequired[PairedTest | None]
     test_rows: int
     per_class: Any  # A `ClassReport`, if the task has one.
     test_score: float | None

@@ -1,6 +1,40 @@
-"""Scores, intervals and p-values as they are printed."""
+"""Scores, intervals and p-values as users get them.
 
+Searches, journals and metrics negate an error, so that higher is always better. Results, tables
+and figures hold it as it is `reported`.
+"""
+
+import math
 from collections.abc import Sequence
+from typing import Any
+
+ERRORS = ("rmse", "mae")
+TEST_TITLES = {
+    "mcnemar": "McNemar's test",
+    "randomisation": "approximate randomisation",
+    "t": "the paired t-test",
+    "corrected-t": "the corrected paired t-test",
+    "5x2cv-t": "the 5x2cv t-test",
+    "5x2cv-f": "the 5x2cv F-test",
+    "wilcoxon": "Wilcoxon's signed-rank test",
+}
+
+
+def reported(score: Any, scoring: str) -> Any:
+    """A score, an array of them or None, with errors positive. Doing it twice does no harm."""
+    return abs(score) if scoring in ERRORS and score is not None else score
+
+
+def reported_interval(ends: Sequence[float] | None, scoring: str) -> tuple[float, float] | None:
+    if ends is None:
+        return None
+    low, high = sorted(reported(end, scoring) for end in ends)
+    return low, high
+
+
+def direction(scoring: str) -> int:
+    """Times a reported score, or a difference of two, this gives one where higher is better."""
+    return -1 if scoring in ERRORS else 1
 
 
 def is_fraction(scoring: str) -> bool:
@@ -10,9 +44,18 @@ def is_fraction(scoring: str) -> bool:
 
 
 def show_score(score: float | None, scoring: str = "accuracy", sign: str = "") -> str:
+    """A search's score or a reported one; or, with the `sign` +, a difference."""
     if score is None:
         return "-"
+    if scoring in ERRORS or scoring.endswith(("_error", "_deviance")):  # In the target's unit.
+        return _significant(score, 3, sign) if sign else _significant(reported(score, scoring), 5)
     return f"{100 * score:{sign}z.2f}" if is_fraction(scoring) else f"{score:{sign}z.4f}"
+
+
+def _significant(number: float, digits: int, sign: str = "") -> str:
+    if not 1e-6 <= abs(number) < 1e12:
+        return f"{number:{sign}z.{digits}g}"
+    return f"{number:{sign}.{max(0, digits - 1 - math.floor(math.log10(abs(number))))}f}"
 
 
 def show_interval(interval: Sequence[float] | None, scoring: str = "accuracy") -> str:
@@ -24,4 +67,6 @@ def show_p(p_value: float, equals: str = "") -> str:
 
 
 def score_label(scoring: str) -> str:
+    if scoring in ERRORS:
+        return f"{scoring} (lower is better)"
     return f"{scoring} (%)" if is_fraction(scoring) else scoring

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from gaopt.stats.display import ERRORS, reported
 from gaopt.stats.metrics import Floats, LabelMetric, Tallies, ratio
 
-ERROR_SCORES = ("rmse", "mae", "r2")
+ERROR_SCORES = (*ERRORS, "r2")
 
 
 class ErrorMetric(LabelMetric):
@@ -22,6 +23,7 @@ class ErrorMetric(LabelMetric):
 
     def value(self, tallies: Floats) -> Floats:
         squared, absolute, total, squares, count = np.moveaxis(tallies, -1, 0)
+        squared, absolute = np.maximum([squared, absolute], 0)  # Shuffled sums may round below it.
         if self.name == "r2":
             spread = squares - ratio(total**2, count)
             return np.where(spread > 1e-12 * squares, 1 - ratio(squared, spread), squared == 0)
@@ -30,3 +32,10 @@ class ErrorMetric(LabelMetric):
     def _parts(self, gold: Floats, predicted: Floats) -> Floats:
         error, true = predicted - gold, gold - self._centre
         return np.column_stack([error**2, abs(error), true, true**2, np.ones(len(gold))])
+
+
+def error_scores(gold: Floats, predicted: Floats, weights: Floats | None) -> dict[str, float]:
+    """All three scores, as they are reported."""
+    each = ErrorMetric("r2", float(gold[0])).tally_each(gold, predicted)
+    total = each.sum(axis=0) if weights is None else weights @ each
+    return {name: reported(float(ErrorMetric(name).value(total)), name) for name in ERROR_SCORES}

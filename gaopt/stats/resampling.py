@@ -11,6 +11,7 @@ from scipy import sparse, stats
 from gaopt.stats.metrics import Floats, Metric, Tallies
 
 RESAMPLES = 10_000
+LOTS = 1000
 NARROW = 2  # The width of a ratio's tallies.
 Interval = tuple[float, float]
 Groups = NDArray[Any] | None
@@ -27,6 +28,8 @@ class Units:
     def of(cls, systems: Sequence[Sequence[Tallies]], groups: Groups = None) -> "Units":
         """From `systems[system][repeat]`. A unit's repeats are not independent, so they add up."""
         totals = [sum(repeats[1:], repeats[0]) for repeats in systems]
+        if any((tallies.data % 1).any() for tallies in totals):
+            groups = _in_lots(groups, totals[0].shape[0])
         if groups is None:
             keys = [_sort_keys(tallies) for repeats in systems for tallies in repeats]
         else:
@@ -47,6 +50,17 @@ class Units:
         """Sizes that add up to `resamples`, each small enough to hold in memory."""
         size = max(1, 2_000_000 // max(self.tallies[0].shape))
         return (min(size, resamples - start) for start in range(0, resamples, size))
+
+
+def _in_lots(groups: Groups, n_units: int) -> Groups:
+    """Errors and weights make every unit a kind of its own, and resampling many of those is slow.
+
+    Random lots of independent units are independent too, and their sums vary just as much.
+    """
+    group = np.arange(n_units) if groups is None else np.unique(groups, return_inverse=True)[1]
+    if (count := int(group.max()) + 1) <= LOTS:
+        return groups
+    return np.random.RandomState(0).permutation(count)[group] % LOTS
 
 
 def _sort_keys(tallies: Tallies) -> Floats:
@@ -79,11 +93,16 @@ def wilson_interval(correct: int, total: int) -> Interval:
     return float(interval.low), float(interval.high)
 
 
+def counts_once(metric: Metric, tallies: Tallies) -> bool:
+    """Whether each unit is right or wrong, and has no weight: Wilson and McNemar assume that."""
+    return metric.right_or_wrong and bool((tallies.toarray()[:, 1] == 1).all())
+
+
 def score_interval(
     metric: Metric, repeats: Sequence[Tallies], groups: Groups, seed: int
 ) -> Interval:
     """For one system: Wilson's interval where it applies, else the bootstrap's."""
-    if metric.right_or_wrong and groups is None and len(repeats) == 1:
+    if groups is None and len(repeats) == 1 and counts_once(metric, repeats[0]):
         return wilson_interval(*map(int, repeats[0].sum(axis=0)))
     return percentile_interval(bootstrap_scores(metric, Units.of([repeats], groups), seed))
 

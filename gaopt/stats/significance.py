@@ -49,6 +49,7 @@ def randomisation(metric: Metric, units: Units, seed: int, shuffles: int = RESAM
     """Swap two systems' outputs on each unit at random, and count differences at least as large."""
     total_a, total_b = units.totals
     observed = abs(metric.value(total_a) - metric.value(total_b))
+    tolerance = TOLERANCE * max(1, abs(float(metric.value(total_a))))
     gains = units.tallies[1] - units.tallies[0]
     differ = np.flatnonzero(abs(gains).sum(axis=1))
     gains, counts = gains[differ], units.counts[differ]
@@ -56,7 +57,7 @@ def randomisation(metric: Metric, units: Units, seed: int, shuffles: int = RESAM
     for size in units.batches(shuffles):
         moved = rng.binomial(counts, 0.5, (size, len(counts))) @ gains
         shuffled = np.abs(metric.value(total_a + moved) - metric.value(total_b - moved))
-        as_large += int(np.count_nonzero(shuffled >= observed - TOLERANCE))
+        as_large += int(np.count_nonzero(shuffled >= observed - tolerance))
     return (as_large + 1) / (shuffles + 1)
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from gaopt.stats import significance
 from gaopt.stats.metrics import Floats, Metric, Tallies
-from gaopt.stats.resampling import Groups, Interval, score_interval, t_interval
+from gaopt.stats.resampling import Groups, Interval, Units, counts_once, score_interval, t_interval
 
 
 @dataclass(frozen=True)
@@ -28,3 +29,16 @@ class Trial:
         if self.metric.by_unit:
             return score_interval(self.metric, [self.tallies], self.groups, seed)
         return t_interval(self.score, self.part_scores())
+
+    def against(self, other: "Trial", seed: int) -> tuple[str, float]:
+        """The paired test that suits two trials on the same units, and its p-value."""
+        if not self.metric.by_unit:
+            differences = self.part_scores() - other.part_scores()
+            return "t", significance.paired_t(differences) if np.isfinite(
+                differences
+            ).all() else 1.0
+        if self.groups is None and counts_once(self.metric, self.tallies):
+            are_right = (trial.tallies.toarray()[:, 0] > 0 for trial in (self, other))
+            return "mcnemar", significance.mcnemar(*are_right)
+        units = Units.of([[self.tallies], [other.tallies]], self.groups)
+        return "randomisation", significance.randomisation(self.metric, units, seed)

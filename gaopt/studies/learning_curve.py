@@ -16,9 +16,11 @@ from gaopt.runs.records import Band, CurvePoint, CurveResult
 from gaopt.search.loop import Search
 from gaopt.search.methods import GRID, RANDOM, UNTUNED
 from gaopt.search.options import Limits
+from gaopt.stats.display import reported
+from gaopt.studies.heading import result_heading
 from gaopt.studies.options import HoldOut, RunOptions
 from gaopt.studies.overlap import overlap_warnings
-from gaopt.studies.searcher import Searcher, claim_for, options_by_learner, result_heading
+from gaopt.studies.searcher import Searcher, claim_for, options_by_learner
 from gaopt.tasks.options import Setup
 
 
@@ -30,7 +32,8 @@ class LearningCurveStudy:
     ) -> None:
         options.refuse_unused([RANDOM])
         self.setup = setup = options[Setup]
-        train, test = set_aside(data, share.holdout, setup.split_of(data), setup.seed)
+        split = setup.task_type.split_for(data, setup.split)
+        train, test = set_aside(data, share.holdout, split, setup.seed)
         units = f"{setup.task_type.unit}s"
         if test is None:
             raise GaoptError(
@@ -53,6 +56,7 @@ class LearningCurveStudy:
 
     def points(self, journal: Journal) -> Iterator[CurvePoint]:
         limits = {UNTUNED.name: Limits(), GRID.name: Limits(), RANDOM.name: self._options[Limits]}
+        scoring = self.setup.scoring_name
         for size in self._sizes:
             for learner, options in self._learners.items():
                 searcher = self._searcher(options, size)
@@ -63,14 +67,14 @@ class LearningCurveStudy:
                 yield {
                     "learner": learner,
                     "rows": size,
-                    "default": default.best.score,
-                    "parameters": _band(grid),
-                    "joint": _band(joint),
+                    "default": reported(default.best.score, scoring),
+                    "parameters": _band(grid, scoring),
+                    "joint": _band(joint, scoring),
                 }
 
     def save(self, journal: Journal, points: list[CurvePoint]) -> tuple[CurveResult, Path]:
         result: CurveResult = {
-            **result_heading(self.setup, "learning-curve", self.warnings),
+            **result_heading(self.setup, "learning-curve", self.warnings, [self._data]),
             "dataset": self._data.name,
             "learners": list(self._learners),
             "test_rows": len(self._tested),
@@ -94,8 +98,8 @@ def _default_sizes(units: int) -> list[int]:
     return [size for step in range(5) if (size := round(units / 3**step)) >= 20] or [units]
 
 
-def _band(search: Search) -> Band:
-    if not (scores := [score for fit in search.fits for score in fit.scores]):
+def _band(search: Search, scoring: str) -> Band:
+    if not (scores := [reported(score, scoring) for fit in search.fits for score in fit.scores]):
         raise GaoptError("Every setting of a band failed; the journals under searches/ say why.")
     lowest, low, median, high, highest = np.nanpercentile(scores, range(0, 101, 25)).tolist()
     return {

@@ -1,10 +1,11 @@
-"""Noticing test units that are not unseen after all."""
+"""Noticing test units that are not unseen after all, or do not lie in the future."""
 
 from collections import Counter
 from itertools import combinations
 
 from scipy import stats
 
+from gaopt.datasets.folds import order_of
 from gaopt.datasets.units import Data
 
 
@@ -12,12 +13,25 @@ def overlap_warnings(
     train: Data, test: Data | None, unit: str, dev: Data | None = None
 ) -> list[str]:
     parts = {"training": train, "dev": dev, "test": test}
-    return [
+    pairs = list(combinations([(role, part) for role, part in parts.items() if part], 2))
+    repeated = [
         f"{repeats:,} of the {len(later):,} {role} {unit}s are also {first} {unit}s of "
         f"{earlier.name}. They are not unseen, so the {role} score may be too high."
-        for (first, earlier), (role, later) in combinations(parts.items(), 2)
-        if earlier and later and (repeats := _count_repeats(earlier, later))
+        for (first, earlier), (role, later) in pairs
+        if (repeats := _count_repeats(earlier, later))
     ]
+    early = [
+        f"{count:,} of the {len(later):,} {role} {unit}s are no later than the last {first} "
+        f"{unit}, so the {role} score may be too good."
+        for (first, earlier), (role, later) in pairs
+        if (count := _count_early(earlier, later))
+    ]
+    return repeated + early
+
+
+def _count_early(train: Data, test: Data) -> int:
+    past, future = order_of(train), order_of(test)
+    return 0 if past is None or future is None else int((future <= past.max()).sum())
 
 
 def _count_repeats(train: Data, test: Data) -> int:

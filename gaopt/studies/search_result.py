@@ -7,11 +7,15 @@ from gaopt.search.loop import Search
 from gaopt.search.methods import Method
 from gaopt.search.playoff import Finalist
 from gaopt.space.candidate import Fit, FitState, pareto_front
-from gaopt.studies.searcher import Searcher, result_heading
+from gaopt.stats.display import reported
+from gaopt.studies.heading import result_heading
+from gaopt.studies.searcher import Searcher
 
 UNTESTED: HeldOutScores = {
     "test_rows": 0,
     "per_class": None,
+    "beats_default": None,
+    "against_default": None,
     "test_score": None,
     "test_interval": None,
     "single_score": None,
@@ -35,26 +39,31 @@ def search_result(
     fit_of = {fit.candidate: fit for fit in search.fits}
     blend = zip(team.members, team.weights or (), strict=False)
     states = [fit.state for fit in search.fits]
+    scoring = task.setup.scoring_name
 
     def describe(fit: Fit) -> Winner:
         names = [task.feature_names[index] for index in fit.candidate.features]
-        return {**fit.candidate.to_json(), "feature_names": names, "search_score": fit.score}
+        score = reported(fit.score, scoring)
+        return {**fit.candidate.to_json(), "feature_names": names, "search_score": score}
 
     return {
-        **result_heading(task.setup, method.name, ()),
+        **result_heading(task.setup, method.name, (), [task.data]),
         "dataset": task.data.name,
         "learner": task.lineup.name,
         "seed": task.setup.seed,
         **describe(search.best),
         "voters": len(team.members),
         "ensemble": [{**describe(fit_of[member]), "weight": weight} for member, weight in blend],
-        "finalists": [{**describe(fit), "fresh_scores": fresh} for fit, fresh in finalists],
+        "finalists": [
+            {**describe(fit), "fresh_scores": [reported(score, scoring) for score in fresh]}
+            for fit, fresh in finalists
+        ],
         "stability": task.stability(search.best.candidate),
         "n_features": len(search.best.candidate.features),
         "n_features_in": len(task.feature_names),
         "timbl_options": None,
         "rules": None,
-        "default_search_score": default.score if default.usable else None,
+        "default_search_score": reported(default.score, scoring) if default.usable else None,
         "folds": len(task.folds),
         "search_rows": len(task.data),
         **UNTESTED,
@@ -65,5 +74,12 @@ def search_result(
         "seconds": search.seconds,
         "stopped": search.stopped,
         "front": [describe(fit) for fit in front_of(search)],
-        "history": search.history,
+        "history": [
+            {
+                **step,
+                "best": reported(step["best"], scoring),
+                "mean": reported(step["mean"], scoring),
+            }
+            for step in search.history
+        ],
     }

@@ -17,7 +17,7 @@ from gaopt.registry import resolve
 from gaopt.runs.folder import claim, safe_name
 from gaopt.runs.identity import Respelled, fingerprint, forgiving_side_effects
 from gaopt.runs.journal import REVISION, Journal
-from gaopt.runs.records import About, Identity, Result
+from gaopt.runs.records import About, Identity
 from gaopt.search.blending import Library
 from gaopt.search.evaluator import Evaluator
 from gaopt.search.loop import INTERRUPTED, Observer, Recorder, Search, run_search
@@ -38,7 +38,6 @@ from gaopt.tasks.options import Setup, SpaceOptions
 from gaopt.tasks.renamed import with_unset_c
 from gaopt.tasks.task import Task
 from gaopt.text import digest
-from gaopt.version import VERSION
 
 
 def build_task(data: Data, options: RunOptions, folds: Sequence[Fold] = ()) -> Task:
@@ -258,16 +257,4 @@ def options_by_learner(options: RunOptions) -> dict[str, RunOptions]:
             learner=entrant, fixed=fixed[name], space=genes[name] or without_genes
         )
         for name, entrant in lineup.entrants.items()
-    }
-
-
-def result_heading(setup: Setup, method: str, cautions: Sequence[str]) -> Result:
-    return {
-        "gaopt": VERSION,
-        "task": setup.task,
-        "unit": setup.task_type.unit,
-        "floor": setup.task_type.floor_title,
-        "warnings": list(cautions),
-        "method": method,
-        "scoring": setup.scoring_name,
     }

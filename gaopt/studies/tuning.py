@@ -3,22 +3,29 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any
 
-from gaopt.datasets.folds import set_aside
+import numpy as np
+
+from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.folds import DEFAULT_HOLDOUT, hold_out, set_aside
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.runs.files import write_json
 from gaopt.runs.folder import RESULT, branch_off, earlier_result
 from gaopt.runs.identity import forgiving_side_effects
 from gaopt.runs.journal import REVISION, Journal
-from gaopt.runs.records import HeldOutScores, TuningResult
+from gaopt.runs.predictions import save_predictions
+from gaopt.runs.records import HeldOutScores, PairedTest, TuningResult
 from gaopt.search.loop import FINISHED, INTERRUPTED, Observer
 from gaopt.search.methods import Method
 from gaopt.space.candidate import Fit, Team, check_storable
+from gaopt.stats.display import direction, reported, reported_interval
+from gaopt.stats.significance import ALPHA
 from gaopt.stats.trial import Trial
 from gaopt.studies.options import HoldOut, RunOptions
 from gaopt.studies.overlap import overlap_warnings
-from gaopt.studies.search_result import front_of, search_result
+from gaopt.studies.search_result import UNTESTED, front_of, search_result
 from gaopt.studies.searcher import Searcher, build_task, claim_for
 from gaopt.studies.starts import start_warnings
 from gaopt.tasks.options import Setup
@@ -34,9 +41,14 @@ class TuningStudy:
         self.data, self.method, self.setup = data, method, options[Setup]
         self.options = options.for_floor() if method.is_floor else options
         self.limits = self.options.limits(method)
-        split = self.setup.split_of(data)
+        split = self.setup.task_type.split_for(data, self.setup.split)
         train, self.test = set_aside(data, share.holdout, split, self.setup.seed)
         given = self.test if self.test is data.test else None
+        self._tested = np.arange(len(self.test or ()))  # Their places in their own file.
+        if self.test and not given:
+            self._tested = hold_out(data, share.holdout or DEFAULT_HOLDOUT, split, self.setup.seed)[
+                1
+            ]
         self.dev, self._search_rows = self.setup.dev_of(data), len(train)
         if self.dev and self.setup.split and (given or not self.test):
             raise GaoptError("With dev and test data there is nothing to --split.")
@@ -75,6 +87,7 @@ class TuningStudy:
         everything = self.data.followed_by(self.dev) if trains_on_dev else self.data
         whole = build_task(everything, self.options)
         predictor = Predictor(whole, team.members, front, team.weights)
+        chosen = self._trial(self.searcher.trainer, team)
         result: TuningResult = {
             **search_result(self.searcher, self.method, search, finalists),
             **whole.explain(predictor.model, team.members),
@@ -82,34 +95,61 @@ class TuningStudy:
             "search_rows": self._search_rows,
             "dev_rows": len(self.dev) if self.dev else 0,
             "trained_on_dev": trains_on_dev,
-            **self._test_scores(team, search.best, self.searcher.untuned_fit),
+            **(self._test_scores(chosen, team, search.best) if chosen else UNTESTED),
         }
         folder, earlier = journal.folder, earlier_result(journal.folder)
         if earlier and earlier["fits"] > result["fits"] and search.stopped != FINISHED:
             folder = branch_off(folder, result["fits"])
         predictor.save(folder)
+        save_predictions(folder, self._predictions(chosen) if chosen else None)
         write_json(folder / RESULT, "result", result)
         return result, folder
 
     def _trial(self, task: Task, team: Team) -> Trial | None:
         return task.test(task.fit(team.members, team.weights), self.test) if self.test else None
 
-    def _test_scores(self, team: Team, best: Fit, untuned: Fit) -> HeldOutScores:
-        task, seed, floor = self.searcher.trainer, self.setup.seed, self._floor
-        chosen = self._trial(task, team)
+    def _predictions(self, chosen: Trial) -> dict[str, Any] | str:
+        if not isinstance(test := self.test, Dataset):
+            return self.searcher.trainer.show(test, chosen.predictions)
+        columns = {"row": self._tested + 1, "true": test.y, "predicted": chosen.predictions}
+        return columns if test.weights is None else {**columns, "weight": test.weights}
+
+    def _test_scores(self, chosen: Trial, team: Team, best: Fit) -> HeldOutScores:
+        task, untuned = self.searcher.trainer, self.searcher.untuned_fit
         single = self._trial(task, Team([best.candidate])) if team.weights else None
         default = self._trial(task, Team([untuned.candidate])) if untuned.usable else None
-        details = task.details(self.test, chosen.predictions) if chosen else {}
+        paired = self._paired(chosen, default) if default and self.method.searches else None
+        better = direction(self.setup.scoring_name)
         return {
-            **details,
-            "test_rows": len(self.test) if self.test else 0,
-            "per_class": task.breakdown(self.test, chosen.predictions) if chosen else None,
-            "test_score": chosen.score if chosen else None,
-            "test_interval": chosen.interval(seed) if chosen else None,
-            "single_score": single.score if single else None,
-            "single_interval": single.interval(seed) if single else None,
-            "default_score": default.score if default else None,
-            "default_interval": default.interval(seed) if default else None,
-            "majority_score": floor.score if floor else None,
-            "majority_interval": floor.interval(seed) if floor else None,
+            **task.details(self.test, chosen.predictions),
+            "test_rows": len(self._tested),
+            "per_class": task.breakdown(self.test, chosen.predictions),
+            "test_score": self._score(chosen),
+            "test_interval": self._interval(chosen),
+            "single_score": self._score(single),
+            "single_interval": self._interval(single),
+            "default_score": self._score(default),
+            "default_interval": self._interval(default),
+            "majority_score": self._score(self._floor),
+            "majority_interval": self._interval(self._floor),
+            "beats_default": paired["significant"] and better * paired["difference"] > 0
+            if paired
+            else None,
+            "against_default": paired,
         }
+
+    def _paired(self, chosen: Trial, other: Trial) -> PairedTest:
+        test, p_value = chosen.against(other, self.setup.seed)
+        return {
+            "significance_test": test,
+            "difference": self._score(chosen) - self._score(other),
+            "p_value": p_value,
+            "significant": p_value < ALPHA,
+        }
+
+    def _score(self, trial: Trial | None) -> Any:
+        return reported(trial.score if trial else None, self.setup.scoring_name)
+
+    def _interval(self, trial: Trial | None) -> tuple[float, float] | None:
+        ends = trial.interval(self.setup.seed) if trial else None
+        return reported_interval(ends, self.setup.scoring_name)

@@ -3,8 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from gaopt.datasets.folds import QUANTILES, TIME, order_of
 from gaopt.datasets.sentences.sources import TagSource, TreeSource
 from gaopt.datasets.sources import QuantitySource, Source, TableSource
+from gaopt.datasets.units import Data
+from gaopt.errors import GaoptError
 from gaopt.options import Options
 from gaopt.registry import Registry
 from gaopt.search.methods import DEFAULT_METHODS
@@ -31,6 +34,15 @@ class TaskType:
     folds: int = 10
     limits: Limits | None = None  # For the methods that have no end of their own.
     methods: tuple[str, ...] = DEFAULT_METHODS  # Of a comparison.
+    floor_name: str | None = None  # In a comparison, if not the method's own.
+    stratifies_by: str = "stratified"
+
+    def split_for(self, data: Data, asked: str | None) -> str:
+        """How to cut `data`: as the user asks, else by its order if it has one, else its way."""
+        if order_of(data) is not None and asked not in (None, TIME):
+            raise GaoptError(f"--order is for --split time, not for --split {asked}.")
+        split = asked or (data.split if order_of(data) is None else TIME)
+        return self.stratifies_by if split == "stratified" else split
 
 
 CLASSIFY = TaskType(
@@ -50,7 +62,11 @@ REGRESS = replace(
     learner="ridge",
     scoring="rmse",
     floor_title="mean",
+    floor_name="mean",
     source=QuantitySource,
+    stratifies_by=QUANTILES,
+    # No regressor has a fast path, so retuning the grid at each step of a selection is too slow.
+    methods=("majority", "default", "grid", "random", "ga"),
 )
 TAG = TaskType(
     "tag",

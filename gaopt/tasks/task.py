@@ -7,6 +7,7 @@ from os import PathLike
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from gaopt.datasets.folds import Fold, make_folds
@@ -142,9 +143,9 @@ class Task(ABC):
 
     @cached_property
     def folds(self) -> Sequence[Fold]:
-        data, setup = self.data, self.setup
+        data, setup, kind = self.data, self.setup, self.setup.task_type
         return self._given_folds or make_folds(
-            data, setup.n_folds, setup.split_of(data), setup.seed, setup.task_type.unit
+            data, setup.n_folds, kind.split_for(data, setup.split), setup.seed, kind.unit
         )
 
     def cross_validate(
@@ -236,6 +237,11 @@ class Task(ABC):
         predictions = self.predict(model, data)
         tallies = Tallies(self._checked_tallies(data, predictions))
         return Trial(self.metric, tallies, data.groups, predictions)
+
+    def tallies_of(self, data: Any, predictions: Any) -> Tallies:
+        """Of predictions that another task has made, on a part of this one's units."""
+        each = self.tally(data, predictions)
+        return each if sparse.issparse(each) else Tallies(np.asarray(each, dtype=float))
 
     def _checked_tallies(self, data: Any, predictions: Any) -> Floats:
         tallies = np.asarray(self.tally(data, predictions), dtype=float)

@@ -3,11 +3,11 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from gaopt.datasets.folds import SPLITS, hold_out, make_folds
+from gaopt.datasets.folds import hold_out, make_folds
 from tests.tables import as_dataset, symbolic_rows
 
 
-@pytest.mark.parametrize("split", SPLITS)
+@pytest.mark.parametrize("split", ["stratified", "interleaved", "blocks"])
 @pytest.mark.parametrize("grouped", [False, True])
 def test_folds_partition_the_rows_and_keep_groups_whole(split, grouped):
     groups = np.random.default_rng(0).integers(0, 20, 103) if grouped else np.arange(103)

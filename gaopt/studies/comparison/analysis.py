@@ -19,6 +19,7 @@ from gaopt.runs.records import (
 )
 from gaopt.search.methods import METHODS
 from gaopt.stats import significance
+from gaopt.stats.display import direction, reported, reported_interval
 from gaopt.stats.metrics import Floats, Metric, Tallies
 from gaopt.stats.resampling import Units, score_interval, t_interval
 from gaopt.studies.comparison.design import Design
@@ -32,6 +33,7 @@ class Outcome:
 
     winner: FoldWinner
     positions: Positions
+    n_trained: int
     metric: Metric
     tallies: Tallies
     scores: Floats  # The test score; or, under a scorer with one test set, that of each part.
@@ -40,10 +42,16 @@ class Outcome:
 class Evidence:
     """Each system's tallies `[seed][unit]` and scores `[seed, fold or part]` on a data set."""
 
-    def __init__(self, data: Data, outcomes: Sequence[Outcome], design: Design) -> None:
-        self._groups, self._metric = design.tested(data).groups, outcomes[0].metric
-        self._seeds, folds = design.seeds, design.folds_of(data)
-        self._overlap = 1 / (folds - 1) if folds else 0.0
+    def __init__(
+        self, data: Data, outcomes: Sequence[Outcome], design: Design, scoring: str
+    ) -> None:
+        self._metric, self._seeds, self._scoring = outcomes[0].metric, design.seeds, scoring
+        # A split by time never tests the earliest units.
+        self.tested = np.unique(np.concatenate([outcome.positions for outcome in outcomes]))
+        groups = design.tested(data).groups
+        self._groups = None if groups is None else groups[self.tested]
+        overlap = sum(len(o.positions) for o in outcomes) / sum(o.n_trained for o in outcomes)
+        self._overlap = overlap if design.folds_of(data) else 0.0
         self.outcomes: dict[str, list[Outcome]] = {}
         for outcome in outcomes:
             self.outcomes.setdefault(outcome.winner["system"], []).append(outcome)
@@ -55,22 +63,24 @@ class Evidence:
 
     def summary(self, name: str) -> SystemSummary:
         winners = [outcome.winner for outcome in self.outcomes[name]]
+        scoring = self._scoring
         interval: Interval
         if self._metric.by_unit:
             repeats = self._tallies[name]
             score = float(self._metric.value(sparse.vstack(repeats).sum(axis=0)))
             interval = score_interval(self._metric, repeats, self._groups, self._seeds[0])
         else:
-            score = _mean([winner["test_score"] for winner in winners])
+            score = direction(scoring) * _mean([winner["test_score"] for winner in winners])
             interval = t_interval(score, self._scores(name), self._overlap)
+        score = reported(score, scoring)
         search_score = _mean([winner["search_score"] for winner in winners])
         return {
             "learner": winners[0]["learner"],
             "method": winners[0]["method"],
             "search_score": search_score,
             "test_score": score,
-            "interval": interval,
-            "optimism": search_score - score,
+            "interval": reported_interval(interval, scoring),
+            "optimism": direction(scoring) * (search_score - score),
             "n_features": _mean([len(winner["features"]) for winner in winners]),
             "fits": sum(winner["fits"] for winner in winners),
             "seconds": sum(winner["seconds"] for winner in winners),
@@ -107,25 +117,30 @@ class Evidence:
 
 
 def analyse(
-    data: Data, features: Sequence[str], outcomes: Sequence[Outcome], design: Design, test: str
+    data: Data,
+    features: Sequence[str],
+    outcomes: Sequence[Outcome],
+    design: Design,
+    test: str,
+    scoring: str,
 ) -> DatasetFindings:
-    evidence = Evidence(data, outcomes, design)
+    evidence = Evidence(data, outcomes, design, scoring)
     methods = {name: evidence.summary(name) for name in evidence.outcomes}
     p_values = {pair: evidence.p_value(test, *pair) for pair in _rivals(methods)}
     return {
         "rows": len(data),
-        "test_rows": len(design.tested(data)),
+        "test_rows": len(evidence.tested),
         "outer_folds": design.folds_of(data),
         "feature_names": list(features),
         "significance_test": test,
         "methods": methods,
         "pairs": _pairs(methods, p_values),
-        "diagnosis": diagnose(methods),
+        "diagnosis": diagnose(methods, scoring),
         "searches": [outcome.winner for outcome in outcomes],
     }
 
 
-def across_datasets(datasets: Mapping[str, DatasetFindings]) -> OverallFindings:
+def across_datasets(datasets: Mapping[str, DatasetFindings], scoring: str) -> OverallFindings:
     """The figures of the one data set; or means over several, tested with a set as the unit."""
     first, *others = datasets.values()
     test, methods, pairs = first["significance_test"], first["methods"], first["pairs"]
@@ -142,7 +157,7 @@ def across_datasets(datasets: Mapping[str, DatasetFindings]) -> OverallFindings:
         "significance_test": test,
         "methods": methods,
         "pairs": pairs,
-        "diagnosis": diagnose(methods),
+        "diagnosis": diagnose(methods, scoring),
         "friedman_p_value": friedman,
     }
 
@@ -160,7 +175,7 @@ def _overall(summaries: Sequence[SystemSummary]) -> SystemSummary:
     }
 
 
-def diagnose(methods: Summaries) -> Diagnosis | None:
+def diagnose(methods: Summaries, scoring: str = "accuracy") -> Diagnosis | None:
     """Daelemans and Hoste's question: does tuning move a learner more than switching does?"""
     scores: dict[str, dict[str, float]] = {}
     for summary in methods.values():
@@ -169,7 +184,9 @@ def diagnose(methods: Summaries) -> Diagnosis | None:
     if len(scores) < 2:
         return None
     names = list(next(iter(scores.values())))
-    table = np.array([[row[name] for name in names] for row in scores.values()])
+    table = direction(scoring) * np.array(
+        [[row[name] for name in names] for row in scores.values()]
+    )
     leads = table[:, np.newaxis] - table[np.newaxis]
     return {
         "ranges": dict(zip(scores, np.ptp(table, axis=1).tolist(), strict=True)),

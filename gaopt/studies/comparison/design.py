@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gaopt.datasets.folds import make_folds
+from gaopt.datasets.folds import SHUFFLED, make_folds
 from gaopt.datasets.units import Data, Positions
 from gaopt.errors import GaoptError
 from gaopt.options import Options, as_list, check_number, option
@@ -29,7 +29,7 @@ class Split:
     fold: int
     train: Data
     test: Data
-    positions: Positions  # Where the test units stand among all units that get tested.
+    positions: Positions  # Where the test units stand in the data, or in its test file.
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Design(Options):
         None,
         lambda: (
             f"Any of {', '.join(METHODS)}.  "
-            f"[default: the task's own; {','.join(DEFAULT_METHODS)} for tables]"
+            f"[default: the task's own; {','.join(DEFAULT_METHODS)} for classify]"
         ),
         metavar="LIST",
     )
@@ -61,7 +61,8 @@ class Design(Options):
     def settled(self, setup: Setup) -> "Design":
         """With its methods in running order, its seeds listed, and a 5x2cv test's own folds."""
         names = setup.task_type.methods if self.methods is None else self.methods
-        wanted = {METHODS.find("default" if name == "defaults" else name).name for name in names}
+        aliases = {"defaults": "default", setup.task_type.floor_name: "majority"}
+        wanted = {METHODS.find(aliases.get(name, name)).name for name in names}
         if self.methods is None and setup.task_type.floor is None:
             wanted = {name for name in wanted if not METHODS[name].is_floor}
         seeds = _list_seeds(self.seeds, setup.seed)
@@ -89,21 +90,24 @@ class Design(Options):
                 test = self.tested(data)
                 yield Split(seed, 1, data, test, np.arange(len(test)))
                 continue
-            folds = make_folds(data, count, setup.split_of(data), seed, setup.task_type.unit)
+            kind = setup.task_type
+            folds = make_folds(data, count, kind.split_for(data, setup.split), seed, kind.unit)
             for fold, (train, tested) in enumerate(folds, 1):
                 yield Split(seed, fold, data.take(train), data.take(tested), tested)
 
     def test_for(self, data: Data, metric: "Metric", split: str) -> str:
         """The significance test for this data set. One that cannot apply is refused."""
         is_nested = self.folds_of(data) is not None
-        are_independent = len(self.seeds) == 1 and self.tested(data).groups is None
+        tested = self.tested(data)
+        are_independent = len(self.seeds) == 1 and tested.groups is None
+        count_once = metric.right_or_wrong and getattr(tested, "weights", None) is None
         applies = {
-            "mcnemar": metric.right_or_wrong and are_independent,
+            "mcnemar": count_once and are_independent,
             "randomisation": metric.by_unit,
             "corrected-t": is_nested,
             "t": is_nested or not metric.by_unit,
-            "5x2cv-t": split == "stratified",
-            "5x2cv-f": split == "stratified",
+            "5x2cv-t": split in SHUFFLED,
+            "5x2cv-f": split in SHUFFLED,
         }
         suitable = [test for test, fits in applies.items() if fits]
         if self.significance and self.significance not in suitable:

@@ -17,12 +17,14 @@ from gaopt.runs.records import ComparisonResult, FoldWinner
 from gaopt.search.loop import Observer
 from gaopt.search.methods import GA, METHODS, Method
 from gaopt.search.options import Limits
+from gaopt.stats.display import reported
 from gaopt.studies.comparison.analysis import Outcome, across_datasets, analyse
 from gaopt.studies.comparison.design import Design, Split
 from gaopt.studies.comparison.verdict import verdict
+from gaopt.studies.heading import result_heading
 from gaopt.studies.options import RunOptions
 from gaopt.studies.overlap import overlap_warnings
-from gaopt.studies.searcher import Searcher, claim_for, options_by_learner, result_heading
+from gaopt.studies.searcher import Searcher, claim_for, options_by_learner
 from gaopt.studies.starts import start_warnings
 from gaopt.tasks.options import Setup
 
@@ -55,7 +57,10 @@ class ComparisonStudy:
         self.learners = options_by_learner(options)
         if len({data.name for data in datasets}) < len(datasets):
             raise GaoptError("The data sets of a comparison need different names.")
-        self.systems = [System(m.name, m, options.for_floor()) for m in methods if m.is_floor]
+        kind = self.setup.task_type
+        self.systems = [
+            System(kind.floor_name or m.name, m, options.for_floor()) for m in methods if m.is_floor
+        ]
         for learner, own in self.learners.items():
             prefix = f"{learner}/" if len(self.learners) > 1 else ""
             self.systems += [System(prefix + m.name, m, own) for m in methods if not m.is_floor]
@@ -75,7 +80,7 @@ class ComparisonStudy:
         }
         self._tests = {
             data.name: self.design.test_for(
-                data, self._wholes[data.name][0].task.metric, self.setup.split_of(data)
+                data, self._wholes[data.name][0].task.metric, kind.split_for(data, self.setup.split)
             )
             for data in datasets
         }
@@ -95,17 +100,17 @@ class ComparisonStudy:
 
     def run(self, journal: Journal | None, watcher: Watcher) -> ComparisonResult:
         """Run or resume every search; with a `journal`, keep theirs in its folder."""
-        datasets = {}
+        datasets, scoring = {}, self.setup.scoring_name
         for data in self.datasets:
             outcomes: list[Outcome] = []
             for split in self.design.splits(data, self.setup):
                 outcomes += self._run_split(data, split, journal, watcher)
             features, test = self.features_of(data), self._tests[data.name]
-            datasets[data.name] = analyse(data, features, outcomes, self.design, test)
+            datasets[data.name] = analyse(data, features, outcomes, self.design, test, scoring)
         has_dev = all(self._devs.values())
         result: ComparisonResult = {
             "verdict": [],
-            **result_heading(self.setup, "compare", self.warnings),
+            **result_heading(self.setup, "compare", self.warnings, self.datasets),
             "learners": list(self.learners),
             "seeds": list(self.design.seeds),
             "folds": 1 if has_dev else self.setup.n_folds,
@@ -113,7 +118,7 @@ class ComparisonStudy:
             "vote": self.options.values["vote"],
             "ensemble": self.options.values["ensemble"],
             "limits": asdict(self.options[Limits]),
-            **across_datasets(datasets),
+            **across_datasets(datasets, scoring),
             "datasets": datasets,
         }
         result["verdict"] = verdict(result)
@@ -142,7 +147,7 @@ class ComparisonStudy:
                 systems, key=lambda s: s.method.is_open_ended and s.method != pacer
             ):
                 watcher.on_search(data, system, split)
-                outcome = self._search(searcher, system, split, limits, journal, watcher)
+                outcome = self._search(data, searcher, system, split, limits, journal, watcher)
                 if system.method == pacer:
                     limits = Limits(outcome.winner["fits"], limits.time)
                 watcher.on_outcome(outcome.winner)
@@ -151,6 +156,7 @@ class ComparisonStudy:
 
     def _search(
         self,
+        data: Data,
         searcher: Searcher,
         system: System,
         split: Split,
@@ -158,7 +164,7 @@ class ComparisonStudy:
         journal: Journal | None,
         watcher: Watcher,
     ) -> Outcome:
-        method, task = system.method, searcher.task
+        method, task, scoring = system.method, searcher.task, self.setup.scoring_name
         if not method.is_open_ended:
             limits = Limits()  # A baseline that is cut short is no fair rival.
         place = f"seed{split.seed}-fold{split.fold}"
@@ -172,15 +178,20 @@ class ComparisonStudy:
             "seed": split.seed,
             "fold": split.fold,
             **best.candidate.to_json(),
-            "search_score": best.score,
-            "test_score": trial.score,
+            "search_score": reported(best.score, scoring),
+            "test_score": reported(trial.score, scoring),
             "fits": len(search.fits),
             "seconds": search.seconds,
             "journal": path,
         }
         needs_parts = not trial.metric.by_unit and split.train.test is not None
         scores = trial.part_scores() if needs_parts else np.array([trial.score])
-        return Outcome(winner, split.positions, trial.metric, trial.tallies, scores)
+        metric, tallies = trial.metric, trial.tallies
+        if metric.by_unit and self.design.folds_of(data):
+            # The folds' tallies get pooled, and each fold's own may have other classes or centre.
+            whole = self._wholes[data.name][0].trainer
+            metric, tallies = whole.metric, whole.tallies_of(split.test, trial.predictions)
+        return Outcome(winner, split.positions, len(split.train), metric, tallies, scores)
 
 
 def _pacer(methods: Sequence[Method], limits: Limits) -> Method | None:

@@ -5,7 +5,7 @@ from statistics import mean
 
 from gaopt.runs.records import ComparisonResult, Pair, floor_of, tested_units
 from gaopt.search.methods import METHODS, UNTUNED
-from gaopt.stats.display import is_fraction, show_p, show_score
+from gaopt.stats.display import direction, is_fraction, show_p, show_score
 
 
 def verdict(result: ComparisonResult) -> list[str]:
@@ -45,13 +45,14 @@ def _answers(result: ComparisonResult) -> Iterator[str]:
         yield "Only one method ran, so there is nothing to compare it with."
     for pair in _main_pairs(result):
         a, b = pair["a"], pair["b"]
-        if pair["significant"] and pair["difference"] < 0:
+        if pair["significant"] and direction(scoring) * pair["difference"] < 0:
             a, b = b, a
         first, second = _title(result, a), _title(result, b)
         finding = f"No detectable difference between {first} and {second}"
         if pair["significant"]:
             finding = f"{first[0].upper()}{first[1:]} beats {second} in this run"
         scores = " against ".join(show_score(methods[n]["test_score"], scoring) for n in (a, b))
+        scores = f"{scoring} {scores}" if direction(scoring) < 0 else scores
         p_value = show_p(pair["p_value"], "= ")
         yield f"{finding}: {scores} on {tested_units(result)} (p {p_value})."
 
@@ -95,7 +96,7 @@ def _per_dataset(result: ComparisonResult) -> Iterator[str]:
             for pair in dataset["pairs"]
             if (pair["a"], pair["b"]) == (main["a"], main["b"]) and pair["significant"]
         ]
-        wins = sum(pair["difference"] > 0 for pair in same)
+        wins = sum(direction(result["scoring"]) * pair["difference"] > 0 for pair in same)
         yield (
             f"Set by set, {_title(result, main['a'])} is detectably better than "
             f"{_title(result, main['b'])} on {wins} of {len(result['datasets'])}, and worse on "

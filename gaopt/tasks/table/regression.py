@@ -2,8 +2,14 @@
 
 from typing import Any
 
+import numpy as np
+
 from gaopt.datasets.dataset import Dataset
+from gaopt.runs.records import Details, FurtherScore
+from gaopt.stats.errors import error_scores
 from gaopt.tasks.table.task import TableTask
+
+TITLES = {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
 
 
 class RegressionTask(TableTask):
@@ -11,3 +17,13 @@ class RegressionTask(TableTask):
 
     def breakdown(self, data: Dataset, predictions: Any) -> None:
         return None
+
+    def details(self, data: Dataset, predictions: Any) -> Details:
+        scores = error_scores(data.y.astype(float), np.asarray(predictions, float), data.weights)
+        further = [
+            FurtherScore(
+                name=TITLES[key], scoring=key, score=score, count=len(data), counted="rows"
+            )
+            for key, score in scores.items()
+        ]
+        return {"further_scores": further, "quantity": data.target}
