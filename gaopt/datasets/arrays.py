@@ -3,6 +3,7 @@
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, Self
 
 import numpy as np
@@ -13,10 +14,13 @@ from gaopt.datasets.dataset import (
     as_cells,
     column_labels,
     column_values,
+    is_categorical,
     is_frame,
     is_pandas,
     take_columns,
 )
+from gaopt.datasets.dates import iso_text
+from gaopt.datasets.formats.numbers import is_missing
 from gaopt.datasets.sparse_tables import as_dense, is_sparse
 from gaopt.errors import GaoptError
 
@@ -58,13 +62,19 @@ class Schema:
     is_named: bool
     is_sparse: bool
     spellings: dict[int, dict[Any, Any]]  # For each symbolic column.
+    dates: tuple[int, ...] = ()
+    text: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, known: Dataset) -> Self:
-        symbolic = (index for index, is_numeric in enumerate(known.numeric) if not is_numeric)
-        spellings = {index: _spellings(column_values(known.X, index)) for index in symbolic}
-        named = known.layout.get("named", True)
-        return cls(tuple(known.feature_names), named, is_sparse(known.X), spellings)
+        special = {*known.dates, *known.text}
+        spellings = {
+            index: {} if index in special else _spellings(column_values(known.X, index))
+            for index, is_numeric in enumerate(known.numeric)
+            if not is_numeric or index in special
+        }
+        names, named = tuple(known.feature_names), known.layout.get("named", True)
+        return cls(names, named, is_sparse(known.X), spellings, known.dates, known.text)
 
     def rows(self, X: Any) -> Any:
         """`X` with these columns and cell types.
@@ -83,12 +93,17 @@ class Schema:
         for index, name in enumerate(self.names):
             cells = column_values(X, index)
             try:
-                if (known := self.spellings.get(index)) is None:
+                if index in self.dates:
+                    rows[:, index] = [iso_text(cell) for cell in cells]
+                elif index in self.text:
+                    rows[:, index] = [_free_text(cell) for cell in cells.tolist()]
+                elif (known := self.spellings.get(index)) is None:
                     rows[:, index] = cells.astype(np.float64)
                 else:
                     rows[:, index] = [_spelled(cell, known) for cell in cells.tolist()]
             except (TypeError, ValueError) as error:
-                raise GaoptError(f"The column {name!r} needs numbers: {error}.") from error
+                kind = "dates" if index in self.dates else "numbers"
+                raise GaoptError(f"The column {name!r} needs {kind}: {error}.") from error
         return rows
 
     def _in_order(self, X: Any) -> Any:
@@ -127,6 +142,25 @@ def _spelled(cell: Any, spellings: dict[Any, Any]) -> Any:
     return spellings.get(str(cell) if isinstance(cell, bool | np.bool_) else cell, str(cell))
 
 
+def _free_text(cell: Any) -> str:
+    return "" if cell is None or cell != cell or is_missing(str(cell)) else str(cell).strip()
+
+
+def date_columns(X: Any) -> tuple[int, ...]:
+    """Those that hold date objects. In a table from Python, strings are symbols."""
+    kinds = [dtype.kind for dtype in X.dtypes] if is_pandas(X) else None
+    if not is_frame(X) and X.dtype.kind not in "OM":
+        return ()
+    maybe = (i for i in range(X.shape[1]) if not kinds or kinds[i] in "OM")
+    return tuple(i for i in maybe if not is_categorical(X, i) and _are_dates(column_values(X, i)))
+
+
+def _are_dates(cells: Any) -> bool:
+    present = (c for c in cells if c is not None and not (isinstance(c, float) and c != c))
+    filled = (isinstance(cell, date | np.datetime64) for cell in present)
+    return next(filled, False) and all(filled)
+
+
 def as_dataset(X: Any, y: Any, groups: Any = None, owner: Any = None) -> Dataset:
     if y is None:
         raise GaoptError("A search requires y to be passed, but the target y is None.")
@@ -138,6 +172,5 @@ def as_dataset(X: Any, y: Any, groups: Any = None, owner: Any = None) -> Dataset
     y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
     check_consistent_length(X, y, groups)
     names = column_labels(X) or (f"x{column}" for column in range(X.shape[1]))
-    return Dataset(
-        X, y, tuple(map(str, names)), groups=None if groups is None else np.asarray(groups)
-    )
+    groups = None if groups is None else np.asarray(groups)
+    return Dataset(X, y, tuple(map(str, names)), groups=groups, dates=date_columns(X))

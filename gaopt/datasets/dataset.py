@@ -77,7 +77,14 @@ class Dataset:
             X = nw.concat([_wrapped(part) for part in parts]).to_native()
         else:
             X = np.vstack(parts)
-        return replace(self, X=X, y=np.hstack([self.y, more.y]), groups=None, test=None, dev=None)
+        joined: dict[str, Any] = {"y": np.hstack([self.y, more.y])}
+        if self.weights is not None or more.weights is not None:
+            each = [np.ones(len(p)) if p.weights is None else p.weights for p in (self, more)]
+            joined["weights"] = np.hstack(each)
+        if self.order is not None:
+            later = self.order.max() + 1 + np.arange(len(more))
+            joined["order"] = np.hstack([self.order, later if more.order is None else more.order])
+        return replace(self, X=X, groups=None, test=None, dev=None, **joined)
 
     @cached_property
     def digests(self) -> dict[str, str]:
@@ -86,7 +93,10 @@ class Dataset:
         else:
             columns = (column_values(self.X, index) for index in range(len(self.feature_names)))
             data = digest([digest(column.tolist()) for column in columns])
-        return {"data": data, "labels": digest(self.y.tolist())}
+        # Each counts only if it is there, so that runs without it keep their identity.
+        given = {"weights": self.weights, "order": self.order, "text": self.text or None}
+        more = {k: digest(np.asarray(v).tolist()) for k, v in given.items() if v is not None}
+        return {"data": data, "labels": digest(self.y.tolist()), **more}
 
 
 def is_pandas(X: Any) -> bool:

@@ -14,7 +14,10 @@ from gaopt.errors import GaoptError
 _MANY_CLASSES = 20
 _FEW_ROWS_A_CLASS = 10
 _TIMES = (date, time, timedelta, np.datetime64, np.timedelta64)
-_ADVICE = "To predict a quantity, give GeneticSearchCV a regressor, such as Ridge()."
+_ADVICE = (
+    "To predict a quantity, give task='regress', or give GeneticSearchCV a regressor, such as "
+    "Ridge()."
+)
 
 
 def check_classes(y: NDArray[Any]) -> None:
@@ -37,17 +40,33 @@ def check_classes(y: NDArray[Any]) -> None:
         )
 
 
+def as_quantities(y: NDArray[Any]) -> NDArray[np.float64]:
+    try:
+        numbers = np.asarray(y).astype(float)
+    except (TypeError, ValueError) as error:
+        raise GaoptError(f"The task regress needs numbers as its target: {error}.") from error
+    for row in np.flatnonzero(~np.isfinite(numbers)):
+        raise GaoptError(f"The target at position {row} is {numbers[row]}: it must be a number.")
+    return numbers
+
+
+def is_continuous(y: Any) -> bool:
+    """Whether it holds numbers, not all of them whole."""
+    labels = np.ravel(np.asarray(y, dtype=object)).tolist()
+    return all(isinstance(label, Real) for label in labels) and any(v % 1 > 0 for v in labels)
+
+
 def refuse_times(data: Dataset) -> None:
-    """As symbols, dates lose their order, and no later one is ever known."""
+    """As symbols, times lose their order, and no later one is ever known."""
     X = data.X
     for index, is_numeric in enumerate(data.numeric):
-        if is_numeric or is_categorical(X, index):
+        if is_numeric or index in data.dates or is_categorical(X, index):
             continue
         kinds = set(map(type, column_values(X, index)))
         is_period = is_frame(X) and any(kind.__name__ == "Period" for kind in kinds)
         if is_period or any(issubclass(kind, _TIMES) for kind in kinds):
             raise GaoptError(
-                f"The column {data.feature_names[index]!r} holds dates or times, and each would "
-                "become a category of its own. Turn it into numbers, such as days since a start "
-                "or the month, or leave it out. If categories are meant, pass strings."
+                f"The column {data.feature_names[index]!r} holds times that are not all dates, and "
+                "each would become a category of its own. Turn it into dates or into numbers, "
+                "such as seconds, or leave it out. If categories are meant, pass strings."
             )

@@ -1,13 +1,14 @@
 """The tables in what a Python caller passed."""
 
+from dataclasses import replace
 from typing import Any
 
 from sklearn.utils.multiclass import check_classification_targets
 
 from gaopt.datasets.arrays import as_dataset
-from gaopt.datasets.bundled import load_dataset
+from gaopt.datasets.bundled import bundled_files, load_dataset
 from gaopt.datasets.dataset import Dataset
-from gaopt.datasets.python_checks import check_classes
+from gaopt.datasets.python_checks import as_quantities, check_classes
 from gaopt.errors import GaoptError
 from gaopt.options import as_list
 
@@ -18,7 +19,7 @@ def adopt_tables(given: Any, y: Any, groups: Any, has_classes: bool) -> list[Dat
         if has_classes:
             check_classes(table.y)
             check_classification_targets(table.y)
-        return [table]
+        return [table if has_classes else _with_quantities(table)]
     sets = [] if hasattr(given, "shape") else as_list(given)
     if not sets or not all(isinstance(one, str | Dataset) for one in sets):
         raise GaoptError("Pass a bundled set's name, or a table together with its labels y.")
@@ -27,4 +28,12 @@ def adopt_tables(given: Any, y: Any, groups: Any, has_classes: bool) -> list[Dat
     for one in sets:
         if isinstance(one, Dataset) and has_classes:
             check_classes(one.y)
-    return [load_dataset(one) if isinstance(one, str) else one for one in sets]
+        elif isinstance(one, str) and not has_classes:
+            bundled_files(one, "regress")  # It refuses a set that is for another task.
+    tables = [load_dataset(one) if isinstance(one, str) else one for one in sets]
+    return tables if has_classes else [_with_quantities(table) for table in tables]
+
+
+def _with_quantities(table: Dataset) -> Dataset:
+    test, dev = (part and _with_quantities(part) for part in (table.test, table.dev))
+    return replace(table, y=as_quantities(table.y), test=test, dev=dev)

@@ -1,30 +1,38 @@
 """Reading users' files: a training table, and further tables with the same columns."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
 from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gaopt.datasets.dataset import Dataset
-from gaopt.datasets.formats.checks import class_warnings, feature_warnings, mismatch_warnings
-from gaopt.datasets.formats.columns import Numbers, read_labels, read_numbers, read_symbols
+from gaopt.datasets.formats.checks import check_target, feature_warnings, mismatch_warnings
+from gaopt.datasets.formats.columns import read_labels, read_symbols
 from gaopt.datasets.formats.detection import plain_name, read_table
+from gaopt.datasets.formats.features import (
+    asked_types,
+    check_dates,
+    holds_dates,
+    maybe_numeric,
+    read_features,
+)
 from gaopt.datasets.formats.grid import Grid, find_column, find_columns, items_of
 from gaopt.datasets.formats.header import settle_header
 from gaopt.datasets.formats.layout import Layout
-from gaopt.datasets.formats.matching import match
+from gaopt.datasets.formats.matching import match, match_extras
 from gaopt.datasets.formats.matrix import sparse_dataset
 from gaopt.datasets.formats.options import COLUMN_OPTIONS, FORMATS, ReadingOptions, Wanted
-from gaopt.errors import GaoptError
+from gaopt.datasets.formats.row_values import read_with_numbers
+from gaopt.errors import GaoptError, unknown
 from gaopt.text import counted, listed, shown
 
 Report = Callable[[str], None]
 _MOST_WARNINGS = 12
+_TASKS = ("classify", "regress")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +54,17 @@ def lined_up(predictions: str, data: object) -> str:
     return "".join("\n" * gap + f"{line}\n" for gap, line in lines)
 
 
-def read_dataset(path: str | Path, *, report: Report | None = None, **options: Any) -> Dataset:
-    """Read a table with a class column. The `options` are the fields of `ReadingOptions`.
+def read_dataset(
+    path: str | Path, *, task: str = "classify", report: Report | None = None, **options: Any
+) -> Dataset:
+    """Read a table with a class column, or for the `task` regress with a numeric target.
 
-    `report` is told how the file was read, and any warnings. Without it, Python warns of those
-    and of what was skipped or guessed.
+    The `options` are the fields of `ReadingOptions`. `report` is told how the file was read, and
+    any warnings. Without it, Python warns of those and of what was skipped or guessed.
     """
-    path, choices = Path(path), ReadingOptions(**options)
+    if task not in _TASKS:
+        raise unknown("task for a table:", task, _TASKS)
+    path, choices, is_quantity = Path(path), ReadingOptions(**options), task == "regress"
     table = read_table(path, choices)
     wanted = [getattr(choices, name) for name in COLUMN_OPTIONS]
     items = [item for each in wanted for item in items_of(each)]
@@ -60,48 +72,52 @@ def read_dataset(path: str | Path, *, report: Report | None = None, **options: A
     settle_header(table, choices, [i for i in items if i.strip("0123456789-") and i != "all"])
     grid = Grid(table)
     if table.matrix is not None:
-        return _tell(report, grid, sparse_dataset(grid, choices), 0)
+        return _tell(report, grid, sparse_dataset(grid, choices, is_quantity), 0)
     if grid.width < 2:
         raise table.refusal(
             table.header_line if grid.names else table.lines[0],
-            "there is only one column, but features and a class are needed. Separate them with "
+            "there is only one column, but features and a target are needed. Separate them with "
             "commas, semicolons, tabs, pipes or spaces, or give --format compact and --width.",
         )
     if len(grid) == 1:
-        raise table.refusal(table.lines[0], "this is the only row, so there is only one class.")
-    target = find_column(choices.target, _column_names(grid, grid.width - 1), f"{path}: --target")
+        lack = "nothing to learn" if is_quantity else "only one class"
+        raise table.refusal(table.lines[0], f"this is the only row, so there is {lack}.")
+    unnamed = "target" if is_quantity else "class"
+    names = _column_names(grid, grid.width - 1, unnamed)
+    target = find_column(choices.target, names, f"{path}: --target")
     target = grid.width - 1 if target is None else target
-    names = _column_names(grid, target)
-    groups, dropped = _set_aside(choices.groups, choices.ignore, names, target, str(path))
+    names = _column_names(grid, target, unnamed)
+    places, dropped = _set_aside(choices, names, target, str(path), unnamed)
+    asked = [f"{role} from {grid.title(index)}" for role, index in places.items()]
     dropped |= {index for index in grid.unnamed if index != target and grid.is_empty(index)}
+    if ignored := sorted(dropped - {places.get("groups"), places.get("weights")}):
+        asked.append(f"left out: {listed([shown(names[index]) for index in ignored])}")
+    groups = places.pop("groups", None)
     layout = Layout(grid.width, target, sorted(dropped), grid.names is not None, table.format)
     features = layout.features
     if not features:
         raise GaoptError(f"{path}: no column is left to be a feature.")
-    grid.drop_unlabelled(target)
-    labels = read_labels(grid, target)
-    if len(set(labels)) < 2:
-        raise table.refusal(
-            table.lines[0],
-            f"from here on {grid.title(target)} has only one class, {shown(labels[0])}. "
-            "Two are needed; --target chooses another column.",
-        )
-    maybe_numeric = _maybe_numeric(grid, choices, names, features)
-    numbers, mark = read_numbers(grid, maybe_numeric, choices.decimal)
-    layout = replace(layout, width=table.width, sheet=table.sheet, decimal=mark)
+    extras = {role: (index, names[index]) for role, index in places.items()}
+    labels = _labels(grid, target, is_quantity, places)
+    numeric, symbolic, text = asked_types(grid, choices, names, features)
+    free = [index for index in features if index not in symbolic and index not in text]
+    values, numbers, mark = read_with_numbers(
+        grid, places, maybe_numeric(grid, free, numeric), choices.decimal, None
+    )
+    dates = {index for index in free if index not in numbers and holds_dates(grid, index)}
+    layout = replace(layout, width=table.width, sheet=table.sheet, decimal=mark, extras=extras)
     data = Dataset(
-        _features(grid, features, numbers),
-        labels,
-        tuple(names[index] for index in features),
+        read_features(grid, features, numbers, text),
+        feature_names=tuple(names[index] for index in features),
         name=plain_name(path).stem,
         target=names[target],
-        layout=asdict(layout),
+        layout=layout.to_json(),
         groups=None if groups is None else read_symbols(grid, groups),
+        dates=tuple(place for place, index in enumerate(features) if index in dates),
+        text=tuple(place for place, index in enumerate(features) if index in text),
+        **labels | values,
     )
-    asked = [] if groups is None else [f"groups from {grid.title(groups)}"]
-    if ignored := sorted(dropped - {groups}):
-        asked.append(f"left out: {listed([shown(names[index]) for index in ignored])}")
-    table.warnings.extend(class_warnings(grid, labels.tolist(), target))
+    check_target(grid, data.y, target)
     table.warnings.extend(feature_warnings(grid, data, features))
     return _tell(report, grid, data, target, mark, asked)
 
@@ -117,26 +133,34 @@ def read_like(
     settle_header(table, choices, [*known.feature_names, known.target], values)
     grid = Grid(table, least_width=layout.columns)
     features, target, by = match(grid, known, labelled)
+    places = match_extras(grid, layout, by) if labelled else {}
+    is_quantity = known.y.dtype.kind == "f"
     if labelled and target is not None:
-        grid.drop_unlabelled(target)
-        labels = read_labels(grid, target, known.y)
+        labels = _labels(grid, target, is_quantity, places, known.y)
     else:
-        labels = np.full(len(grid), "", dtype=object)
+        labels = {
+            "y": np.full(len(grid), np.nan) if is_quantity else np.full(len(grid), "", object)
+        }
     numeric = dict.fromkeys(compress(features, known.numeric), True)
     usual_mark = layout.decimal if table.format == layout.format else None
-    numbers, mark = read_numbers(grid, numeric, choices.decimal, usual_mark)
-    X = _features(grid, features, numbers, known) if features else table.matrix
+    found, numbers, mark = read_with_numbers(grid, places, numeric, choices.decimal, usual_mark)
+    for place in known.dates:
+        check_dates(grid, features[place])
+    text = {features[place] for place in known.text}
+    X = read_features(grid, features, numbers, text, known) if features else table.matrix
     X = type(known.X)(X.astype(float)) if hasattr(known.X, "tocsr") else X
-    name = plain_name(path).stem
-    data = Dataset(X, labels, known.feature_names, name, known.target, known.layout)
+    shared = ("feature_names", "target", "layout", "dates", "text")
+    parts = {name: getattr(known, name) for name in shared} | labels | found
+    data = Dataset(X, name=plain_name(path).stem, **parts)
     table.warnings.extend(mismatch_warnings(data, known, labelled))
     return _tell(report, grid, data, target, mark, [f"columns matched by {by}"])
 
 
-def without_columns(data: Dataset, groups: Wanted, ignore: Wanted) -> Dataset:
+def without_columns(data: Dataset, groups: str | int | None, ignore: Wanted) -> Dataset:
     """Take the groups column and the ignored ones out of a bundled set's features."""
     names, target = [*data.feature_names, data.target], len(data.feature_names)
-    grouping, dropped = _set_aside(groups, ignore, names, target, data.name)
+    choices = ReadingOptions(groups=groups, ignore=ignore)
+    places, dropped = _set_aside(choices, names, target, data.name, "class")
     if not dropped:
         return data
     layout = Layout(len(names), target, sorted(dropped))
@@ -146,63 +170,46 @@ def without_columns(data: Dataset, groups: Wanted, ignore: Wanted) -> Dataset:
         data,
         X=data.X[:, layout.features],
         feature_names=tuple(names[index] for index in layout.features),
-        layout=asdict(layout),
-        groups=None if grouping is None else data.X[:, grouping],
+        layout=layout.to_json(),
+        groups=data.X[:, places["groups"]] if places else None,
         test=without_columns(data.test, groups, ignore) if data.test else None,
     )
 
 
-def _column_names(grid: Grid, target: int) -> list[str]:
+def _column_names(grid: Grid, target: int, unnamed: str) -> list[str]:
     if grid.names:
         return grid.names
     names = [f"f{number}" for number in range(1, grid.width)]
-    return [*names[:target], "class", *names[target:]]
+    return [*names[:target], unnamed, *names[target:]]
 
 
 def _set_aside(
-    groups: Wanted, ignore: Wanted, names: Sequence[str], target: int, source: str
-) -> tuple[int | None, set[int]]:
-    """The groups column, and every column that is neither a feature nor the class."""
-    grouping = find_column(groups, names, f"{source}: --groups")
-    dropped = set(find_columns(ignore, names, f"{source}: --ignore"))
-    dropped |= set() if grouping is None else {grouping}
-    if target in dropped:
+    choices: ReadingOptions, names: Sequence[str], target: int, source: str, noun: str
+) -> tuple[dict[str, int], set[int]]:
+    """The columns of groups, weights and order, and all that are neither feature nor target."""
+    places = {
+        role: index
+        for role in ("groups", "weights", "order")
+        if (index := find_column(getattr(choices, role), names, f"{source}: --{role}")) is not None
+    }
+    dropped = set(find_columns(choices.ignore, names, f"{source}: --ignore"))
+    if target in {*dropped, *places.values()}:
         raise GaoptError(
-            f"{source}: {shown(names[target])} is the class, so it cannot go to --ignore or "
-            "--groups. Choose the class with --target."
+            f"{source}: {shown(names[target])} is the {noun}, so it cannot go to --ignore or "
+            f"--groups, --weights or --order. Choose the {noun} with --target."
         )
-    return grouping, dropped
+    return places, dropped | {index for role, index in places.items() if role != "order"}
 
 
-def _maybe_numeric(
-    grid: Grid, choices: ReadingOptions, names: list[str], features: list[int]
-) -> dict[int, bool]:
-    """The features that may be numeric, each with whether it has to be."""
-    path, declared = grid.table.path, grid.table.declared_numeric
-    numeric, symbolic = (
-        set() if wanted == "all" else set(find_columns(wanted, names, f"{path}: --{option}"))
-        for option, wanted in (("numeric", choices.numeric), ("symbolic", choices.symbolic))
-    )
-    if numeric & symbolic or choices.numeric == choices.symbolic == "all":
-        raise GaoptError(f"{path}: a column cannot be both --numeric and --symbolic.")
-    if choices.numeric == "all":
-        numeric = set(features) - symbolic
-    if choices.symbolic == "all" or grid.table.format in ("compact", "binary"):
-        symbolic = set(features) - numeric
-    if declared is not None:
-        numeric |= {index for index in features if declared[index]} - symbolic
-        symbolic = set(features) - numeric
-    return {index: index in numeric for index in features if index not in symbolic}
-
-
-def _features(
-    grid: Grid, features: list[int], numbers: Mapping[int, Numbers], known: Dataset | None = None
-) -> NDArray[Any]:
-    X = np.empty((len(grid), len(features)), dtype=object)
-    for place, index in enumerate(features):
-        spellings: Iterable[str] = () if known is None or index in numbers else known.X[:, place]
-        X[:, place] = numbers[index] if index in numbers else read_symbols(grid, index, spellings)
-    return X
+def _labels(
+    grid: Grid, target: int, is_quantity: bool, places: dict[str, int], known: Any = ()
+) -> dict[str, Any]:
+    """Read the classes as `y`. A quantity joins `places` instead, to be read with the numbers."""
+    if is_quantity:
+        places["y"] = target
+        return {}
+    grid.drop_unlabelled(target)
+    return {"y": read_labels(grid, target, known)}
 
 
 def _tell(
@@ -226,13 +233,17 @@ def _tell(
             warnings.warn(caution, stacklevel=3)
         return data
     numeric = list(compress(data.feature_names, data.numeric))
+    kinds = [f"numeric: {listed(numeric) or 'none'}"]
+    for kind, places in ("dates", data.dates), ("text", data.text):
+        kinds += [f"{kind}: {listed([data.feature_names[p] for p in places])}"] * bool(places)
+    noun = "target" if data.y.dtype.kind == "f" else "class"
     facts = [
         FORMATS[table.format],
         "with a header" if grid.names else "no header",
         counted(len(data), "row"),
-        f"{counted(len(data.numeric), 'feature')} (numeric: {listed(numeric) or 'none'})",
+        f"{counted(len(data.numeric), 'feature')} ({'; '.join(kinds)})",
         *(["decimal comma"] if mark == "comma" else []),
-        "no class column" if target is None else f"class in {grid.title(target)}",
+        f"no {noun} column" if target is None else f"{noun} in {grid.title(target)}",
     ]
     report(f"Read {table.path}: {', '.join(facts if table.matrix is None else facts[:-1])}.")
     for line in [f"  {'; '.join(notes)}."] * bool(notes) + [f"Warning: {c}" for c in cautions]:

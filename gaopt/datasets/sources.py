@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
-from gaopt.datasets.bundled import load_dataset
+from gaopt.datasets.bundled import bundled_files, load_dataset
 from gaopt.datasets.formats.options import COLUMN_OPTIONS, ReadingOptions
 from gaopt.datasets.reading import read_dataset, read_like, without_columns
 from gaopt.datasets.units import Data, Examples
@@ -39,9 +39,10 @@ class Source(Options):
 @dataclass(frozen=True)
 class TableSource(ReadingOptions, Source):
     training_only = COLUMN_OPTIONS
+    task: ClassVar[str] = "classify"
 
     def read(self, path: Path, test: Path | None, report: Report) -> Data:
-        data = read_dataset(path, report=report, **asdict(self))
+        data = read_dataset(path, task=self.task, report=report, **asdict(self))
         if test is None:
             return data
         # The test file may be laid out differently; the training file already informs its guesses.
@@ -51,6 +52,7 @@ class TableSource(ReadingOptions, Source):
         return replace(data, test=read_like(test, data, labelled=True, report=report, **kept))
 
     def read_bundled(self, name: str, test: Path | None, report: Report) -> Data:
+        bundled_files(name, self.task)  # It refuses a set that is for another task.
         usable = {"groups", "ignore", *(self._of_file() if test else ())}
         for given in reversed(self.identity()):
             if given not in usable:
@@ -72,3 +74,5 @@ class TableSource(ReadingOptions, Source):
 @dataclass(frozen=True)
 class QuantitySource(TableSource):
     """Its target is a number."""
+
+    task = "regress"

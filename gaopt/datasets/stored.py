@@ -14,12 +14,18 @@ def table_to_json(data: Dataset) -> dict[str, Any]:
     record = {
         "feature_names": data.feature_names,
         "target": data.target,
-        "layout": data.layout,
+        "layout": {key: value for key, value in data.layout.items() if key != "extras"},
         "labels": data.y.tolist(),
     }
+    weights = () if data.weights is None else data.weights.tolist()
+    # The key `weights` is taken, by those of an ensemble's members.
+    for key, value in {"row_weights": weights, "dates": data.dates, "text": data.text}.items():
+        if value:
+            record |= {"version": 2, key: value}
     if is_sparse(data.X):
         return {**record, "version": 2, "sparse": sparse_to_json(data.X)}
-    X = data.X if isinstance(data.X, np.ndarray) else Schema.of(data).rows(data.X)
+    is_plain = isinstance(data.X, np.ndarray) and (data.layout or not (data.dates or data.text))
+    X = data.X if is_plain else Schema.of(data).rows(data.X)
     columns = [[None if v != v else v for v in column] for column in X.T.tolist()]
     return {**record, "columns": columns}
 
@@ -31,10 +37,19 @@ def table_from_json(record: Mapping[str, Any]) -> Dataset:
     else:
         columns = [[np.nan if v is None else v for v in each] for each in record["columns"]]
         X = np.array(columns, dtype=object).T
+    weights = record.get("row_weights")
+    if weights is not None and len(weights) != len(labels):
+        raise ValueError(f"there are {len(weights)} weights for {len(labels)} rows")
+    dates, text = (
+        tuple(range(X.shape[1])[i] for i in record.get(k, ())) for k in ("dates", "text")
+    )
     return Dataset(
         X,
         np.array(labels, dtype=object if isinstance(labels[0], str) else None),
         tuple(record["feature_names"]),
         target=record["target"],
         layout=dict(record["layout"]),
+        weights=None if weights is None else np.array(weights, dtype=float),
+        dates=dates,
+        text=text,
     )

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from gaopt.datasets.bundled import catalogue, own_task
+from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.sources import Report, Source
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.options import as_list, declarations
 from gaopt.registry import resolve
 from gaopt.studies.options import RunOptions
+from gaopt.tasks.catalog import REGRESS
 from gaopt.tasks.options import Setup
 
 Origin = str | Path  # A bundled set's name, or a file.
@@ -47,7 +49,8 @@ def from_python(
     """`given` holds a run's options, perhaps `test` and `dev`, and for files how to read them."""
     test, dev = given.pop("test", None), given.pop("dev", None)
     origins = _origins(data) if y is None else []
-    kind = Setup(task_for(origins, given.get("task"))).task_type
+    task = given.get("task") or _implied_task(data, y, given)
+    kind = Setup(task_for(origins, task)).task_type
     given["task"] = kind.name
     parts = {"test": test, "dev": dev}
     paths = {name: Path(p) for name, p in parts.items() if isinstance(p, str | os.PathLike)}
@@ -68,6 +71,15 @@ def from_python(
     check_parts(len(sets), test, dev, options[Setup])
     objects = {n: adopt(p, None, None)[0] for n, p in parts.items() if n not in paths and p}
     return [replace(one, **objects) if objects else one for one in sets], options
+
+
+def _implied_task(data: Any, y: Any, given: dict[str, Any]) -> str | None:
+    from gaopt.studies.implied_task import implies_regression  # Too slow an import for --help.
+
+    tables = data if isinstance(data, list | tuple) else [data]
+    targets = [y] if y is not None else [one.y for one in tables if isinstance(one, Dataset)]
+    is_implied = implies_regression(given.get("learner"), given.get("scoring"), targets)
+    return REGRESS.name if is_implied else None
 
 
 def _origins(data: Any) -> list[Origin]:

@@ -68,8 +68,8 @@ def test_r_tables_lose_their_quotes_and_row_names(name):
         ("na-class.csv", "'NA' on line 9 is read as a class"),
         ("weights-last.train", "looks like a number"),
         ("weights-last.train", "--target"),
-        ("weights-last.train", "(--weights) are not supported"),
-        ("reviews.csv", "--text is not supported"),
+        ("weights-last.train", "--weights if"),
+        ("reviews.csv", "Give --text"),
     ],
 )
 def test_what_may_mislead_is_named_in_python_too(name, words):
@@ -88,7 +88,8 @@ def test_python_is_not_warned_of_what_it_asked_for(file):
 def test_dates_and_quantities_are_not_classified_in_silence(file, form):
     rows = "".join(f"{form.format(10 + n % 9)},{n % 4 / 8}\n" for n in range(30))
     said = read(file("when,price\n" + rows))[1]
-    assert "dates or times" in said and "looks like a number" in said
+    assert ("dates: when" if form.startswith("2021") else "dates or times") in said
+    assert "looks like a number" in said and "--task regress" in said
 
 
 def test_a_doubled_tab_is_named():

@@ -43,6 +43,7 @@ def read_arff(table: RawTable, lines: Sequence[str]) -> None:
     if attributes:
         table.names = [attribute.name for attribute in attributes]
         table.declared_numeric = [attribute.numeric for attribute in attributes]
+        table.categories = {index for index, each in enumerate(attributes) if each.values}
     table.fill(_records(table, numbered, attributes))
 
 
@@ -71,7 +72,8 @@ def _records(
             continue
         line = _uncommented(line)
         if re.search(r",\s*\{[0-9.]+\}$", line):
-            raise table.refusal(number, "this row has a weight, which gaopt cannot use.")
+            cause = "this row has a weight in braces. Make it an attribute, and give --weights."
+            raise table.refusal(number, cause)
         if line.startswith("{") and line.endswith("}"):
             row = _sparse_row(table, number, line[1:-1].strip(), omitted)
         else:

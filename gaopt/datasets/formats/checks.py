@@ -1,4 +1,4 @@
-"""Warnings about tables that read well but would mislead."""
+"""Tables that read well but would mislead."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.dates import DATE_FORM, first_non_date, is_date
 from gaopt.datasets.formats.grid import Grid
 from gaopt.datasets.formats.header import name_key
 from gaopt.datasets.formats.numbers import is_missing, parse_number
+from gaopt.errors import GaoptError
 from gaopt.text import listed, shown
 
 _ENOUGH_ROWS = 10
@@ -20,7 +22,19 @@ _DAY = r"\d{4}([-./])\d\d?\1\d\d?|\d\d?[-./ ](\d\d?|[^\W\d]{3,9})[-./ ]\d{4}|\d\
 _WHEN = re.compile(rf"(?:{_DAY}|\w{{3,9}} \d\d?, \d{{4}})([ T]\d.*)?|\d\d?(:\d\d){{1,2}}( ?[AP]M)?")
 
 
-def class_warnings(grid: Grid, labels: list[str], target: int) -> Iterator[str]:
+def check_target(grid: Grid, y: NDArray[Any], target: int) -> None:
+    labels, is_quantity = y.tolist(), y.dtype.kind == "f"
+    if len(set(labels)) < 2:
+        only = f"value, {labels[0]:g}" if is_quantity else f"class, {shown(labels[0])}"
+        cause = f"from here on {grid.title(target)} has only one {only}. Two are needed"
+        if grid.table.matrix is not None:
+            raise GaoptError(f"{grid.table.path} has only one {only}. Two are needed.")
+        raise grid.table.refusal(grid.table.lines[0], f"{cause}; --target chooses another column.")
+    if not is_quantity:
+        grid.table.warnings.extend(_class_warnings(grid, labels, target))
+
+
+def _class_warnings(grid: Grid, labels: list[str], target: int) -> Iterator[str]:
     outcome = "differ only in case, spacing, a final dot or spelling, but stay separate classes."
     written = dict(zip(labels[::-1], grid.column(target)[::-1], strict=True))
     grid.warn_alike(target, map(written.__getitem__, labels), _label_key, outcome)
@@ -29,8 +43,8 @@ def class_warnings(grid: Grid, labels: list[str], target: int) -> Iterator[str]:
     if None not in numbers and (many or len(numbers) > 30 or any(n and n % 1 for n in numbers)):
         yield (
             f"the class looks like a number, but its {len(numbers):,} values are read as unrelated "
-            "classes. If it is not the class, give --target; if it is a quantity, bin it. "
-            "Regression and row weights (--weights) are not supported yet."
+            "classes. If it is a quantity, give --task regress. If it is not the class, give "
+            "--target, and --weights if it holds the rows' weights."
         )
     elif many:
         yield f"most of the {len(labels):,} rows have a class of their own. See --target."
@@ -48,16 +62,32 @@ def _label_key(label: str) -> object:
 
 def feature_warnings(grid: Grid, data: Dataset, features: Sequence[int]) -> Iterator[str]:
     labels, enough = data.y.tolist(), len(data) >= _ENOUGH_ROWS
-    for column, index in zip(data.X.T, features, strict=True):
+    is_quantity = data.y.dtype.kind == "f"
+    for place, (column, index) in enumerate(zip(data.X.T, features, strict=True)):
+        if place in data.dates or place in data.text:
+            continue
         title, advice = grid.title(index), f"Leave it out with --ignore {index + 1}."
         words = {v for v in column[:200] if not is_missing(v)} if type(column[0]) is str else set()
-        if words and all(map(_WHEN.fullmatch, words)):
-            yield f"{title} holds dates or times, read as unordered symbols. Make numbers of them."
+        if words and (
+            all(map(_WHEN.fullmatch, words)) or sum(map(is_date, words)) > len(words) / 2
+        ):
+            if (odd := first_non_date(grid.column(index))) is not None:  # Else symbols are meant.
+                yield (
+                    f"{title} holds dates or times, read as unordered symbols: {shown(odd)} on "
+                    f"line {grid.line_of(index, odd)} is not {DATE_FORM}. Write them all so."
+                )
         elif len(words) > 5 and sum(word.count(" ") for word in words) > 4 * len(words):
-            yield f"{title} is free text, read as whole symbols: --text is not supported yet."
+            yield f"{title} is free text, read as whole symbols. Give --text {index + 1}."
         elif enough and _is_identifier(column, grid.names[index] if grid.names else ""):
             yield f"{title} differs in every row, like an identifier. {advice}"
-        elif enough and _copies(column[:_SAMPLE_ROWS], labels) and _copies(column, labels):
+        elif is_quantity and enough and column.tolist() == labels:
+            yield f"{title} copies the target, so scores will be too good. {advice}"
+        elif (
+            enough
+            and not is_quantity
+            and _copies(column[:_SAMPLE_ROWS], labels)
+            and _copies(column, labels)
+        ):
             yield f"{title} copies the class, so scores will be too good. {advice}"
         elif enough and column[0] == "" and grid.is_empty(index):
             yield f"{title} is empty. {advice}"
@@ -87,11 +117,12 @@ def mismatch_warnings(rows: Dataset, known: Dataset, labelled: bool) -> Iterator
     """Signs that the columns of `rows` do not mean what those of `known` do."""
     strange, few = [], min(len(known) / 5, 50)
     for index, name in enumerate(known.feature_names):
-        closed = not known.numeric[index] and len(set(known.X[:_SAMPLE_ROWS, index])) <= few
+        is_open = known.numeric[index] or index in known.dates or index in known.text
+        closed = not is_open and len(set(known.X[:_SAMPLE_ROWS, index])) <= few
         if closed and set(rows.X[:_SAMPLE_ROWS, index]).isdisjoint(known.X[:, index]):
             strange.append(shown(name))
     if strange:
         yield f"no value of {listed(strange)} occurs in the training rows. Check the columns."
-    if labelled and (unseen := sorted(set(rows.y) - set(known.y))):
+    if labelled and known.y.dtype.kind != "f" and (unseen := sorted(set(rows.y) - set(known.y))):
         names = listed([shown(label) for label in unseen])
         yield f"no training row has the class {names}, so those rows cannot be right."

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from itertools import compress
 from typing import Any
@@ -77,7 +77,11 @@ def read_labels(grid: Grid, index: int, known: Iterable[str] = ()) -> NDArray[An
 
 
 def read_numbers(
-    grid: Grid, wanted: Mapping[int, bool], mark: str | None, usual_mark: str | None = None
+    grid: Grid,
+    wanted: Mapping[int, bool],
+    mark: str | None,
+    usual_mark: str | None,
+    unremarked: Collection[int],
 ) -> tuple[dict[int, Numbers], str | None]:
     """Return the columns that hold numbers, and the decimal mark if they show one.
 
@@ -115,7 +119,8 @@ def read_numbers(
             )
         numbers[index] = readings["point" if stored else str(found)]
     for index, column in numbers.items():
-        _report_retyping(grid, index, column)
+        if index not in unremarked:
+            _report_retyping(grid, index, column)
     return numbers, found
 
 

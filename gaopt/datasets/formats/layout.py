@@ -1,6 +1,7 @@
 """What a model remembers of its training file."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from gaopt.datasets.dataset import Dataset
 from gaopt.errors import GaoptError
@@ -18,6 +19,11 @@ class Layout:
     width: int | None = None
     sheet: str | None = None
     decimal: str | None = None
+    # The position and name of the weights and of the order. A saved model has no use for them.
+    extras: dict[str, tuple[int, str]] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if value != {}}
 
     @classmethod
     def of(cls, data: Dataset) -> "Layout":

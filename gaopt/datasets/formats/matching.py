@@ -13,7 +13,8 @@ def match(grid: Grid, known: Dataset, labelled: bool) -> tuple[list[int], int | 
         return [], 0, "index"
     if not names or not (layout.named or set(known.feature_names) <= set(names)):
         if (held := layout.arrangements(labelled).get(grid.width)) is None:
-            rest = "the class included" if labelled else f"or {layout.columns - 1} without class"
+            noun = "target" if known.y.dtype.kind == "f" else "class"
+            rest = f"the {noun} included" if labelled else f"or {layout.columns - 1} without {noun}"
             cause = f"{counted(grid.width, 'column')}, but the training data has {layout.columns}"
             raise table.refusal(table.lines[0], f"{cause}, {rest}.")
         at = {column: place for place, column in enumerate(held)}
@@ -27,6 +28,19 @@ def match(grid: Grid, known: Dataset, labelled: bool) -> tuple[list[int], int | 
     if absent := [shown(name) for name, p in zip(needed, places, strict=False) if p is None]:
         cause = f"the training data's column {listed(absent)} is missing. This file has"
         raise table.refusal(table.header_line, f"{cause} {listed(list(map(shown, names)))}.")
-    if unused := sorted(set(range(len(names))).difference(places)):
+    extras = [find_name(name, names) for _, name in layout.extras.values()]
+    if unused := sorted(set(range(len(names))).difference(places, extras)):
         table.notes.append(f"not used: {listed([shown(names[index]) for index in unused])}")
     return [place for place in places[:-1] if place is not None], places[-1], "name"
+
+
+def match_extras(grid: Grid, layout: Layout, by: str) -> dict[str, int]:
+    """Where the weights and the order are, in a labelled file that `match` has accepted."""
+    places, held = {}, layout.arrangements(labelled=True).get(grid.width, [])
+    for role, (column, name) in layout.extras.items():
+        at = held.index(column) if column in held else None
+        if (place := find_name(name, grid.names or []) if by == "name" else at) is None:
+            cause = f"the training data's column {shown(name)}, for --{role}, is missing."
+            raise grid.table.refusal(grid.table.header_line or grid.table.lines[0], cause)
+        places[role] = place
+    return places

@@ -25,7 +25,7 @@ FORMATS = {
     "libsvm0": "libsvm with indices from 0",
 }
 DECIMAL_MARKS = ("point", "comma")
-COLUMN_OPTIONS = ("target", "groups", "ignore", "numeric", "symbolic")
+COLUMN_OPTIONS = ("target", "groups", "weights", "order", "ignore", "numeric", "symbolic", "text")
 
 # A name, a number from 1, a list such as "1,3-5,age", or a sequence of names and numbers.
 Wanted = str | int | Sequence[str | int] | None
@@ -36,14 +36,21 @@ class ReadingOptions(Options):
     """None leaves the matter to a guess."""
 
     target: str | int | None = option(
-        None, "The class, by name or number.  [default: the last]", metavar="COLUMN"
+        None, "What to predict, by name or number.  [default: the last]", metavar="COLUMN"
     )
     groups: str | int | None = option(
         None, "Keep rows that share its value in one fold.", metavar="COLUMN"
     )
+    weights: str | int | None = option(
+        None, "How much each row counts, in training and in scores.", metavar="COLUMN"
+    )
+    order: str | int | None = option(
+        None, "Each row's time for --split time: numbers or dates.", metavar="COLUMN"
+    )
     ignore: Wanted = option(None, "Leave these out, such as id,3,5-7.", metavar="COLUMNS")
     numeric: Wanted = option(None, "Read these, or all, as numbers.", metavar="COLUMNS")
     symbolic: Wanted = option(None, "Read these, or all, as symbols.", metavar="COLUMNS")
+    text: Wanted = option(None, "Read these as free text, for its n-grams.", metavar="COLUMNS")
     format: str | None = option(
         None, f"{', '.join(FORMATS)}.  [default: guessed]", choices=FORMATS, metavar="NAME"
     )

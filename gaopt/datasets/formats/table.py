@@ -26,6 +26,7 @@ class RawTable:
     names: list[str] | None = None
     header_line: int = 0  # The last line above the rows.
     declared_numeric: list[bool] | None = None
+    categories: set[int] = field(default_factory=set)  # Columns that are declared as such.
     width: int | None = None  # What --width means for this format.
     sheet: str | None = None
     plain_lines: int = 0  # The filled lines of a file that is bare UTF-8.

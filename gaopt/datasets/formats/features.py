@@ -1,0 +1,75 @@
+"""What each feature holds: numbers, symbols, dates or free text."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.dates import DATE_FORM, first_non_date, is_date
+from gaopt.datasets.formats.columns import Numbers, read_symbols
+from gaopt.datasets.formats.grid import Grid, find_columns
+from gaopt.datasets.formats.numbers import is_missing
+from gaopt.datasets.formats.options import ReadingOptions
+from gaopt.errors import GaoptError
+from gaopt.text import shown
+
+
+def asked_types(
+    grid: Grid, choices: ReadingOptions, names: list[str], features: list[int]
+) -> tuple[set[int], set[int], set[int]]:
+    """The columns that the user wants as numbers, as symbols and as text."""
+    path = grid.table.path
+    numeric, symbolic = (
+        set() if wanted == "all" else set(find_columns(wanted, names, f"{path}: --{option}"))
+        for option, wanted in (("numeric", choices.numeric), ("symbolic", choices.symbolic))
+    )
+    if numeric & symbolic or choices.numeric == choices.symbolic == "all":
+        raise GaoptError(f"{path}: a column cannot be both --numeric and --symbolic.")
+    text = set(find_columns(choices.text, names, f"{path}: --text"))
+    for index in sorted(text - (set(features) - numeric - symbolic)):
+        cause = "it is also --numeric or --symbolic" if index in features else "it is no feature"
+        raise GaoptError(f"{path}: {shown(names[index])} cannot go to --text, as {cause}.")
+    if choices.numeric == "all":
+        numeric = set(features) - symbolic - text
+    if choices.symbolic == "all" or grid.table.format in ("compact", "binary"):
+        symbolic = set(features) - numeric - text
+    return numeric, symbolic, text
+
+
+def maybe_numeric(grid: Grid, columns: Iterable[int], asked: Collection[int]) -> dict[int, bool]:
+    """Those of `columns` that may be numeric, each with whether it has to be."""
+    if (declared := grid.table.declared_numeric) is None:
+        return {index: index in asked for index in columns}
+    return {index: True for index in columns if declared[index] or index in asked}
+
+
+def holds_dates(grid: Grid, index: int) -> bool:
+    texts = grid.column(index)
+    is_free = index not in grid.table.categories
+    return is_free and first_non_date(texts) is None and any(map(is_date, texts))
+
+
+def check_dates(grid: Grid, index: int) -> None:
+    if (text := first_non_date(grid.column(index))) is not None:
+        cause = f"{shown(text)} is not {DATE_FORM}, but {grid.title(index)} holds dates."
+        raise grid.table.refusal(grid.line_of(index, text), cause)
+
+
+def read_features(
+    grid: Grid,
+    features: list[int],
+    numbers: Mapping[int, Numbers],
+    text: Collection[int],
+    known: Dataset | None = None,
+) -> NDArray[Any]:
+    X = np.empty((len(grid), len(features)), dtype=object)
+    for place, index in enumerate(features):
+        if index in numbers:
+            X[:, place] = numbers[index]
+        elif index in text:
+            X[:, place] = ["" if is_missing(cell) else cell.strip() for cell in grid.column(index)]
+        else:
+            X[:, place] = read_symbols(grid, index, () if known is None else known.X[:, place])
+    return X

@@ -1,0 +1,35 @@
+"""Whether a Python caller who names no task means regression."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sklearn.base import is_classifier, is_regressor
+
+from gaopt.datasets.python_checks import is_continuous
+from gaopt.options import as_list
+from gaopt.stats.errors import ERROR_SCORES
+from gaopt.tasks.catalog import CLASSIFY, LEARNERS, REGRESS
+from gaopt.tasks.entrants import find_entrants
+
+# How scikit-learn's names of regression scores end.
+_ENDINGS = ("_error", "_deviance", "explained_variance", "d2_absolute_error_score")
+
+
+def implies_regression(learner: Any, scoring: Any, targets: Sequence[Any]) -> bool:
+    """The score decides first, then the learners, and then the targets."""
+    if isinstance(scoring, str):
+        return scoring in ERROR_SCORES or scoring.endswith(_ENDINGS)
+    votes = {_regresses(one) for one in ([] if learner is None else as_list(learner))} - {None}
+    return all(votes) if votes else any(map(is_continuous, targets))
+
+
+def _regresses(learner: Any) -> bool | None:
+    """None if it may do either."""
+    if isinstance(learner, str) and ":" not in learner:
+        tasks = LEARNERS[learner].estimators if learner in LEARNERS else {}
+        classifies, regresses = CLASSIFY.name in tasks, REGRESS.name in tasks
+    else:
+        estimator = find_entrants([learner], CLASSIFY.name)[0].estimator
+        has_tags = hasattr(estimator, "__sklearn_tags__")
+        classifies, regresses = (has_tags and f(estimator) for f in (is_classifier, is_regressor))
+    return None if classifies == regresses else regresses
