@@ -13,6 +13,7 @@ from gaopt.errors import GaoptError
 from gaopt.search.methods import UNTUNED
 from gaopt.space.candidate import Candidate
 from gaopt.space.features import parse_features
+from gaopt.stats.display import reported
 from gaopt.stats.metrics import ClassReport
 from gaopt.studies.options import HoldOut, RunOptions
 from gaopt.studies.overlap import overlap_warnings
@@ -89,7 +90,7 @@ def evaluate_setting(data: Data, setting: RunOptions, test: Data | None) -> tupl
     if by_class and "nouns" not in by_class and getattr(scored, "weights", None) is None:
         right = sum(n for a, b, n in by_class["confusion"] if a == b)
     result: Evaluation = {
-        "score": score,
+        "score": reported(score, setup.scoring_name),
         "scoring": setup.scoring_name,
         "unit": setup.task_type.unit,
         "warnings": overlap_warnings(data, test, setup.task_type.unit),

@@ -11,8 +11,10 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 import gaopt as api
+from gaopt.studies.evaluation import evaluate_setting, one_setting
+from gaopt.studies.options import RunOptions
 from tests.oracle import HAS_TIMBL
-from tests.tables import symbolic_rows, write_rows
+from tests.tables import as_dataset, symbolic_rows, write_rows
 from tests.treebanks import treebank, write_conllu
 
 KEEP = "evaluate --folds 2 --jobs 1 --out run"
@@ -156,7 +158,29 @@ def test_quantities_print_as_numbers(gaopt):
     line = f"{KEEP} --data numbers.csv --task regress --learner majority --predictions made --json"
     result = gaopt(line).json
     errors = np.loadtxt("made") - NUMBERS[:, 2]
-    assert abs(result["score"]) == pytest.approx(np.sqrt(np.mean(errors**2)))
+    assert result["score"] == pytest.approx(np.sqrt(np.mean(errors**2)))
     assert result["n_correct"] is None
     printed = [float(text) for text in gaopt("predict run numbers.csv").out.split()]
     assert printed == pytest.approx([NUMBERS[:, 2].mean()] * 60)
+
+
+def test_rows_without_a_past_are_not_scored(gaopt):
+    result = gaopt(f"{KEEP} --data rows.txt --split time --predictions made --json").json
+    made, rows = Path("made").read_text().splitlines(), symbolic_rows(120, seed=0)
+    right = sum(label == row[-1] for label, row in zip(made, rows, strict=True))
+    assert [bool(label) for label in made] == [False] * 40 + [True] * 80
+    assert (result["n_correct"], result["n_rows"], result["score"]) == (right, 80, right / 80)
+
+
+def test_sentences_without_a_past_are_left_out(gaopt):
+    line = f"{KEEP} --data trees.conllu --task tag --learner majority --split time --json"
+    assert gaopt(f"{line} --predictions made").json["n_rows"] == 8
+    assert len(Path("made").read_text().strip().split("\n\n")) == 8
+
+
+def test_weighted_rows_are_not_counted():
+    data, weights = as_dataset(symbolic_rows(60, seed=0)), np.arange(25.0)
+    test = as_dataset(symbolic_rows(25, seed=1), weights=weights)
+    result, text = evaluate_setting(data, one_setting(data, RunOptions(), None), test)
+    assert result["score"] == pytest.approx(np.average(test.y == text.split(), weights=weights))
+    assert result["n_correct"] is None

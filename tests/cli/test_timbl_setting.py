@@ -123,3 +123,9 @@ def test_the_feature_weights_are_those_of_timbl(gaopt, weighting):
 )
 def test_what_cannot_take_effect_is_refused(gaopt, command, options, words):
     assert gaopt(f"{command} {QUICK} --timbl", options).refused(words)
+
+
+def test_words_that_are_marked_numeric_get_the_global_metric(gaopt):
+    line = f"evaluate {QUICK} --json --timbl"
+    with pytest.warns(UserWarning, match="'f1' is not all numbers"):
+        assert gaopt(line, "-mM:N1").json["score"] == gaopt(line, "-mM").json["score"]

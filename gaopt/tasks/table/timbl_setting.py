@@ -1,15 +1,19 @@
 """`--timbl`: a setting in TiMBL's words, as fixed genes and features to leave out."""
 
+import warnings
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from gaopt.datasets.dataset import Dataset
+import numpy as np
+
+from gaopt.datasets.dataset import Dataset, column_values
 from gaopt.datasets.formats.layout import Layout
 from gaopt.errors import GaoptError
 from gaopt.space.genes import split_feature_gene
 from gaopt.tasks.lineup import Lineup
 from gaopt.tasks.table.timbl_options import timbl_places
 from learners.memory.timbl_reading import IGNORED, TimblSetting, read_timbl_options
+from learners.table import encode_columns
 
 # Our formats that each of TiMBL's stands for.
 _FORMATS = {
@@ -51,17 +55,27 @@ def timbl_setting(
     genes = setting.params | dict(fixed)
     usual = genes.get("metric", "overlap")
     metrics = _metrics(setting, layout) or [usual] * len(data.numeric)
-    for feature, metric in enumerate(metrics):
+    ignored = set()
+    for feature, (metric, place) in enumerate(zip(metrics, timbl_places(layout), strict=True)):
+        name, column = f"metric[{feature + 1}]", data.feature_names[feature]
+        if metric == IGNORED:
+            ignored.add(feature)
+        elif feature in (*data.dates, *data.text):
+            if place in setting.named:
+                raise GaoptError(f"--timbl: {column!r} holds dates or free text: it takes only I.")
         # To TiMBL a number is one more symbol, unless it is told otherwise.
-        is_plain = metric == ("numeric" if data.numeric[feature] else usual)
-        is_derived = feature in (*data.dates, *data.text)
-        name = f"metric[{feature + 1}]"
-        if not (is_plain or is_derived or metric == IGNORED or {name, "feature_metrics"} & asked):
-            genes[name] = metric
-        elif is_derived and metric != IGNORED and timbl_places(layout)[feature] in setting.named:
-            column = data.feature_names[feature]
-            raise GaoptError(f"--timbl: {column!r} holds dates or free text, so it takes only I.")
-    return genes, {feature for feature, metric in enumerate(metrics) if metric == IGNORED}
+        elif metric != ("numeric" if data.numeric[feature] else usual):
+            if asked.isdisjoint({name, "feature_metrics"}):
+                genes[name] = metric
+            if metric == "numeric" and _has_words(data, feature):
+                caution = f"--timbl: {column!r} is not all numbers, so it is compared by {usual}."
+                warnings.warn(caution, stacklevel=1)
+    return genes, ignored
+
+
+def _has_words(data: Dataset, feature: int) -> bool:
+    _, (column,) = encode_columns(column_values(data.X, feature)[:, np.newaxis])
+    return bool(np.isnan(column.numbers[column.is_symbol]).any())
 
 
 def _metrics(setting: TimblSetting, layout: Layout) -> list[str]:
