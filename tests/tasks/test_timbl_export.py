@@ -50,7 +50,7 @@ def spelled(cell):
     ("options", "columns"),
     [
         ({"fixed": {"metric": "mvdm", "k": 3}}, [0, 1, 2]),
-        ({"fixed": {"voting": "inverse_linear", "k": 3}}, [0, 1, 2]),
+        ({"fixed": {"voting": "inverse_linear", "k": 2, "metric[3]": "overlap"}}, [0, 1, 2]),
         ({"fixed": {"train_fraction": 0.5}, "timbl": "-mO:I2:N3"}, [0, 2]),
     ],
 )
