@@ -2,9 +2,10 @@
 
 import sys
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from typing import Any
 
-from gaopt.errors import GaoptError, unknown
+from gaopt.errors import GaoptError, missing_extra, unknown
 from gaopt.import_path import admit_working_folder
 from gaopt.options import as_list
 from gaopt.registry import resolve
@@ -51,6 +52,8 @@ def _named(name: str, task: str) -> Entrant:
         noun = f"learner for the task {task}:" if name in LEARNERS else "learner"
         raise unknown(noun, name, [*able, "package.module:Class"])
     learner = LEARNERS[name].for_task(task)
+    if learner.extra and not find_spec(learner.extra):
+        raise missing_extra(f"The learner {name}", learner.extra)
     estimator = resolve(learner.estimators[task])(**learner.arguments)
     for gene in sorted(learner.genes.keys() - parameters(estimator).keys()):
         raise unknown(f"parameter of {name}:", gene, estimator.get_params())
@@ -74,7 +77,9 @@ def _imported(path: str) -> Entrant:
         raise GaoptError(f"{path} must be constructible without arguments: {error}.") from error
     # It gets no further genes that need a known learner: stored runs' spaces have none.
     plain: dict[str, Any] = {"gene_sets": {}, "feels_scale": False, "per_feature": {}}
-    return Entrant(path, estimator, replace(recognise(estimator), name=path, **plain))
+    known = recognise(estimator)
+    learner = Learner(path, {}) if known.extra else replace(known, name=path, **plain)
+    return Entrant(path, estimator, learner)
 
 
 def recognise(estimator: Any) -> Learner:

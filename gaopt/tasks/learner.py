@@ -11,6 +11,10 @@ Genes = Mapping[str, Gene]
 ENCODINGS = ("one-hot", "dense", "binned", "ordinal", "plain")
 
 
+def _as_scikit_learn_marks_them(places: list[int]) -> dict[str, Any]:
+    return {"categorical_features": places or None}
+
+
 @dataclass(frozen=True)
 class Learner:
     name: str
@@ -23,6 +27,7 @@ class Learner:
     # Given its genes and the added ones among them, it returns those that can act together.
     reconcile: Callable[[Genes, Genes], Genes] | None = None
     free: tuple[str, ...] = ()  # Parameters that its fast path varies at no cost.
+    extra: str | None = None  # The extra of gaopt's that installs it.
 
     namesakes: Mapping[str, "Learner"] = field(default_factory=dict)  # What stands in, by task.
 
@@ -30,6 +35,9 @@ class Learner:
     encoding: str | None = "dense"  # A style of `Encode`; None if it takes the table as it is.
     fast_path: str | None = None  # A class like `RipperFold`, as `module:Class`.
     takes_sparse: bool = True
+    keeps_sparse: bool = False  # Even though its encoding is "ordinal".
+    # With that encoding: its parameters, given the places of the columns that are categories.
+    categories: Callable[[list[int]], Mapping[str, Any]] = _as_scikit_learn_marks_them
     feels_scale: bool = False  # Weights on its columns are worth searching.
     # Per-feature genes that it carries out itself, and the parameter that takes each as a list.
     per_feature: Mapping[str, str] = field(default_factory=dict)
@@ -47,7 +55,8 @@ class Learner:
 
     @property
     def needs_dense(self) -> bool:
-        return not self.takes_sparse or self.encoding in ("dense", "binned", "ordinal")
+        is_dense = self.encoding in ("dense", "binned", "ordinal") and not self.keeps_sparse
+        return is_dense or not self.takes_sparse
 
     def __post_init__(self) -> None:
         if self.encoding not in (None, *ENCODINGS):

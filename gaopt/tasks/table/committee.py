@@ -1,6 +1,7 @@
 """Several candidates as one model, which evens out the luck behind any single winner."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -43,9 +44,7 @@ class Committee(VotingClassifier):
         """The members learn the labels themselves, which their `class_weight` may name."""
         self.le_ = LabelEncoder().fit(y)
         self.classes_, self._members_give_codes = self.le_.classes_, False
-        fitted = {name: clone(model).fit(X, y, **params) for name, model in self.estimators}
-        self.named_estimators_, self.estimators_ = Bunch(**fitted), list(fitted.values())
-        return self
+        return _seat(self, [clone(model).fit(X, y, **params) for _, model in self.estimators])
 
     def transform(self, X: Any) -> NDArray[Any]:
         return self._votes(X)
@@ -77,13 +76,47 @@ class Blend(Committee):
         return np.sum([weight * shares_of(one, X, self.classes_) for weight, one in pairs], axis=0)
 
 
+class Average(VotingRegressor):
+    """Its members get any parameters of a fit."""
+
+    def fit(self, X: Any, y: Any, **params: Any) -> Self:
+        return _seat(self, [clone(model).fit(X, y, **params) for _, model in self.estimators])
+
+
+def soft_vote(fitted: Sequence[Any], weights: Any, classes: NDArray[Any] | None) -> Any:
+    """scikit-learn's own ensemble, of models that are fitted already. Quantities have no classes."""
+    if classes is None:
+        return _seat(VotingRegressor(_named(fitted), weights=weights), fitted)
+    vote = VotingClassifier(_named(fitted), voting="soft", weights=weights)
+    vote.le_, vote.classes_ = LabelEncoder().fit(classes), classes
+    return _seat(vote, fitted)
+
+
+def recast(model: Any, kind: type) -> Any:
+    """A copy that is of its base class."""
+    twin = copy(model)
+    twin.__class__ = kind
+    return twin
+
+
+def _named(models: Sequence[Any]) -> list[tuple[str, Any]]:
+    return [(f"member{place}", model) for place, model in enumerate(models, 1)]
+
+
+def _seat(ensemble: Any, fitted: Sequence[Any]) -> Any:
+    names = (name for name, _ in ensemble.estimators)
+    ensemble.estimators_ = list(fitted)
+    ensemble.named_estimators_ = Bunch(**dict(zip(names, fitted, strict=True)))
+    return ensemble
+
+
 def shares_of(model: Any, X: Any, classes: NDArray[Any]) -> NDArray[np.float64]:
     """A model's probability of each of `classes`, or the nearest thing that it has."""
     if is_regressor(model):
         return np.reshape(model.predict(X), (-1, 1))
     if hasattr(model, "predict_proba"):
         own = model.predict_proba(X)
-    elif hasattr(model, "decision_function") and not _has_pairwise_margins(model):
+    elif hasattr(model, "decision_function") and not has_pairwise_margins(model):
         margins = model.decision_function(X)
         own = softmax(
             np.column_stack([-margins, margins]) if margins.ndim == 1 else margins, axis=1
@@ -95,7 +128,7 @@ def shares_of(model: Any, X: Any, classes: NDArray[Any]) -> NDArray[np.float64]:
     return shares
 
 
-def _has_pairwise_margins(model: Any) -> bool:
+def has_pairwise_margins(model: Any) -> bool:
     shapes = (v for k, v in model.get_params().items() if k.endswith("decision_function_shape"))
     return len(model.classes_) > 2 and "ovo" in shapes
 
@@ -103,9 +136,9 @@ def _has_pairwise_margins(model: Any) -> bool:
 def combine(models: Sequence[Any], weights: Sequence[float] | None) -> Any:
     if len(models) == 1:
         return models[0]
-    named = [(f"member{place}", model) for place, model in enumerate(models, 1)]
+    named = _named(models)
     if is_regressor(models[0]):
-        return VotingRegressor(named, weights=weights)
+        return Average(named, weights=weights)
     if weights:
         return Blend(named, weights=list(weights))
     # Ties go to the side of the better members.

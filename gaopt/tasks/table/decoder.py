@@ -13,6 +13,9 @@ from sklearn.pipeline import Pipeline
 from gaopt.datasets.dataset import Dataset, column_values
 from gaopt.datasets.sparse_tables import count_cells, is_sparse
 from gaopt.space.candidate import Candidate
+from gaopt.space.features import Columns
+from gaopt.tasks.table.derived import Derive
+from gaopt.tasks.table.requests import Request
 from gaopt.space.genes import split_feature_gene
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.learner import Learner
@@ -21,8 +24,9 @@ from gaopt.tasks.table.bagging import Bag
 from gaopt.tasks.table.encoding import Encode
 from gaopt.tasks.table.pipeline_genes import PIPELINE_GENES
 from gaopt.tasks.table.positions import Selection, follow_selection, narrowed
-from gaopt.tasks.table.steps import Represent, Sample, SampledPipeline, SelectColumns
+from gaopt.tasks.table.steps import AsGiven, Represent, Sample, SampledPipeline, SelectColumns
 
+Steps = list[tuple[str, Any]]
 _NEUTRAL = {name: gene.neutral for name, gene in PIPELINE_GENES.items()}
 FEW_CELLS = 20_000_000  # Up to here, a sparse table is encoded just as its dense twin would be.
 
@@ -36,10 +40,21 @@ class Recipe:
     per_feature: Mapping[str, tuple[Any, ...]]  # For the steps, by selected feature.
     sample: Sample | None
     bagging: int
+    # Which of the selected features are dates and text. `per_feature` is about the others.
+    dates: Columns = ()
+    text: Columns = ()
 
     @property
     def represents(self) -> bool:
         return "bins" in self.per_feature or "pool" in self.per_feature
+
+    @property
+    def derives(self) -> bool:
+        return bool(self.dates or self.text)
+
+    def ordinary(self, features: Columns) -> Columns:
+        derived = self.dates + self.text
+        return tuple(column for place, column in enumerate(features) if place not in derived)
 
 
 class Decoder:
@@ -48,7 +63,8 @@ class Decoder:
     def __init__(self, lineup: Lineup, data: Dataset, seed: int) -> None:
         self.lineup, self._seed = lineup, seed
         self._numeric, self._names = data.numeric, data.feature_names
-        self._X = data.X
+        self._X, self._dates, self._text = data.X, data.dates, data.text
+        self._request = Request.of(data)
         self._sparse_cells = count_cells(data.X) if is_sparse(data.X) else 0
 
     def stays_sparse(self, learner: Learner) -> bool:
@@ -63,20 +79,23 @@ class Decoder:
             kind, column = split_feature_gene(gene)
             if column is not None and value != _NEUTRAL[kind]:
                 columns.setdefault(kind, {})[column] = value
-        per_feature = {
-            kind: tuple(values.get(column, _NEUTRAL[kind]) for column in candidate.features)
-            for kind, values in columns.items()
-        }
+        whole, per_feature = _NEUTRAL | others, dict[str, tuple[Any, ...]]()
+        shares = whole["train_fraction"], whole["class_cap"]
+        sample = None if shares == (1, 1) else Sample(*shares, self._seed)
+        takes_cells = entrant.learner.encoding == "plain"
+        dates = () if takes_cells or whole["dates"] == "symbols" else self._dates
+        places = (_places(kind, candidate) for kind in (dates, () if takes_cells else self._text))
+        recipe = Recipe(entrant, params, per_feature, sample, whole["bagging"], *places)
+        for kind, values in columns.items():
+            ordinary = recipe.ordinary(candidate.features)
+            per_feature[kind] = tuple(values.get(column, _NEUTRAL[kind]) for column in ordinary)
         if entrant.learner.fast_path:  # It takes parameters, and never sees the estimator.
             own = {**self.lineup.defaults[entrant.name], **params}
             params |= narrowed(own, Selection(candidate.features, self._names))
         for kind, parameter in entrant.learner.per_feature.items():
             if kind in per_feature:
                 params[parameter] = per_feature.pop(kind)
-        whole = _NEUTRAL | others
-        shares = whole["train_fraction"], whole["class_cap"]
-        sample = None if shares == (1, 1) else Sample(*shares, self._seed)
-        return Recipe(entrant, params, per_feature, sample, whole["bagging"])
+        return recipe
 
     def build(self, candidate: Candidate) -> Pipeline:
         """An unfitted pipeline that takes the whole table."""
@@ -84,35 +103,49 @@ class Decoder:
         model = self.lineup.estimator(candidate, **recipe.params)
         follow_selection(model, self._selection(candidate, recipe))
         steps = self.column_steps(candidate, recipe)
-        bins = recipe.per_feature.get("bins", [0] * len(candidate.features))
-        numeric = tuple(
-            self._numeric[column] and not (count and _bins_are_symbols(recipe))
-            for column, count in zip(candidate.features, bins, strict=True)
-        )
-        encoding, weights = recipe.entrant.learner.encoding, recipe.per_feature.get("weight")
-        if encoding and (encoding != "plain" or weights):
-            steps.append(("encode", _plain(Encode(encoding, numeric, weights))))
-        if encoding == "ordinal":
-            self._mark_categories(model, candidate, numeric)
+        if recipe.entrant.learner.encoding == "ordinal":
+            self._mark_categories(model, candidate, recipe)
         if recipe.bagging:
             bag = BaggingRegressor if is_regressor(model) else Bag
             model = bag(model, n_estimators=recipe.bagging, random_state=self._seed)
         steps.append(("model", model))
-        return SampledPipeline(steps, sample=recipe.sample) if recipe.sample else Pipeline(steps)
+        is_usual = not (recipe.sample or self._request.fit)
+        return Pipeline(steps) if is_usual else SampledPipeline(steps, sample=recipe.sample)
 
-    def column_steps(self, candidate: Candidate, recipe: Recipe) -> list[tuple[str, Any]]:
-        """The steps that select columns and change their representation."""
-        dense = bool(self._sparse_cells) and not self.stays_sparse(recipe.entrant.learner)
-        steps: list[tuple[str, Any]] = [("select", SelectColumns(candidate.features, dense))]
+    def column_steps(self, candidate: Candidate, recipe: Recipe) -> Steps:
+        """The steps that select columns, change their representation, and encode them."""
+        if self._request.is_kernel or self._request.is_vector:
+            return [("select", AsGiven(self._request.is_vector))]
+        learner, steps = recipe.entrant.learner, Steps()
+        encoding, weights = learner.encoding, recipe.per_feature.get("weight")
         if recipe.represents:
             bins, pool = (recipe.per_feature.get(kind, ()) for kind in ("bins", "pool"))
-            steps.append(("represent", Represent(bins, pool, _bins_are_symbols(recipe))))
-        return [(name, _plain(step)) for name, step in steps]
+            steps.append(("represent", _plain(Represent(bins, pool, _bins_are_symbols(recipe)))))
+        if encoding and (encoding != "plain" or weights):
+            encode = Encode(encoding, self._are_numbers(candidate, recipe), weights)
+            steps.append(("encode", _plain(encode)))
+        if recipe.derives:
+            rest, dense = Pipeline(steps) if steps else None, learner.needs_dense
+            is_quantity = is_regressor(recipe.entrant.estimator)
+            dense = dense and encoding != "binned"  # Counts of words are naive Bayes' own field.
+            derive = Derive(rest, recipe.dates, recipe.text, encoding, dense, is_quantity)
+            steps = [("derive", _plain(derive))]
+        dense = bool(self._sparse_cells) and not self.stays_sparse(learner)
+        return [("select", _plain(SelectColumns(candidate.features, dense))), *steps]
+
+    def _are_numbers(self, candidate: Candidate, recipe: Recipe) -> tuple[bool, ...]:
+        columns = recipe.ordinary(candidate.features)
+        bins = recipe.per_feature.get("bins", [0] * len(columns))
+        return tuple(
+            self._numeric[column] and not (count and _bins_are_symbols(recipe))
+            for column, count in zip(columns, bins, strict=True)
+        )
 
     def _selection(self, candidate: Candidate, recipe: Recipe) -> Selection:
         encoding = recipe.entrant.learner.encoding
         widens = encoding in ("one-hot", "dense") and (recipe.represents or self._needs_indicators)
         moved_by = "the one-hot encoding" if widens or encoding == "binned" else None
+        moved_by = "the features of dates and text" if recipe.derives else moved_by
         return Selection(candidate.features, self._names, moved_by)
 
     @cached_property
@@ -122,14 +155,19 @@ class Decoder:
         columns = (column_values(self._X, index) for index in range(len(self._names)))
         return any(np.isnan(column.astype(float)).any() for column in columns)
 
-    def _mark_categories(self, model: Any, candidate: Candidate, numeric: Sequence[bool]) -> None:
+    def _mark_categories(self, model: Any, candidate: Candidate, recipe: Recipe) -> None:
         """Symbols are categories, and so are the numbers that the user has marked."""
         own, marked = model.get_params().get("categorical_features"), set()
         if own is not None and not isinstance(own, str):
             names = [self._names[column] for column in candidate.features]
             marked = set(Selection((), names).asked(own))
-        mask = [not is_numeric or place in marked for place, is_numeric in enumerate(numeric)]
-        model.set_params(categorical_features=mask)
+        numeric = enumerate(self._are_numbers(candidate, recipe))
+        places = [place for place, is_numeric in numeric if not is_numeric or place in marked]
+        model.set_params(**recipe.entrant.learner.categories(places))
+
+
+def _places(columns: Columns, candidate: Candidate) -> Columns:
+    return tuple(candidate.features.index(one) for one in columns if one in candidate.features)
 
 
 def _plain(step: Any) -> Any:

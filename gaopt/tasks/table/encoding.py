@@ -32,10 +32,12 @@ class Encode(TransformerMixin, BaseEstimator):
 
     One-hot scales a sparse matrix without centring it, so that it stays sparse.
     `weights` multiply all that a column turns into.
-    scikit-learn's `ColumnTransformer` could do this, but takes longer than most fits it feeds.
+    scikit-learn's `ColumnTransformer` takes longer than most fits that it feeds, so it replaces
+    this step only in an exported model.
     """
 
     scaler_: StandardScaler | None = None
+    passes_sparse_ = False
 
     def __init__(
         self, style: str, numeric: tuple[bool, ...], weights: tuple[float, ...] | None = None
@@ -45,9 +47,10 @@ class Encode(TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         stays_sparse = self.style == "one-hot" and sparse.issparse(X)
         self.scaler_ = StandardScaler(with_mean=False).fit(X) if stays_sparse else None
+        self.passes_sparse_ = self.style == "ordinal" and sparse.issparse(X)
         self.columns_: list[Any] = (
             []
-            if self.style == "plain" or stays_sparse
+            if self.style == "plain" or stays_sparse or self.passes_sparse_
             else [
                 self._learn_numbers(numbers(X, index))
                 if is_numeric
@@ -64,6 +67,8 @@ class Encode(TransformerMixin, BaseEstimator):
                 frame = nw.from_native(X, eager_only=True)
                 return frame.select(*(nw.nth(i) * w for i, w in enumerate(weights))).to_native()
             return X @ sparse.diags(weights) if sparse.issparse(X) else X * np.array(weights)
+        if self.passes_sparse_:
+            return sparse.csr_matrix(X if sparse.issparse(X) else np.asarray(X, float), dtype=float)
         if self.scaler_ is not None:
             return self._scale(X, self.scaler_)
         reals: list[NDArray[Any]] = []

@@ -73,7 +73,8 @@ class FastPath:
     def _fold(self, index: int, candidate: Candidate, recipe: Recipe) -> tuple[Any, Columns]:
         """The learner's fast path for one fold, and the candidate's columns in it."""
         (train, test), key = self.folds[index], (recipe.entrant.name, index)
-        is_shared = not recipe.sample and not recipe.represents
+        has_own_columns = recipe.represents or recipe.derives
+        is_shared = not recipe.sample and not has_own_columns
         if is_shared and key in self._compiled:  # The usual case, which needs no lock.
             return self._compiled[key], candidate.features
         fold_class = resolve(recipe.entrant.learner.fast_path)
@@ -85,10 +86,10 @@ class FastPath:
         # Other rows or values mean other statistics, which few candidates would share.
         if recipe.sample:
             train = train[recipe.sample.rows(self.data.y[train])]
-        if not recipe.represents:
+        if not has_own_columns:
             return fold_class(self._table, train, test), candidate.features
         steps = Pipeline(self.decoder.column_steps(candidate, recipe))
-        X = steps.fit(take_rows(self.data.X, train)).transform(self.data.X)
+        X = steps.fit(take_rows(self.data.X, train), self.data.y[train]).transform(self.data.X)
         return fold_class(encode_table(X, self.data.y), train, test), tuple(range(X.shape[1]))
 
     @cached_property

@@ -1,5 +1,7 @@
 """The learners of tables that have a name."""
 
+from typing import Any
+
 from gaopt.space.genes import Bit, Choice, LogReal, Ordered
 from gaopt.tasks.learner import Genes, Learner
 
@@ -11,6 +13,14 @@ _ALGORITHM_GENES = {
 }
 
 
+_XGBOOST = "gaopt.tasks.table.xgboost_models"
+_BOOSTER_GENES = {
+    "n_estimators": Ordered([100, 300]),
+    "learning_rate": Ordered([0.03, 0.1, 0.3]),
+    "colsample_bytree": Ordered([0.5, 1.0]),
+}
+
+
 def _reconcile_memory_genes(genes: Genes, added: Genes) -> Genes:
     kept = dict(genes)
     if "metric[1]" in added:  # Every feature has its own.
@@ -18,6 +28,14 @@ def _reconcile_memory_genes(genes: Genes, added: Genes) -> Genes:
     if "algorithm" in added and "metric" in kept:
         kept |= {n: kept[n].given(kept["metric"].when) for n in ("k", "voting") if n in kept}
     return kept
+
+
+def _lightgbm_categories(places: list[int]) -> dict[str, Any]:
+    return {"categorical_column": places} if places else {}
+
+
+def _xgboost_categories(places: list[int]) -> dict[str, Any]:
+    return {"feature_types": ["qc"[place in places] for place in range(max(places, default=0) + 1)]}
 
 
 TABLE_LEARNERS = (
@@ -99,6 +117,39 @@ TABLE_LEARNERS = (
         # Early stopping sets rows aside by class, which fails on a class of one row.
         arguments={"early_stopping": False},
         encoding="ordinal",
+    ),
+    Learner(
+        "lightgbm",
+        {"classify": "lightgbm:LGBMClassifier", "regress": "lightgbm:LGBMRegressor"},
+        {
+            **_BOOSTER_GENES,
+            "num_leaves": Ordered([4, 12, 31, 96]),
+            "min_child_samples": Ordered([5, 20, 60]),
+            "reg_lambda": Ordered([0.0, 10.0]),
+        },
+        arguments={"colsample_bytree": 1.0, "n_jobs": 1, "verbosity": -1},
+        encoding="ordinal",
+        keeps_sparse=True,
+        categories=_lightgbm_categories,
+        extra="lightgbm",
+    ),
+    Learner(
+        "xgboost",
+        {"classify": f"{_XGBOOST}:XGBClassifier", "regress": f"{_XGBOOST}:XGBRegressor"},
+        {
+            **_BOOSTER_GENES,
+            "max_depth": Ordered([2, 4, 6, 9]),
+            "min_child_weight": Ordered([1, 5, 20]),
+            "reg_lambda": Ordered([1.0, 10.0]),
+        },
+        # Its own defaults are None, which would tell a search nothing about where to start.
+        arguments={"n_estimators": 100, "learning_rate": 0.3, "colsample_bytree": 1.0}
+        | {"max_depth": 6, "min_child_weight": 1, "reg_lambda": 1.0}
+        | {"n_jobs": 1, "enable_categorical": True},
+        encoding="ordinal",
+        keeps_sparse=True,
+        categories=_xgboost_categories,
+        extra="xgboost",
     ),
     Learner(
         "naive-bayes",

@@ -8,10 +8,13 @@ from gaopt.space.genes import Choice, Gene, Ordered, Real, split_feature_gene
 from gaopt.tasks.lineup import TaskGene
 from gaopt.tasks.table.rankings import RANKINGS
 
+DATE_FORMS = ("calendar", "symbols")
 PIPELINE_GENES = {
     "train_fraction": TaskGene(1.0),
     "class_cap": TaskGene(1.0),
     "bagging": TaskGene(0),
+    # Release 1.0 took dates for symbols, so its runs lack this gene.
+    "dates": TaskGene("symbols", False, lambda learner: learner.encoding != "plain"),
     "ranking": TaskGene(None),
     "keep": TaskGene(None),
     "metric": TaskGene(None, True, lambda learner: "metric" in learner.per_feature),
@@ -33,6 +36,9 @@ def check_pipeline_gene(name: str, gene: Gene, numeric: Sequence[bool]) -> None:
             check_number(name, 0 if value is None else value, 1, whole=True)
         elif value not in list(RANKINGS):
             raise unknown("ranking", value, RANKINGS)
+    for value in gene.grid() if kind == "dates" else ():
+        if value not in DATE_FORMS:
+            raise unknown("form of dates", value, DATE_FORMS)
     if kind in ("weight", "bins", "pool", "bagging"):
         for value in gene.grid():
             check_number(name, value, 0, whole=kind != "weight")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.folds import make_folds
 from gaopt.errors import GaoptError, unknown
 from gaopt.search.quiet import ignoring
+from gaopt.tasks.table.requests import Request
 from gaopt.stats.errors import ERROR_SCORES, ErrorMetric
 from gaopt.stats.metrics import MEASURES, Floats, LabelMetric, Metric, Ratio, find_metric
 
@@ -63,17 +65,25 @@ class Scoring:
         except KeyError as error:
             raise ValueError(f"The learner predicted {error}, which is no class.") from None
 
-    def tally_model(self, model: Any, X: Any, y: NDArray[Any]) -> Floats:
-        if self.label_metric is not None:
-            return self.label_metric.tally(self.codes(y), self.codes(model.predict(X))[np.newaxis])[
-                0
-            ]
-        return np.array([float(self.scorer(model, X, y)) * len(y), len(y)])
+    @property
+    def takes_weights(self) -> bool:
+        function = getattr(self.scorer, "_score_func", self.scorer)  # Inside scikit-learn's scorers.
+        return self.label_metric is not None or "sample_weight" in signature(function).parameters
+
+    def tally_model(self, model: Any, X: Any, y: NDArray[Any], **params: Any) -> Floats:
+        weights = params.get("sample_weight")
+        if self.label_metric is None:
+            count = len(y) if weights is None else np.sum(weights)
+            return np.array([float(self.scorer(model, X, y, **params)) * count, count])
+        gold, predicted = self.codes(y), self.codes(model.predict(X))
+        if weights is None:
+            return self.label_metric.tally(gold, predicted[np.newaxis])[0]
+        return self.label_metric.tally_each(gold, predicted).T @ np.asarray(weights, float)
 
     def judge(self, model: Any, rows: Dataset) -> float:
         """The scorer's verdict on test rows."""
         with ignoring(Warning):
-            return float(self.scorer(model, rows.X, rows.y))
+            return float(self.scorer(model, rows.X, rows.y, **Request.of(rows).score))
 
     def judge_parts(self, model: Any, rows: Dataset) -> Floats:
         """A scorer yields no counts to resample, so its spread is taken over parts of the rows."""
@@ -120,12 +130,13 @@ def _named_scorer(name: str, classes: list[Any]) -> Any:
     return _neg_log_loss if name == "neg_log_loss" else get_scorer(name)
 
 
-def _neg_log_loss(model: Any, X: Any, y: NDArray[Any]) -> float:
+def _neg_log_loss(model: Any, X: Any, y: NDArray[Any], sample_weight: Any = None) -> float:
     """scikit-learn's score, but a class may be absent from the training rows or from these."""
     shares = model.predict_proba(X)
     is_true = y[:, np.newaxis] == np.asarray(model.classes_)
     least = np.finfo(shares.dtype).eps
-    return float(np.log(np.clip((shares * is_true).sum(axis=1), least, 1 - least)).mean())
+    logs = np.log(np.clip((shares * is_true).sum(axis=1), least, 1 - least))
+    return float(np.average(logs, weights=sample_weight))
 
 
 class Replay(ClassifierMixin, BaseEstimator):

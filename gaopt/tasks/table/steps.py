@@ -21,6 +21,7 @@ from gaopt.datasets.dataset import (
 )
 from gaopt.datasets.sparse_tables import as_dense
 from gaopt.datasets.units import Positions
+from gaopt.tasks.table.requests import for_rows
 from gaopt.tasks.table.encoding import bin_codes, bin_edges, names_in, numbers, symbols
 
 RARE = "<rare>"
@@ -56,6 +57,19 @@ class SelectColumns(TransformerMixin, BaseEstimator):
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         given = self.labels_ if input_features is None else input_features
         return names_in(given, self.n_features_in_)[list(self.columns)]
+
+
+class AsGiven(TransformerMixin, BaseEstimator):
+    """For input that has no columns to select: a kernel, or with `is_vector` a list of texts."""
+
+    def __init__(self, is_vector: bool) -> None:
+        self.is_vector = is_vector
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        return self
+
+    def transform(self, X: Any) -> Any:
+        return X[:, 0] if self.is_vector and getattr(X, "ndim", 1) == 2 else X
 
 
 class Represent(TransformerMixin, BaseEstimator):
@@ -122,7 +136,7 @@ class Sample:
 
 
 class SampledPipeline(Pipeline):
-    """A pipeline that learns from a sample of its training rows, and predicts every row."""
+    """It may learn from a `sample` of its training rows. A fit's parameters go to its learner."""
 
     def __init__(
         self,
@@ -138,5 +152,9 @@ class SampledPipeline(Pipeline):
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         y = np.asarray(y)
         rows = self.sample.rows(y) if self.sample else np.arange(len(y))
-        super().fit(take_rows(as_table(X), rows), y[rows], **params)
+        own = {name.removeprefix("model__"): value for name, value in params.items()}
+        X = take_rows(as_table(X), rows) if self.sample else X
+        for _, step in self.steps[:-1]:
+            X = step.fit_transform(X, y[rows])
+        self[-1].fit(X, y[rows], **for_rows(own, rows, len(y)))
         return self

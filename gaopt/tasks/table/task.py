@@ -9,6 +9,7 @@ import numpy as np
 import sklearn
 from sklearn.base import is_regressor
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
 
 from gaopt.datasets.arrays import Schema
 from gaopt.datasets.dataset import Dataset, take_rows
@@ -21,6 +22,8 @@ from gaopt.datasets.sparse_tables import (
     is_sparse,
 )
 from gaopt.datasets.stored import table_from_json, table_to_json
+from gaopt.datasets.units import Positions
+from gaopt.tasks.table.requests import Request, for_rows
 from gaopt.errors import GaoptError
 from gaopt.runs.journal import REVISION
 from gaopt.runs.records import Explanation, Identity, Stability
@@ -28,7 +31,7 @@ from gaopt.search.fitting import OutOfFold
 from gaopt.search.methods import GA, Method
 from gaopt.search.quiet import ignoring
 from gaopt.space.candidate import Candidate, Fit
-from gaopt.space.genes import Gene, split_feature_gene
+from gaopt.space.genes import Choice, Gene, split_feature_gene
 from gaopt.space.space import Params, Space
 from gaopt.stats.metrics import MEASURES, ClassReport, Floats, Metric, Tallies, class_report
 from gaopt.stats.trial import Trial
@@ -46,6 +49,7 @@ from gaopt.tasks.table.screening import RankingScreen
 from gaopt.tasks.table.unread import without_unread
 from gaopt.tasks.task import Task
 
+WEIGHTS = "sample_weight"
 SCREEN_GENES = {"ranking", "keep"}
 _warm: set[str] = set()  # The fast paths whose kernels this process has loaded.
 
@@ -60,10 +64,11 @@ class TableTask(Task):
         super().__init__(*arguments, **named)
         self.feature_names = self.data.feature_names
         self.decoder = Decoder(self.lineup, self.data, self.setup.seed)
+        self._request = Request.of(self.data)
         self._sklearn_config = sklearn.get_config()  # Worker processes do not inherit it.
 
     def train(self, candidate: Candidate, data: Dataset) -> Any:
-        return self.decoder.build(candidate).fit(data.X, data.y)
+        return self.decoder.build(candidate).fit(data.X, data.y, **Request.of(data).fit)
 
     def predict(self, model: Any, inputs: Any) -> Any:
         is_ours = isinstance(inputs, Dataset)
@@ -109,6 +114,10 @@ class TableTask(Task):
         learner, X = entrant.learner, self.data.X
         if is_sparse(X) and not learner.takes_sparse and not self.data.layout:
             raise GaoptError(f"{entrant.name} takes no sparse matrix. Pass X.toarray().")
+        if self.data.weights is not None and not has_fit_parameter(entrant.estimator, WEIGHTS):
+            raise GaoptError(
+                f"{entrant.name} takes no row weights. Try another --learner, such as boosting."
+            )
         if entrant.is_object and learner.encoding and all(self.data.numeric):
             return replace(entrant, learner=replace(learner, encoding="plain"))
         if learner.encoding != "plain" and learner.name != "majority":
@@ -156,6 +165,12 @@ class TableTask(Task):
 
     def _bitwise_space(self, method: Method, revision: int) -> Space:
         space = super().space(method, revision)
+        has_dates = self.data.dates and self.lineup.affected_by("dates")
+        if "dates" in space.genes and not has_dates:
+            raise GaoptError("The gene dates has no effect, as no column holds dates.")
+        if has_dates and revision > 1 and "dates" not in space.genes:
+            genes = {**space.genes, "dates": Choice(["calendar"])}
+            space = Space(space.features, genes, space.start, space.free, None, space.keeps_size)
         # Revision 1 gave the columns that a pipeline drops their bits too.
         return space if revision == 1 else without_unread(space, self.decoder, self.data)
 
@@ -177,7 +192,7 @@ class TableTask(Task):
         entrants, added = list(self.lineup.entrants.values()), dict[str, Gene]()
         for kind in self.options.genes:
             genes = gene_set(kind, self.data.numeric, not self._is_quantity)
-            genes = {name: gene for name, gene in genes.items() if self.lineup.affected_by(name)}
+            genes = {name: gene for name, gene in genes.items() if self._can_act(name)}
             for entrant in entrants:
                 own = entrant.learner.gene_sets.get(kind, {})
                 genes |= {f"{entrant.name}.{name}": gene for name, gene in own.items()}
@@ -189,8 +204,17 @@ class TableTask(Task):
                 added |= genes
         return added
 
+    def _can_act(self, gene: str) -> bool:
+        """A learner's own list of the features' settings would have to cover derived ones too."""
+        (kind, column), derived = split_feature_gene(gene), self.data.dates + self.data.text
+        listed = (entrant.learner.per_feature for entrant in self.lineup.entrants.values())
+        is_blocked = column in derived or (derived and any(kind in own for own in listed))
+        return bool(self.lineup.affected_by(gene)) and not is_blocked
+
     def check_gene(self, name: str, gene: Gene) -> None:
         check_pipeline_gene(name, gene, self.data.numeric)
+        if not self._can_act(name):
+            raise GaoptError(f"The gene {name} does not go with columns of dates or text.")
         if split_feature_gene(name)[0] == "bins":
             for owner, entrant in self.lineup.entrants.items():
                 if self.decoder.stays_sparse(entrant.learner):
@@ -199,7 +223,7 @@ class TableTask(Task):
     def scores_free_settings(self, genes: Genes) -> bool:
         learners = (entrant.learner for entrant in self.lineup.entrants.values())
         have_paths = all(learner.fast_path for learner in learners if learner.free)
-        return have_paths and not self._scoring.needs_model and "bagging" not in genes
+        return have_paths and not self._needs_model and "bagging" not in genes
 
     def find_metric(self) -> Metric:
         wanted = self.setup.scoring
@@ -210,6 +234,8 @@ class TableTask(Task):
                 raise
             hint = "A class that only test rows have cannot be learned."
             raise GaoptError(f"{error} {hint}") from error
+        if self.data.weights is not None and not self._scoring.takes_weights:
+            raise GaoptError(f"The score {self.setup.scoring_name} takes no row weights.")
         if len(self._scoring.classes) < 2:
             raise GaoptError("The rows to search on have only one class.")
         return self._scoring.metric
@@ -221,18 +247,27 @@ class TableTask(Task):
         if self.is_compiled(candidate):
             yield from self._fast_path.tallies(by_fold, variants, kept)
             return
-        X, y = self.data.X, self.data.y
+        X, y, request = self.data.X, self.data.y, self._request
         for own, (train, test) in zip(by_fold, self.folds, strict=True):
             # Bad settings are what a search is there to meet.
             with sklearn.config_context(**self._sklearn_config), ignoring(Warning):
-                model, rows = self.decoder.build(own), take_rows(X, test)
-                model.fit(take_rows(X, train), y[train])
+                model, rows = self.decoder.build(own), request.rows(X, test, train)
+                params = for_rows(request.fit, train, len(y))
+                model.fit(request.rows(X, train, train), y[train], **params)
                 if kept.predictions is not None:
                     kept.predictions[test] = model.predict(rows)
                 if kept.shares is not None:
-                    kept.shares.append(shares_of(model, rows, self._scoring.classes))
-                tally = self._scoring.tally_model(model, rows, y[test])
+                    shares = shares_of(model, rows, self._scoring.classes)
+                    kept.shares.append(self._weighted(shares, test))
+                params = for_rows(request.score, test, len(y))
+                tally = self._scoring.tally_model(model, rows, y[test], **params)
             yield tally[np.newaxis]
+
+    def _weighted(self, shares: Any, rows: Positions) -> Any:
+        """Scaled so that a blend's squared loss counts each row by its weight."""
+        if (weights := self._request.score.get(WEIGHTS)) is None:
+            return shares
+        return shares * np.sqrt(np.asarray(weights, float))[rows, np.newaxis]
 
     def is_compiled(self, candidate: Candidate) -> bool:
         return self._is_fast(self.decoder.recipe(candidate))
@@ -253,14 +288,16 @@ class TableTask(Task):
         return self.options.ensemble
 
     def true_shares(self) -> Any:
-        y = self.data.y[np.concatenate([test for _, test in self.folds]), np.newaxis]
-        return (y if self._is_quantity else y == self._scoring.classes).astype(np.float32)
+        rows = np.concatenate([test for _, test in self.folds])
+        y = self.data.y[rows, np.newaxis]
+        truth = y if self._is_quantity else y == self._scoring.classes
+        return self._weighted(truth, rows).astype(np.float32)
 
     def train_together(
         self, members: Sequence[Candidate], weights: Sequence[float] | None = None
     ) -> Any:
         models = [self.decoder.build(member) for member in members]
-        return combine(models, weights).fit(self.data.X, self.data.y)
+        return combine(models, weights).fit(self.data.X, self.data.y, **self._request.fit)
 
     def test(self, model: Any, data: Dataset) -> Trial:
         scoring = self._scoring_with(data)
@@ -291,7 +328,11 @@ class TableTask(Task):
 
     def _is_fast(self, recipe: Recipe) -> bool:
         has_path = bool(recipe.entrant.learner.fast_path)
-        return has_path and not (recipe.bagging or self._scoring.needs_model)
+        return has_path and not (recipe.bagging or self._needs_model)
+
+    @property
+    def _needs_model(self) -> bool:
+        return self._scoring.needs_model or self._request.needs_model
 
     def _scoring_with(self, test: Dataset) -> Scoring:
         """Over the classes of both, so that the tallies of all outer folds line up."""

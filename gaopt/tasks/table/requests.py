@@ -1,0 +1,53 @@
+"""What a caller asks of each fit and score, beyond a table and its labels."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from sklearn.utils import _safe_indexing
+
+from gaopt.datasets.dataset import Dataset, take_rows
+from gaopt.datasets.units import Positions
+
+Named = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Request:
+    fit: Named = field(default_factory=dict)  # Parameters of the learner's `fit`,
+    score: Named = field(default_factory=dict)  # and of the scorer.
+    is_kernel: bool = False  # A column stands for a row.
+    is_vector: bool = False  # The learner gets the only column as a list.
+    # Scores to record besides the search's own, by name: each a scoring and its parameters.
+    more_scores: Mapping[str, tuple[Any, Named]] = field(default_factory=dict)
+    is_timed: bool = False
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Request":
+        if isinstance(data, Requested):
+            return data.request
+        weights = {} if data.weights is None else {"sample_weight": data.weights}
+        return cls(weights, weights)
+
+    @property
+    def needs_model(self) -> bool:
+        return bool(self.fit or self.score or self.more_scores)
+
+    def rows(self, X: Any, rows: Positions, train: Positions) -> Any:
+        return np.asarray(X)[np.ix_(rows, train)] if self.is_kernel else take_rows(X, rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Requested(Dataset):
+    request: Request = Request()
+
+
+def for_rows(params: Named, rows: Positions, count: int) -> dict[str, Any]:
+    """As in scikit-learn, a parameter with `count` entries has one for each row."""
+
+    def has_rows(value: Any) -> bool:
+        is_list = isinstance(value, list | tuple) and len(value) == count
+        return is_list or getattr(value, "shape", ())[:1] == (count,)
+
+    return {name: _safe_indexing(v, rows) if has_rows(v) else v for name, v in params.items()}

@@ -1,0 +1,46 @@
+"""XGBoost's estimators, for any labels. Only the learner `xgboost` imports this."""
+
+from typing import Any, Self
+
+import numpy as np
+import xgboost
+
+from gaopt.tasks.table.committee import recast, soft_vote
+
+
+def _typed(model: Any, X: Any) -> None:
+    """How many columns the n-grams take is known only now."""
+    if (types := model.feature_types) is not None:
+        model.feature_types = [*types, *"q" * X.shape[1]][: X.shape[1]]
+
+
+class XGBClassifier(xgboost.XGBClassifier):
+    """XGBoost's own takes only the classes 0, 1, 2 and so on."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, **params: Any) -> Self:  # type: ignore[override]
+        labels, codes = np.unique(y, return_inverse=True)
+        vars(self).pop("labels_", None)
+        _typed(self, X)
+        super().fit(X, codes, sample_weight=sample_weight, **params)
+        self.labels_ = labels
+        return self
+
+    @property
+    def classes_(self) -> Any:
+        return vars(self).get("labels_", super().classes_)
+
+    def predict(self, X: Any, **params: Any) -> Any:  # type: ignore[override]
+        return self.labels_[super().predict(X, **params)]
+
+    def without_gaopt(self) -> Any:
+        theirs = recast(self, xgboost.XGBClassifier)
+        return soft_vote([theirs], None, self.labels_) if "labels_" in vars(self) else theirs
+
+
+class XGBRegressor(xgboost.XGBRegressor):
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, **params: Any) -> Self:  # type: ignore[override]
+        _typed(self, X)
+        return super().fit(X, y, sample_weight=sample_weight, **params)
+
+    def without_gaopt(self) -> Any:
+        return recast(self, xgboost.XGBRegressor)
