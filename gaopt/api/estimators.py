@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
+from dataclasses import fields
 from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from time import perf_counter
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_selection import SelectorMixin
 from sklearn.model_selection import check_cv
@@ -17,6 +21,13 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gaopt.api.cv_results import cv_results
+from gaopt.api.grids import as_written, entrants_and_space, with_first_steps
+from gaopt.api.scorers import named_scores, route, router_of
+from gaopt.api.search_facts import search_facts
+from gaopt.api.search_folder import search_into
+from gaopt.report.notebook import facts_html
+from gaopt.studies.implied_task import implies_regression
+from gaopt.tasks.table.requests import Request, Requested
 from gaopt.api.signatures import with_options
 from gaopt.datasets.arrays import as_dataset, as_table, check_rows
 from gaopt.datasets.dataset import Dataset, as_cells, is_frame, numeric_columns, take_columns
@@ -32,7 +43,7 @@ from gaopt.search.options import FitOptions, Limits
 from gaopt.space.candidate import Team, pareto_front
 from gaopt.studies.options import RunOptions
 from gaopt.studies.searcher import Searcher
-from gaopt.tasks.catalog import CLASSIFY
+from gaopt.tasks.catalog import CLASSIFY, REGRESS
 from gaopt.tasks.entrants import find_entrants
 from gaopt.tasks.options import Setup, SpaceOptions
 from gaopt.tasks.table.scoring import Scoring
@@ -44,13 +55,20 @@ Callback = Callable[[dict[str, Any]], bool | None]
 
 
 class _Callbacks(Observer):
-    def __init__(self, callbacks: Callback | Sequence[Callback] | None) -> None:
-        self._callbacks = as_list(callbacks or ())
+    def __init__(self, callbacks: Callback | Sequence[Callback] | None, space: Any) -> None:
+        self._callbacks, self._space = as_list(callbacks or ()), space
 
     def on_step(self, search: Search) -> bool:
         best = search.best.candidate
-        step = {**search.history[-1], "features": list(best.features), "params": dict(best.params)}
+        params = as_written(best.params, self._space)
+        step = {**search.history[-1], "features": list(best.features), "params": params}
         return any([callback(step) for callback in self._callbacks])  # noqa: C419
+
+
+def _is_list_of_texts(X: Any) -> bool:
+    """Or of dicts, as a vectoriser takes them."""
+    is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", 0) == 1
+    return is_flat and isinstance(next(iter(X), None), str | Mapping)
 
 
 def _offers(method: str) -> Callable[["_SearchCV"], bool]:
@@ -66,28 +84,39 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
 
     __metadata_request__fit: ClassVar = {"groups": True}
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Search on `X` and `y`. Rows of one group stay in one fold."""
-        given, entrants = self.get_params(deep=False), find_entrants(self.estimator, CLASSIFY.name)
-        data = as_dataset(X, y, groups, owner=self)
-        self._checked(data.X, reset=True)
-        if is_classifier(entrants[0].estimator):
-            check_classes(data.y)
-            check_classification_targets(data.y)
-            self.classes_ = np.unique(data.y)
-        seed = given["random_state"]
+    out: str | PathLike[str] | None = None  # For objects that were pickled without them.
+    _task, _is_vector = CLASSIFY.name, False
+
+    def fit(self, X: Any, y: Any, groups: Any = None, **params: Any) -> Self:
+        """Search on `X` and `y`. Rows of one group stay in one fold.
+
+        `params`, such as `sample_weight`, go where `GridSearchCV` would send them.
+        """
+        given, self._task = self.get_params(deep=False), self._implied_task(y)
+        entrants, space = entrants_and_space(self.estimator, self.space, self._task)
+        self._is_vector = hasattr(entrants[0].estimator, "steps") and _is_list_of_texts(X)
+        data = self._table(X, y, groups, params)
+        seed = 0 if self.out and given["random_state"] is None else given["random_state"]
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
         # The other parameters are scikit-learn's own, or a subclass's.
         declared = {name: given[name] for name in given.keys() & RunOptions().values.keys()}
-        ours = {"learner": entrants, "scoring": self._scoring(), "jobs": given["n_jobs"]}
-        options = RunOptions(**declared | ours | {"seed": int(seed)})
+        declared |= {"task": self._task, "learner": entrants, "space": space, "seed": int(seed)}
+        declared |= {"scoring": self._scoring(), "jobs": given["n_jobs"]}
+        if data.request.is_kernel or self._is_vector:
+            if declared["search"] == "features" or declared["genes"]:
+                raise GaoptError("A kernel or a list of texts has only parameters to search.")
+            declared["search"] = "params"
+        options = RunOptions(**declared)
         if callable(given["refit"]) and options.values["ensemble"] > 1:
             raise GaoptError("A function for refit picks one candidate, so it takes no ensemble.")
         searcher = Searcher(data, options, self._folds(data, given["cv"], int(seed)))
         search = self._search(searcher, given["callbacks"], given["verbose"])
         self._keep(search, searcher, given["refit"])
         return self
+
+    def get_metadata_routing(self) -> Any:
+        return router_of(self)
 
     def predict(self, X: Any) -> NDArray[Any]:
         return self._model().predict(self._checked(X))
@@ -100,11 +129,12 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     def decision_function(self, X: Any) -> NDArray[Any]:
         return self._model().decision_function(self._checked(X))
 
-    def score(self, X: Any, y: Any) -> float:
-        """The best model's score on these rows, by the search's own `scoring`."""
+    def score(self, X: Any, y: Any, **params: Any) -> float:
+        """The best model's score on these rows, by the score that the search went by."""
         model, X, y = self._model(), self._checked(X), np.ravel(y)
         scoring = Scoring(self._scoring(), np.concatenate([y, getattr(self, "classes_", y[:0])]))
-        return float(scoring.metric.value(scoring.tally_model(model, X, y)))
+        name = next(iter(self._scores()))
+        return scoring.score(model, X, y, **route(self, "score", {name: scoring}, params)[1][name])
 
     def transform(self, X: Any) -> Any:
         """The selected columns of `X`, as they are."""
@@ -144,8 +174,17 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         is_bare = hasattr(self.estimator, "fit") and not hasattr(self.estimator, "steps")
         tags.input_tags.sparse = inner.input_tags.sparse
         tags.input_tags.allow_nan = inner.input_tags.allow_nan or not is_bare
-        tags.input_tags.string = True
+        tags.input_tags.string, tags.input_tags.pairwise = True, inner.input_tags.pairwise
         return tags
+
+    def _repr_html_inner(self) -> str:
+        """Once fitted, a summary above scikit-learn's diagram."""
+        diagram = self._html_repr()
+        return facts_html(search_facts(self)) + diagram if hasattr(self, "support_") else diagram
+
+    def _repr_mimebundle_(self, **settings: Any) -> dict[str, str]:
+        shown = super()._repr_mimebundle_(**settings)
+        return shown | ({"text/html": self._repr_html_inner()} if "text/html" in shown else {})
 
     def _method(self) -> Method:
         raise NotImplementedError
@@ -154,13 +193,46 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         check_is_fitted(self)
         return self.support_
 
+    def _implied_task(self, y: Any) -> str:
+        first = as_list(self.estimator)[0]
+        if not isinstance(first, str):
+            return REGRESS.name if is_regressor(self._first_estimator()) else CLASSIFY.name
+        scoring = next(iter(named_scores(self.scoring, self.refit).values()))
+        is_implied = implies_regression(first, scoring, [] if y is None else [y])
+        return REGRESS.name if is_implied else CLASSIFY.name
+
     def _first_estimator(self) -> Any:
         first = as_list(self.estimator)[0]
-        return find_entrants(first, CLASSIFY.name)[0].estimator if isinstance(first, str) else first
+        if not isinstance(first, str):
+            return with_first_steps(first, self.space)
+        task = vars(self).get("_task") or self._implied_task(None)
+        return find_entrants(first, task)[0].estimator
+
+    def _scores(self) -> dict[str, Any]:
+        default = "accuracy" if is_classifier(self._first_estimator()) else "r2"
+        named = named_scores(self.scoring, self.refit)
+        return {name: default if wanted is None else wanted for name, wanted in named.items()}
 
     def _scoring(self) -> Any:
-        default = "accuracy" if is_classifier(self._first_estimator()) else "r2"
-        return default if self.scoring is None else self.scoring
+        return next(iter(self._scores().values()))
+
+    def _table(self, X: Any, y: Any, groups: Any, params: Mapping[str, Any]) -> Requested:
+        X = np.fromiter(X, object)[:, np.newaxis] if self._is_vector else X
+        data, first = as_dataset(X, y, groups, owner=self), self._first_estimator()
+        self._checked(data.X, reset=True)
+        if is_classifier(first):
+            check_classes(data.y)
+            check_classification_targets(data.y)
+            self.classes_ = np.unique(data.y)
+        if (is_kernel := get_tags(self).input_tags.pairwise) and len(data) != data.X.shape[1]:
+            raise GaoptError(f"A precomputed kernel is square, but X has shape {data.X.shape}.")
+        scores, grouping = self._scores(), {} if groups is None else {"groups": groups}
+        scorings = {name: Scoring(wanted, data.y) for name, wanted in scores.items()}
+        fit, by_score = route(self, "fit", scorings, {**params, **grouping})
+        own, *others = scores
+        more = {name: (scores[name], by_score[name]) for name in others}
+        request = Request(fit, by_score[own], is_kernel, self._is_vector, more, is_timed=True)
+        return Requested(**{f.name: getattr(data, f.name) for f in fields(data)}, request=request)
 
     def _folds(self, data: Dataset, cv: Any, seed: int) -> list[Fold]:
         """scikit-learn's folds; ours where its would fail on rare classes or ignore groups."""
@@ -181,7 +253,11 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         limits = method.limits(searcher.options[Limits])
         with Meter(silent=not verbose) as meter:
             progress = SearchProgress(meter, limits, method, scoring)
-            search = searcher.search(method, limits, [progress, _Callbacks(callbacks)])
+            observers = [progress, _Callbacks(callbacks, self.space)]
+            if self.out:
+                search = search_into(Path(self.out), searcher, method, limits, observers)
+            else:
+                search = searcher.search(method, limits, observers)
         if search.stopped == INTERRUPTED:
             # Ctrl-C keeps the best so far, and still stops.
             self._keep(search, searcher, refit=False)
@@ -191,16 +267,17 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     def _keep(self, search: Search, searcher: Searcher, refit: Any) -> None:
         winner, task = search.best, searcher.task
         assert isinstance(task, TableTask)
-        self.cv_results_ = cv_results(search.fits, len(task.folds))
+        params = [as_written(fit.candidate.params, self.space) for fit in search.fits]
+        self.cv_results_ = cv_results(search.fits, params, len(task.folds), list(self._scores()))
         self.best_index_ = refit(self.cv_results_) if callable(refit) else search.fits.index(winner)
         best = search.fits[self.best_index_]
-        self.best_score_, self.best_params_ = best.score, dict(best.candidate.params)
+        self.best_score_, self.best_params_ = best.score, dict(params[self.best_index_])
         self.support_ = np.isin(task.default.features, best.candidate.features)
         self.history_, self.n_splits_ = search.history, len(task.folds)
         self.pareto_front_ = [
             {
                 "features": list(fit.candidate.features),
-                "params": dict(fit.candidate.params),
+                "params": as_written(fit.candidate.params, self.space),
                 "score": fit.score,
                 "estimator": task.decoder.build(fit.candidate),
             }
@@ -210,7 +287,9 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         if refit:
             is_team = search.team or task.options.vote > 1
             team = searcher.team(search) if is_team else Team([best.candidate])
+            started = perf_counter()
             self.best_estimator_ = task.train_together(team.members, team.weights)
+            self.refit_time_ = perf_counter() - started
 
     def _model(self) -> Any:
         check_is_fitted(self)
@@ -221,6 +300,8 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         return self.best_estimator_
 
     def _checked(self, X: Any, reset: bool = False) -> Any:
+        if self._is_vector and not reset:
+            return X
         X = check_rows(as_table(X), owner=self)
         if not get_tags(self).input_tags.allow_nan and all(numeric_columns(X)):
             # Otherwise the search would quietly steer round every column that has a hole.
@@ -236,10 +317,13 @@ class GeneticSearchCV(_SearchCV):
     ----------
     estimator : estimator, learner's name, or a list of them
         With a list, the learner itself is a gene, and `space` has keys such as `tree.max_depth`.
-    space : dict, optional
+    space : dict or list of dicts, optional
         From parameter name to a list, a scipy distribution or a gene. Known learners need none.
     scoring, cv, n_jobs, random_state, refit, verbose
         As in `GridSearchCV`. `scoring` may be any function of a fitted model, `X` and `y`.
+        With several scores, the search goes by the one that `refit` names, or else the first.
+    out : path, optional
+        A run folder, with the report. The same call then resumes, and the default seed is 0.
     callbacks : function or list of functions, optional
         Each gets a dict after every generation, and ends the search by returning true.
 
@@ -259,15 +343,16 @@ class GeneticSearchCV(_SearchCV):
     def __init__(
         self,
         estimator: Any,
-        space: Mapping[str, Any] | None = None,
+        space: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
         *,
         scoring: Any = None,
         cv: Any = None,
         n_jobs: int | None = None,
         random_state: Any = None,
-        refit: bool | Callable[[dict[str, Any]], int] = True,
+        refit: bool | str | Callable[[dict[str, Any]], int] = True,
         verbose: int = 0,
         callbacks: Callback | Sequence[Callback] | None = None,
+        out: str | PathLike[str] | None = None,
         **options: Any,
     ) -> None: ...
 
@@ -288,16 +373,17 @@ class GreedySearchCV(_SearchCV):
     def __init__(
         self,
         estimator: Any,
-        space: Mapping[str, Any] | None = None,
+        space: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
         *,
         direction: str = "forward",
         scoring: Any = None,
         cv: Any = None,
         n_jobs: int | None = None,
         random_state: Any = None,
-        refit: bool | Callable[[dict[str, Any]], int] = True,
+        refit: bool | str | Callable[[dict[str, Any]], int] = True,
         verbose: int = 0,
         callbacks: Callback | Sequence[Callback] | None = None,
+        out: str | PathLike[str] | None = None,
         **options: Any,
     ) -> None: ...
 

@@ -12,6 +12,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
 from gaopt.datasets.units import Data
+from gaopt.report.notebook import NotebookBar, in_notebook
 from gaopt.runs.records import FoldWinner
 from gaopt.search.loop import Observer, Search
 from gaopt.search.methods import Method
@@ -23,11 +24,12 @@ from gaopt.text import printable
 
 
 class Meter:
-    """A share of work done, and a line of text about it."""
+    """A share of work done, and a line of text about it. A notebook always shows it."""
 
     def __init__(self, silent: bool = False) -> None:
         self._is_live = not silent and sys.stderr.isatty()
-        self._logs = not silent and not self._is_live
+        self._notebook = NotebookBar() if in_notebook() else None
+        self._logs = not (silent or self._is_live or self._notebook)
         self._bar = Progress(
             TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True)),
             BarColumn(bar_width=12),
@@ -46,8 +48,12 @@ class Meter:
     def __exit__(self, *_: object) -> None:
         if self._is_live:
             self._bar.stop()
+        if self._notebook:
+            self._notebook.close()
 
     def show(self, text: str, share: float | None) -> None:
+        if self._notebook:
+            self._notebook.show(text, share)
         if self._is_live:
             total = None if share is None else 1
             self._bar.update(self._task, description=printable(text), total=total, completed=share)

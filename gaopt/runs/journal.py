@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice, product
 from pathlib import Path
@@ -95,6 +95,8 @@ class Journal:
             line["error"] = fit.error
         if fit.state is FitState.TIMED_OUT:
             line["timeout"] = fit.timeout
+        for name, values in fit.measures.items():
+            line.setdefault("measures", {})[name] = [None if math.isnan(v) else v for v in values]
         self._append({"fit": {**line, "elapsed": fit.elapsed}})
 
     def rewind(self, timeout: float | None) -> list[Fit]:
@@ -162,13 +164,18 @@ def _fit_of(line: FitLine) -> Fit:
         Candidate.from_json(line),
         line.get("score", math.nan),
         tuple(map(float, line.get("fold_scores", ()))),
-        tuple(math.nan if score is None else float(score) for score in line.get("scores", ())),
+        _floats(line.get("scores", ())),
         FitState(line["state"]),
         line.get("error"),
         line.get("estimate"),
         line["elapsed"],
         line.get("timeout"),
+        {name: _floats(values) for name, values in line.get("measures", {}).items()},
     )
+
+
+def _floats(values: Iterable[float | None]) -> tuple[float, ...]:
+    return tuple(math.nan if value is None else float(value) for value in values)
 
 
 def _from_version_1(line: FitLine) -> FitLine:

@@ -35,6 +35,7 @@ class FitLine(CandidateRecord, total=False):
     estimate: float | None
     error: str | None
     timeout: float | None
+    measures: dict[str, list[float | None]]
     elapsed: float
 
 

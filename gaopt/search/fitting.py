@@ -1,7 +1,7 @@
 """From a candidate's tallies, as they arrive fold by fold, to its fit."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,11 @@ class OutOfFold:
 
     predictions: Any = None  # An array, with a place for each unit.
     shares: list[Floats] | None = None  # Each fold adds its `[unit, class]` probabilities.
+    measures: dict[str, list[float]] = field(default_factory=dict)
+
+    def note(self, measures: Mapping[str, float]) -> None:
+        for name, value in measures.items():
+            self.measures.setdefault(name, []).append(float(value))
 
 
 def fit_from_tallies(

@@ -103,6 +103,8 @@ class Fit:
     estimate: float | None = None
     elapsed: float = field(default=0.0, compare=False)  # The search's clock at its arrival.
     timeout: float | None = None  # The seconds that it had, if it timed out.
+    # What else was asked to be measured, by name and fold: times, and further scores.
+    measures: Mapping[str, Sequence[float]] = field(default_factory=dict, compare=False)
     # Its out-of-fold probabilities, if they were asked for. Whoever takes them frees the memory.
     baggage: list[Any] = field(default_factory=list, compare=False, repr=False)
 

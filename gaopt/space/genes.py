@@ -140,18 +140,40 @@ class _Range(Gene):
 
 
 class Integer(_Range):
-    """A whole number from `low` to `high`, both included."""
+    """A whole number from `low` to `high`, both included; with `log`, on a logarithmic scale."""
 
     number_type = Integral
+    log = False  # Older pickles lack it.
+
+    def __init__(
+        self, low: float, high: float, *, log: bool = False, when: Conditions | None = None
+    ) -> None:
+        super().__init__(low, high, when=when)
+        self.log = log
+        if log and low < 1:
+            raise GaoptError(f"Integer with log=True needs a low end of 1 or more, got {low!r}.")
 
     def sample(self, rng: Random) -> int:
+        if self.log:
+            return self.nearest(self._unrounded.sample(rng))
         return rng.randint(int(self.low), int(self.high))
 
     def mutate(self, value: int, rng: Random) -> int:
-        return _step(value, int(self.low), int(self.high), rng)
+        if not self.log:
+            return _step(value, int(self.low), int(self.high), rng)
+        moved = self.nearest(self._unrounded.mutate(value, rng))
+        near = self.nearest(value - 1), self.nearest(value + 1)
+        return moved if moved != value else _step(value, *near, rng)
+
+    @property
+    def _unrounded(self) -> "LogReal":
+        return LogReal(self.low - 0.5, self.high + 0.5)
+
+    def _arguments(self) -> str:
+        return super()._arguments() + ", log=True" * self.log
 
     def grid(self) -> tuple[int, ...]:
-        points = np.linspace(self.low, self.high, GRID_POINTS)
+        points = (np.geomspace if self.log else np.linspace)(self.low, self.high, GRID_POINTS)
         return tuple(sorted({round(point) for point in points.tolist()}))
 
     def nearest(self, value: Any) -> int:

@@ -1,6 +1,7 @@
 """Genes from the ways that users write them: lists, tables, distributions and gene objects."""
 
 from collections.abc import Mapping
+from functools import partial
 from numbers import Real as RealNumber
 from typing import Any
 
@@ -14,6 +15,7 @@ _TYPES: dict[str, tuple[Any, tuple[str, ...]]] = {
     "choice": (Choice, ("values",)),
     "ordered": (Ordered, ("values",)),
     "integer": (Integer, ("low", "high")),
+    "log-integer": (partial(Integer, log=True), ("low", "high")),
     "real": (Real, ("low", "high")),
     "log-real": (LogReal, ("low", "high")),
 }

@@ -36,14 +36,8 @@ class Lineup:
         self.name = ",".join(self.entrants)
         self.defaults = {entrant.name: parameters(entrant.estimator) for entrant in entrants}
         self._task_genes = task_genes
-        self._seeds = {
-            owner: {
-                name: seed
-                for name, value in defaults.items()
-                if name.rpartition("__")[2] == "random_state" and value is None
-            }
-            for owner, defaults in self.defaults.items()
-        }
+        self._seed = seed
+        self._unseeded = {owner: _unseeded(own) for owner, own in self.defaults.items()}
 
     def task_gene(self, name: str) -> TaskGene | None:
         kind, feature = split_feature_gene(name)
@@ -92,16 +86,26 @@ class Lineup:
         genes, name = dict(candidate.params), next(iter(self.entrants))
         if len(self.entrants) > 1:
             name = genes.pop(LEARNER, name)
-        params, others = dict(self._seeds[name]), {}
+        params, others = dict[str, Any](), {}
         for gene, value in genes.items():
             if (own := gene.removeprefix(f"{name}.")) in self.defaults[name]:
                 params[own] = value
             else:
                 others[gene] = value
-        return self.entrants[name], params, others
+        replaced = tuple(f"{step}__" for step in params)  # Another step may take no seed.
+        seeds = {key: self._seed for key in self._unseeded[name] if not key.startswith(replaced)}
+        return self.entrants[name], seeds | params, others
 
     def estimator(self, candidate: Candidate, /, **more: Any) -> Any:
         """A candidate's unfitted learner. One that has no seed gets the run's."""
         entrant, params, _ = self.sort_genes(candidate)
         # Cloned twice, because a gene's value may itself be an estimator.
-        return set_parameters(clone(entrant.estimator), clone(params | more, safe=False))
+        model = set_parameters(clone(entrant.estimator), clone(params | more, safe=False))
+        if any(hasattr(value, "get_params") for value in params.values()):
+            unseeded = set(_unseeded(model.get_params())) - params.keys()
+            model.set_params(**dict.fromkeys(unseeded, self._seed))
+        return model
+
+
+def _unseeded(params: Params) -> list[str]:
+    return [n for n, v in params.items() if n.rpartition("__")[2] == "random_state" and v is None]

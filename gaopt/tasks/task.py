@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from typing import Any, ClassVar, Self
@@ -168,7 +169,7 @@ class Task(ABC):
         fit = fit_from_tallies(candidate, variants, tallies, self.metric, name, pooled, leader)
         if kept.shares and fit.usable:
             fit.baggage.append(np.concatenate(kept.shares, dtype=np.float32))
-        return fit
+        return replace(fit, measures=kept.measures) if fit.usable else fit
 
     def fold_tallies(
         self, candidate: Candidate, variants: Sequence[Params], kept: OutOfFold

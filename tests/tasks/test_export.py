@@ -95,7 +95,9 @@ def test_it_loads_where_gaopt_cannot_be_imported(gaopt, exported):
     new_rows().to_parquet("new.parquet")
     done = subprocess.run([sys.executable, "-c", WITHOUT_GAOPT], capture_output=True, text=True)
     printed = gaopt("predict run new.parquet").out.split()
-    assert json.loads(done.stdout or "null") == pytest.approx(list(map(float, printed))), done.stderr
+    assert json.loads(done.stdout or "null") == pytest.approx(list(map(float, printed))), (
+        done.stderr
+    )
 
 
 @pytest.mark.parametrize("learner", ["logistic", "naive-bayes", "lightgbm", "xgboost"])

@@ -84,7 +84,7 @@ class Average(VotingRegressor):
 
 
 def soft_vote(fitted: Sequence[Any], weights: Any, classes: NDArray[Any] | None) -> Any:
-    """scikit-learn's own ensemble, of models that are fitted already. Quantities have no classes."""
+    """scikit-learn's own ensemble, of fitted models. Quantities have no classes."""
     if classes is None:
         return _seat(VotingRegressor(_named(fitted), weights=weights), fitted)
     vote = VotingClassifier(_named(fitted), voting="soft", weights=weights)

@@ -1,6 +1,6 @@
 """From a candidate to the scikit-learn pipeline that it stands for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,16 +14,16 @@ from gaopt.datasets.dataset import Dataset, column_values
 from gaopt.datasets.sparse_tables import count_cells, is_sparse
 from gaopt.space.candidate import Candidate
 from gaopt.space.features import Columns
-from gaopt.tasks.table.derived import Derive
-from gaopt.tasks.table.requests import Request
 from gaopt.space.genes import split_feature_gene
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.learner import Learner
 from gaopt.tasks.lineup import Lineup
 from gaopt.tasks.table.bagging import Bag
+from gaopt.tasks.table.derived import Derive
 from gaopt.tasks.table.encoding import Encode
 from gaopt.tasks.table.pipeline_genes import PIPELINE_GENES
 from gaopt.tasks.table.positions import Selection, follow_selection, narrowed
+from gaopt.tasks.table.requests import Request
 from gaopt.tasks.table.steps import AsGiven, Represent, Sample, SampledPipeline, SelectColumns
 
 Steps = list[tuple[str, Any]]

@@ -22,7 +22,11 @@ from gaopt.tasks.table.encoding import Encode, names_in
 MOST_NGRAMS, MOST_DENSE_NGRAMS = 50_000, 100
 SECONDS_A_YEAR = 31_556_952
 # Cells of any type become a list of strings, in which a missing one is empty.
-AS_TEXT = (partial(map, str), partial(map, partial(re.compile(r"\A(nan|None|<NA>)\Z").sub, "")), list)
+AS_TEXT = (
+    partial(map, str),
+    partial(map, partial(re.compile(r"\A(nan|None|<NA>)\Z").sub, "")),
+    list,
+)
 
 
 def _count(unit: str, *then: tuple[str, float]) -> list[Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from sklearn.utils import _safe_indexing
 
 from gaopt.datasets.dataset import Dataset, take_rows
 from gaopt.datasets.units import Positions
+from gaopt.runs.identity import fingerprint
+from gaopt.runs.journal import REVISION
 
 Named = Mapping[str, Any]
 
@@ -32,7 +35,11 @@ class Request:
 
     @property
     def needs_model(self) -> bool:
-        return bool(self.fit or self.score or self.more_scores)
+        return any(self.parts)
+
+    @property
+    def parts(self) -> tuple[Any, ...]:
+        return self.fit, self.score, self.more_scores
 
     def rows(self, X: Any, rows: Positions, train: Positions) -> Any:
         return np.asarray(X)[np.ix_(rows, train)] if self.is_kernel else take_rows(X, rows)
@@ -41,6 +48,10 @@ class Request:
 @dataclass(frozen=True, eq=False)
 class Requested(Dataset):
     request: Request = Request()
+
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        return {**super().digests, "request": fingerprint(self.request.parts, REVISION)}
 
 
 def for_rows(params: Named, rows: Positions, count: int) -> dict[str, Any]:

@@ -15,9 +15,9 @@ from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.folds import make_folds
 from gaopt.errors import GaoptError, unknown
 from gaopt.search.quiet import ignoring
-from gaopt.tasks.table.requests import Request
 from gaopt.stats.errors import ERROR_SCORES, ErrorMetric
 from gaopt.stats.metrics import MEASURES, Floats, LabelMetric, Metric, Ratio, find_metric
+from gaopt.tasks.table.requests import Request
 
 PARTS = 10
 # scikit-learn's scores that are about one class: the function, and what it asks of a model.
@@ -67,7 +67,9 @@ class Scoring:
 
     @property
     def takes_weights(self) -> bool:
-        function = getattr(self.scorer, "_score_func", self.scorer)  # Inside scikit-learn's scorers.
+        function = getattr(
+            self.scorer, "_score_func", self.scorer
+        )  # Inside scikit-learn's scorers.
         return self.label_metric is not None or "sample_weight" in signature(function).parameters
 
     def tally_model(self, model: Any, X: Any, y: NDArray[Any], **params: Any) -> Floats:
@@ -79,6 +81,9 @@ class Scoring:
         if weights is None:
             return self.label_metric.tally(gold, predicted[np.newaxis])[0]
         return self.label_metric.tally_each(gold, predicted).T @ np.asarray(weights, float)
+
+    def score(self, model: Any, X: Any, y: NDArray[Any], **params: Any) -> float:
+        return float(self.metric.value(self.tally_model(model, X, y, **params)))
 
     def judge(self, model: Any, rows: Dataset) -> float:
         """The scorer's verdict on test rows."""

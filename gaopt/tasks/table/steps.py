@@ -21,8 +21,8 @@ from gaopt.datasets.dataset import (
 )
 from gaopt.datasets.sparse_tables import as_dense
 from gaopt.datasets.units import Positions
-from gaopt.tasks.table.requests import for_rows
 from gaopt.tasks.table.encoding import bin_codes, bin_edges, names_in, numbers, symbols
+from gaopt.tasks.table.requests import for_rows
 
 RARE = "<rare>"
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from time import perf_counter
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from gaopt.datasets.arrays import Schema
-from gaopt.datasets.dataset import Dataset, take_rows
+from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.python_checks import refuse_times
 from gaopt.datasets.python_tables import adopt_tables
 from gaopt.datasets.reading import lined_up
@@ -23,7 +24,7 @@ from gaopt.datasets.sparse_tables import (
 )
 from gaopt.datasets.stored import table_from_json, table_to_json
 from gaopt.datasets.units import Positions
-from gaopt.tasks.table.requests import Request, for_rows
+from gaopt.tasks.table.plain_path import PlainPath
 from gaopt.errors import GaoptError
 from gaopt.runs.journal import REVISION
 from gaopt.runs.records import Explanation, Identity, Stability
@@ -44,12 +45,12 @@ from gaopt.tasks.table.explaining import explanation
 from gaopt.tasks.table.fast_path import FastPath
 from gaopt.tasks.table.options import TableOptions
 from gaopt.tasks.table.pipeline_genes import PIPELINE_GENES, check_pipeline_gene, gene_set
+from gaopt.tasks.table.requests import Request, for_rows
 from gaopt.tasks.table.scoring import Scoring
 from gaopt.tasks.table.screening import RankingScreen
 from gaopt.tasks.table.unread import without_unread
 from gaopt.tasks.task import Task
 
-WEIGHTS = "sample_weight"
 SCREEN_GENES = {"ranking", "keep"}
 _warm: set[str] = set()  # The fast paths whose kernels this process has loaded.
 
@@ -114,7 +115,7 @@ class TableTask(Task):
         learner, X = entrant.learner, self.data.X
         if is_sparse(X) and not learner.takes_sparse and not self.data.layout:
             raise GaoptError(f"{entrant.name} takes no sparse matrix. Pass X.toarray().")
-        if self.data.weights is not None and not has_fit_parameter(entrant.estimator, WEIGHTS):
+        if self.data.weights is not None and not has_fit_parameter(entrant.estimator, "sample_weight"):
             raise GaoptError(
                 f"{entrant.name} takes no row weights. Try another --learner, such as boosting."
             )
@@ -244,30 +245,14 @@ class TableTask(Task):
         self, candidate: Candidate, variants: Sequence[Params], kept: OutOfFold
     ) -> Iterator[Floats]:
         by_fold = (self._in_fold(candidate, fold) for fold in range(len(self.folds)))
-        if self.is_compiled(candidate):
-            yield from self._fast_path.tallies(by_fold, variants, kept)
-            return
-        X, y, request = self.data.X, self.data.y, self._request
-        for own, (train, test) in zip(by_fold, self.folds, strict=True):
-            # Bad settings are what a search is there to meet.
-            with sklearn.config_context(**self._sklearn_config), ignoring(Warning):
-                model, rows = self.decoder.build(own), request.rows(X, test, train)
-                params = for_rows(request.fit, train, len(y))
-                model.fit(request.rows(X, train, train), y[train], **params)
-                if kept.predictions is not None:
-                    kept.predictions[test] = model.predict(rows)
-                if kept.shares is not None:
-                    shares = shares_of(model, rows, self._scoring.classes)
-                    kept.shares.append(self._weighted(shares, test))
-                params = for_rows(request.score, test, len(y))
-                tally = self._scoring.tally_model(model, rows, y[test], **params)
-            yield tally[np.newaxis]
-
-    def _weighted(self, shares: Any, rows: Positions) -> Any:
-        """Scaled so that a blend's squared loss counts each row by its weight."""
-        if (weights := self._request.score.get(WEIGHTS)) is None:
-            return shares
-        return shares * np.sqrt(np.asarray(weights, float))[rows, np.newaxis]
+        path = self._fast_path if self.is_compiled(candidate) else self._plain_path
+        started = perf_counter()
+        for tally in path.tallies(by_fold, variants, kept):
+            if self._request.is_timed:
+                scoring_time = kept.measures.get("score_time", [0.0])[-1]
+                kept.note({"fit_time": perf_counter() - started - scoring_time})
+            yield tally
+            started = perf_counter()
 
     def is_compiled(self, candidate: Candidate) -> bool:
         return self._is_fast(self.decoder.recipe(candidate))
@@ -291,7 +276,7 @@ class TableTask(Task):
         rows = np.concatenate([test for _, test in self.folds])
         y = self.data.y[rows, np.newaxis]
         truth = y if self._is_quantity else y == self._scoring.classes
-        return self._weighted(truth, rows).astype(np.float32)
+        return self._plain_path.weighted(truth, rows).astype(np.float32)
 
     def train_together(
         self, members: Sequence[Candidate], weights: Sequence[float] | None = None
@@ -321,6 +306,10 @@ class TableTask(Task):
 
     def explain(self, model: Any, members: Sequence[Candidate]) -> Explanation:
         return explanation(model, members, self.decoder, self.data)
+
+    @cached_property
+    def _plain_path(self) -> PlainPath:
+        return PlainPath(self.data, self.folds, self.decoder, self._scoring, self._sklearn_config)
 
     @cached_property
     def _fast_path(self) -> FastPath:

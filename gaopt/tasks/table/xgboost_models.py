@@ -17,9 +17,9 @@ def _typed(model: Any, X: Any) -> None:
 class XGBClassifier(xgboost.XGBClassifier):
     """XGBoost's own takes only the classes 0, 1, 2 and so on."""
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, **params: Any) -> Self:  # type: ignore[override]
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, **params: Any) -> Self:
         labels, codes = np.unique(y, return_inverse=True)
-        vars(self).pop("labels_", None)
+        self.__dict__.pop("labels_", None)
         _typed(self, X)
         super().fit(X, codes, sample_weight=sample_weight, **params)
         self.labels_ = labels
@@ -29,7 +29,7 @@ class XGBClassifier(xgboost.XGBClassifier):
     def classes_(self) -> Any:
         return vars(self).get("labels_", super().classes_)
 
-    def predict(self, X: Any, **params: Any) -> Any:  # type: ignore[override]
+    def predict(self, X: Any, **params: Any) -> Any:
         return self.labels_[super().predict(X, **params)]
 
     def without_gaopt(self) -> Any:
@@ -38,7 +38,7 @@ class XGBClassifier(xgboost.XGBClassifier):
 
 
 class XGBRegressor(xgboost.XGBRegressor):
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, **params: Any) -> Self:  # type: ignore[override]
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, **params: Any) -> Self:
         _typed(self, X)
         return super().fit(X, y, sample_weight=sample_weight, **params)
 

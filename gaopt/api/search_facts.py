@@ -1,0 +1,17 @@
+"""A fitted search estimator in a few lines."""
+
+from typing import Any
+
+from gaopt.report.text import show_list, show_params
+
+
+def search_facts(search: Any) -> dict[str, str]:
+    names, errors = search.get_feature_names_out().tolist(), search.cv_results_["error"]
+    failed = sum(error is not None for error in errors)
+    return {
+        "Features": f"{len(names)} of {len(search.support_)}: {show_list(names)}",
+        "Parameters": show_params(search.best_params_),
+        "Search score": f"{search.best_score_:.4g} (optimistic: the best mean seen in "
+        f"{search.n_splits_} folds)",
+        "Fits": f"{len(errors):,}" + f", of which {failed:,} failed" * bool(failed),
+    }

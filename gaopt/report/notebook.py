@@ -1,0 +1,55 @@
+"""What a notebook shows: a progress bar, and a summary in HTML."""
+
+import sys
+from collections.abc import Mapping
+from html import escape
+from time import monotonic
+from typing import Any
+
+from gaopt.text import printable
+
+PAUSE = 0.3  # Seconds between two updates.
+
+
+def in_notebook() -> bool:
+    ipython: Any = sys.modules.get("IPython")
+    return hasattr(ipython and ipython.get_ipython(), "kernel")
+
+
+class NotebookBar:
+    """A search that is over within a moment never shows it."""
+
+    def __init__(self) -> None:
+        self._handle: Any = None
+        self._due, self._text = monotonic() + PAUSE, ""
+
+    def show(self, text: str, share: float | None) -> None:
+        self._text = text
+        if monotonic() >= self._due:
+            value = "" if share is None else f' value="{share:.3f}"'
+            self._draw(f"<progress{value}></progress> ")
+            self._due = monotonic() + PAUSE
+
+    def close(self) -> None:
+        if self._handle:
+            self._draw("")
+
+    def _draw(self, bar: str) -> None:
+        from IPython.display import display
+
+        shown = {"text/plain": self._text, "text/html": f"{bar}<code>{_safe(self._text)}</code>"}
+        if self._handle:
+            self._handle.update(shown, raw=True)
+        else:
+            self._handle = display(shown, raw=True, display_id=True)
+
+
+def facts_html(facts: Mapping[str, str]) -> str:
+    left = 'style="text-align: left"'
+    rows = (f"<tr><th {left}>{_safe(k)}</th><td {left}>{_safe(v)}</td></tr>" for k, v in facts.items())
+    # The classes keep a notebook from reading a user's dollar signs as mathematics.
+    return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(rows)}</table>'
+
+
+def _safe(text: str) -> str:
+    return escape(printable(text))
