@@ -24,7 +24,7 @@ from gaopt.version import VERSION
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(VERSION)
 def gaopt() -> None:
-    """Choose a classifier's features and parameters together, and compare the results honestly.
+    """Choose a model's features and parameters together, and compare the results honestly.
 
     Start with: gaopt evolve --dataset diminutive
     """
