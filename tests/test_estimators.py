@@ -226,7 +226,7 @@ def test_a_column_named_by_digits_is_forced_by_its_name():
         ({"estimator": []}, "must be a learner"),
         ({"estimator": None}, "got None"),
         ({"estimator": "timbl"}, "no sparse matrix"),
-        ({"space": [{"max_depth": [1]}]}, "one dict"),
+        ({"space": [3]}, "one dict"),
         ({"link": [0, 1]}, "two features or more"),
         ({"force": [4]}, "No column 4: positions run from 0 to 3"),
     ],

@@ -13,7 +13,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.metrics import accuracy_score, get_scorer, make_scorer
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
-from sklearn.naive_bayes import GaussianNB, MultinomialNB
+from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
@@ -122,11 +122,14 @@ def test_a_list_of_dicts(kind):
 
 def test_a_step_as_a_gene():
     pipeline = Pipeline([("prepare", PCA(1)), ("learn", DecisionTreeClassifier())])
-    steps = {"prepare": ["passthrough", MinMaxScaler()], "learn": [GaussianNB(), SVC(C=0.02)]}
+    steps = {
+        "prepare": ["passthrough", MinMaxScaler()],
+        "learn": [KNeighborsClassifier(), SVC(C=0.02)],
+    }
     assert_same(pipeline, steps)
     open_ended = Pipeline([("prepare", PCA(2)), ("learn", "passthrough")])
     nearest = {"learn": [KNeighborsClassifier()], "learn__n_neighbors": [1, 9]}
-    assert_same(open_ended, [nearest, {"learn": [SVC()], "learn__C": [0.01]}])
+    assert_same(open_ended, [nearest, {"learn": [SVC()], "learn__C": [0.01]}], scoring="accuracy")
 
 
 def test_whole_numbers_on_a_log_scale():

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier, is_regressor
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_selection import SelectorMixin
 from sklearn.model_selection import check_cv
@@ -25,9 +25,6 @@ from gaopt.api.grids import as_written, entrants_and_space, with_first_steps
 from gaopt.api.scorers import named_scores, route, router_of
 from gaopt.api.search_facts import search_facts
 from gaopt.api.search_folder import search_into
-from gaopt.report.notebook import facts_html
-from gaopt.studies.implied_task import implies_regression
-from gaopt.tasks.table.requests import Request, Requested
 from gaopt.api.signatures import with_options
 from gaopt.datasets.arrays import as_dataset, as_table, check_rows
 from gaopt.datasets.dataset import Dataset, as_cells, is_frame, numeric_columns, take_columns
@@ -36,16 +33,19 @@ from gaopt.datasets.python_checks import check_classes
 from gaopt.datasets.sparse_tables import is_sparse
 from gaopt.errors import GaoptError, unknown
 from gaopt.options import as_list
+from gaopt.report.notebook import facts_html
 from gaopt.report.progress import Meter, SearchProgress
 from gaopt.search.loop import INTERRUPTED, Observer, Search
 from gaopt.search.methods import GA, METHODS, Method
 from gaopt.search.options import FitOptions, Limits
 from gaopt.space.candidate import Team, pareto_front
+from gaopt.studies.implied_task import implies_regression
 from gaopt.studies.options import RunOptions
 from gaopt.studies.searcher import Searcher
 from gaopt.tasks.catalog import CLASSIFY, REGRESS
 from gaopt.tasks.entrants import find_entrants
 from gaopt.tasks.options import Setup, SpaceOptions
+from gaopt.tasks.table.requests import Request, Requested
 from gaopt.tasks.table.scoring import Scoring
 from gaopt.tasks.table.task import TableTask
 
@@ -194,11 +194,10 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         return self.support_
 
     def _implied_task(self, y: Any) -> str:
-        first = as_list(self.estimator)[0]
-        if not isinstance(first, str):
-            return REGRESS.name if is_regressor(self._first_estimator()) else CLASSIFY.name
+        first = [with_first_steps(one, self.space) for one in as_list(self.estimator)[:1]]
         scoring = next(iter(named_scores(self.scoring, self.refit).values()))
-        is_implied = implies_regression(first, scoring, [] if y is None else [y])
+        is_named = any(isinstance(one, str) for one in first)  # An object knows its own task.
+        is_implied = implies_regression(first, *((scoring, [y]) if is_named else (None, [])))
         return REGRESS.name if is_implied else CLASSIFY.name
 
     def _first_estimator(self) -> Any:

@@ -20,7 +20,7 @@ def is_several(space: Any) -> bool:
 def with_first_steps(estimator: Any, space: Any) -> Any:
     """Where a gene chooses a step, the space may name parameters that only that step has."""
     space = space[0] if is_several(space) and space else space
-    steps = {}
+    steps: dict[str, Any] = {}
     for name, written in space.items() if isinstance(space, Mapping) else ():
         values = written.grid() if isinstance(written, Gene) else written
         for value in values if isinstance(values, list | tuple) else ():
@@ -36,7 +36,7 @@ def entrants_and_space(estimator: Any, space: Any, task: str) -> tuple[list[Entr
         return find_entrants(with_first_steps(estimator, space), task), space
     if not space or len(as_list(estimator)) > 1:
         raise GaoptError("A list as the space needs at least one dict, and a single estimator.")
-    entrants, genes = [], {}
+    entrants, genes = [], dict[str, Any]()
     for number, own in enumerate(space, 1):
         (entrant,) = find_entrants(with_first_steps(estimator, own), task)
         name = f"grid{number}"

@@ -38,11 +38,15 @@ def router_of(search: Any) -> MetadataRouter:
     router = MetadataRouter(owner=type(search).__name__).add_self_request(search)
     objects = [one for one in as_list(search.estimator) if not isinstance(one, str)]
     for estimator in objects[:1]:
-        router.add(estimator=estimator, method_mapping=MethodMapping().add(caller="fit", callee="fit"))
+        router.add(
+            estimator=estimator, method_mapping=MethodMapping().add(caller="fit", callee="fit")
+        )
     scoring = MethodMapping().add(caller="fit", callee="score").add(caller="score", callee="score")
     for name, wanted in named_scores(search.scoring, search.refit).items() if objects else ():
         with suppress(ValueError):
-            router.add(method_mapping=scoring, **{f"{name} scorer": check_scoring(objects[0], wanted)})
+            router.add(
+                method_mapping=scoring, **{f"{name} scorer": check_scoring(objects[0], wanted)}
+            )
     return router
 
 

@@ -46,7 +46,9 @@ class NotebookBar:
 
 def facts_html(facts: Mapping[str, str]) -> str:
     left = 'style="text-align: left"'
-    rows = (f"<tr><th {left}>{_safe(k)}</th><td {left}>{_safe(v)}</td></tr>" for k, v in facts.items())
+    rows = (
+        f"<tr><th {left}>{_safe(k)}</th><td {left}>{_safe(v)}</td></tr>" for k, v in facts.items()
+    )
     # The classes keep a notebook from reading a user's dollar signs as mathematics.
     return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(rows)}</table>'
 

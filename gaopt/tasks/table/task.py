@@ -23,14 +23,11 @@ from gaopt.datasets.sparse_tables import (
     is_sparse,
 )
 from gaopt.datasets.stored import table_from_json, table_to_json
-from gaopt.datasets.units import Positions
-from gaopt.tasks.table.plain_path import PlainPath
 from gaopt.errors import GaoptError
 from gaopt.runs.journal import REVISION
 from gaopt.runs.records import Explanation, Identity, Stability
 from gaopt.search.fitting import OutOfFold
 from gaopt.search.methods import GA, Method
-from gaopt.search.quiet import ignoring
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.genes import Choice, Gene, split_feature_gene
 from gaopt.space.space import Params, Space
@@ -39,13 +36,14 @@ from gaopt.stats.trial import Trial
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.learner import Genes
 from gaopt.tasks.options import Setup
-from gaopt.tasks.table.committee import choose_members, combine, shares_of
+from gaopt.tasks.table.committee import choose_members, combine
 from gaopt.tasks.table.decoder import Decoder, Recipe
 from gaopt.tasks.table.explaining import explanation
 from gaopt.tasks.table.fast_path import FastPath
 from gaopt.tasks.table.options import TableOptions
 from gaopt.tasks.table.pipeline_genes import PIPELINE_GENES, check_pipeline_gene, gene_set
-from gaopt.tasks.table.requests import Request, for_rows
+from gaopt.tasks.table.plain_path import PlainPath
+from gaopt.tasks.table.requests import Request
 from gaopt.tasks.table.scoring import Scoring
 from gaopt.tasks.table.screening import RankingScreen
 from gaopt.tasks.table.unread import without_unread
@@ -115,7 +113,9 @@ class TableTask(Task):
         learner, X = entrant.learner, self.data.X
         if is_sparse(X) and not learner.takes_sparse and not self.data.layout:
             raise GaoptError(f"{entrant.name} takes no sparse matrix. Pass X.toarray().")
-        if self.data.weights is not None and not has_fit_parameter(entrant.estimator, "sample_weight"):
+        if self.data.weights is not None and not has_fit_parameter(
+            entrant.estimator, "sample_weight"
+        ):
             raise GaoptError(
                 f"{entrant.name} takes no row weights. Try another --learner, such as boosting."
             )
