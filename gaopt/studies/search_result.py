@@ -35,7 +35,8 @@ def search_result(
     searcher: Searcher, method: Method, search: Search, finalists: Sequence[Finalist] = ()
 ) -> TuningResult:
     """Store it with `runs.files.write_json`."""
-    task, team, default = searcher.task, searcher.team(search), searcher.untuned_fit
+    best, task = search.best, searcher.task
+    team, default = searcher.team(search), searcher.untuned_fit
     fit_of = {fit.candidate: fit for fit in search.fits}
     blend = zip(team.members, team.weights or (), strict=False)
     states = [fit.state for fit in search.fits]
@@ -51,15 +52,15 @@ def search_result(
         "dataset": task.data.name,
         "learner": task.lineup.name,
         "seed": task.setup.seed,
-        **describe(search.best),
+        **describe(best),
         "voters": len(team.members),
         "ensemble": [{**describe(fit_of[member]), "weight": weight} for member, weight in blend],
         "finalists": [
             {**describe(fit), "fresh_scores": [reported(score, scoring) for score in fresh]}
             for fit, fresh in finalists
         ],
-        "stability": task.stability(search.best.candidate),
-        "n_features": len(search.best.candidate.features),
+        "stability": task.stability(best.candidate),
+        "n_features": len(best.candidate.features),
         "n_features_in": len(task.feature_names),
         "timbl_options": None,
         "rules": None,

@@ -82,6 +82,7 @@ class TuningStudy:
         if search.stopped == INTERRUPTED and len(search.fits) < len(journal.fits):
             raise KeyboardInterrupt  # Still replaying: the folder knows more than this search.
         finalists = self.searcher.play_off(search)
+        best = search.best  # If every candidate failed, this says why.
         team, front = self.searcher.team(search), [fit.candidate for fit in front_of(search)]
         trains_on_dev = self.dev is not None and self.setup.train_on_dev
         everything = self.data.followed_by(self.dev) if trains_on_dev else self.data
@@ -95,7 +96,7 @@ class TuningStudy:
             "search_rows": self._search_rows,
             "dev_rows": len(self.dev) if self.dev else 0,
             "trained_on_dev": trains_on_dev,
-            **(self._test_scores(chosen, team, search.best) if chosen else UNTESTED),
+            **(self._test_scores(chosen, team, best) if chosen else UNTESTED),
         }
         folder, earlier = journal.folder, earlier_result(journal.folder)
         if earlier and earlier["fits"] > result["fits"] and search.stopped != FINISHED:

@@ -42,13 +42,20 @@ def candidate(task):
     return space.decode(*space.sample(Random(1)))
 
 
-@pytest.mark.parametrize("split", SPLITS)
+@pytest.mark.parametrize("split", [split for split in SPLITS if split != "time"])
 def test_folds_partition_the_units(make, split):
     task = make(split=split)
     units = list(range(len(task.data)))
     assert len(task.folds) == 4
     assert sorted(unit for _, test in task.folds for unit in test) == units
     assert all(sorted([*train, *test]) == units for train, test in task.folds)
+
+
+def test_folds_by_time_train_on_all_earlier_units(make):
+    task = make(split="time")
+    assert len(task.folds) == 4
+    assert all([*train, *test] == list(range(test[-1] + 1)) for train, test in task.folds)
+    assert task.cross_validate(task.default).usable
 
 
 def test_folds_keep_groups_together(make, task):

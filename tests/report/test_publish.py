@@ -60,7 +60,7 @@ def test_a_runs_page_opens_with_its_scores_and_holds_its_figures(gaopt, table, r
         assert f"{100 * result[f'{name}_score']:.2f}%" in verdict
     assert "optimistic" in verdict
     images = re.findall('base64,([^"]*)', Path("run/report.html").read_text("utf-8"))
-    files = ("fitness", "figures/features", "figures/parameters")
+    files = ("fitness", "figures/weights", "figures/features", "figures/parameters")
     assert list(map(base64.b64decode, images)) == [Path(f"run/{f}.svg").read_bytes() for f in files]
 
 
