@@ -5,8 +5,9 @@ from itertools import combinations
 
 from scipy import stats
 
-from gaopt.datasets.folds import order_of
+from gaopt.datasets.folds import TIME, order_of
 from gaopt.datasets.units import Data
+from gaopt.errors import GaoptError
 
 
 def overlap_warnings(
@@ -27,6 +28,15 @@ def overlap_warnings(
         if (count := _count_early(earlier, later))
     ]
     return repeated + early
+
+
+def refuse_dev_in_time(dev: Data | None, split: str) -> None:
+    """Where test units are to be cut from the training data."""
+    if dev and split == TIME:
+        raise GaoptError(
+            "Split by time, the test data would come before the dev data that the search chooses "
+            "by. Give --test with later data, or drop --dev."
+        )
 
 
 def _count_early(train: Data, test: Data) -> int:

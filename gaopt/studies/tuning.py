@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gaopt.datasets.dataset import Dataset
-from gaopt.datasets.folds import DEFAULT_HOLDOUT, hold_out, set_aside
+from gaopt.datasets.folds import DEFAULT_HOLDOUT, hold_out, order_of, set_aside
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.runs.files import write_json
@@ -24,7 +24,7 @@ from gaopt.stats.display import direction, reported, reported_interval
 from gaopt.stats.significance import ALPHA
 from gaopt.stats.trial import Trial
 from gaopt.studies.options import HoldOut, RunOptions
-from gaopt.studies.overlap import overlap_warnings
+from gaopt.studies.overlap import overlap_warnings, refuse_dev_in_time
 from gaopt.studies.search_result import UNTESTED, front_of, search_result
 from gaopt.studies.searcher import Searcher, build_task, claim_for
 from gaopt.studies.starts import start_warnings
@@ -50,7 +50,9 @@ class TuningStudy:
                 1
             ]
         self.dev, self._search_rows = self.setup.dev_of(data), len(train)
-        if self.dev and self.setup.split and (given or not self.test):
+        if self.test and not given:
+            refuse_dev_in_time(self.dev, split)
+        elif self.dev and self.setup.split and order_of(data) is None:  # Times get checked.
             raise GaoptError("With dev and test data there is nothing to --split.")
         seen = train.followed_by(self.dev) if self.dev else train
         self.warnings = overlap_warnings(train, given, self.setup.task_type.unit, self.dev)

@@ -94,11 +94,21 @@ def test_classes_and_groups_that_come_late_are_pooled():
         (timed([1, 2, 3, 4] * 10), {}, "needs 11 periods for 10 folds"),
         (timed(range(40), np.arange(40) % 4), {}, "drop --groups"),
         (timed([*range(39), np.nan]), {}, "some are missing"),
+        (replace(timed(range(40)), dev=timed(range(40, 50))), {}, "before the dev data"),
     ],
 )
 def test_what_cannot_be_cut_by_time_is_refused(data, options, words, tmp_path):
     with pytest.raises(GaoptError, match=words):
         gaopt.evolve(data, task="regress", out=tmp_path, **options)
+
+
+def test_dev_data_needs_test_data_of_its_own(tmp_path):
+    data = replace(timed(range(40)), dev=timed(range(40, 50)))
+    with pytest.raises(GaoptError, match="before the dev data"):
+        gaopt.compare(data, task="regress")
+    options = {"task": "regress", "split": "time", "method": "default", "report": False}
+    result = gaopt.evolve(data, test=timed(range(50, 55)), out=tmp_path, **options).result
+    assert (result["dev_rows"], result["test_rows"], result["warnings"]) == (10, 5, [])
 
 
 def test_a_test_file_from_the_past_gets_a_warning():

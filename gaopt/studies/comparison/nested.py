@@ -23,7 +23,7 @@ from gaopt.studies.comparison.design import Design, Split
 from gaopt.studies.comparison.verdict import verdict
 from gaopt.studies.heading import result_heading
 from gaopt.studies.options import RunOptions
-from gaopt.studies.overlap import overlap_warnings
+from gaopt.studies.overlap import overlap_warnings, refuse_dev_in_time
 from gaopt.studies.searcher import Searcher, claim_for, options_by_learner
 from gaopt.studies.starts import start_warnings
 from gaopt.tasks.options import Setup
@@ -65,6 +65,8 @@ class ComparisonStudy:
             prefix = f"{learner}/" if len(self.learners) > 1 else ""
             self.systems += [System(prefix + m.name, m, own) for m in methods if not m.is_floor]
         self._devs = {data.name: self.setup.dev_of(data) for data in datasets}
+        for data in filter(self.design.folds_of, datasets):
+            refuse_dev_in_time(self._devs[data.name], kind.split_for(data, self.setup.split))
         self.warnings = [
             warning
             for data in datasets
