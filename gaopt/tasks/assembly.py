@@ -25,13 +25,14 @@ def assemble(task: "Task", method: Method, revision: int) -> Space:
     added = lineup.share_out(task.added_genes(method))
     custom = lineup.share_out(read_genes(options.space or {}))
     fixed = lineup.share_out(options.fixed)
-    ignored: set[int] = set()
+    ignored, checked = set[int](), set[str]()
     if options.timbl is not None:
         first = names[0]
         by_feature = [name for name in added[first] if split_feature_gene(name)[1] is not None]
-        fixed[first], ignored = timbl_setting(
+        settled, ignored = timbl_setting(
             options.timbl, task.data, lineup, fixed[first], [*custom[first], *by_feature]
         )
+        checked, fixed[first] = settled.keys() - fixed[first].keys(), settled
     genes: dict[str, Gene] = {LEARNER: Choice(names if tunes else names[:1])} if several else {}
     defaults: dict[str, Any] = {}
     free: list[str] = []
@@ -53,7 +54,8 @@ def assemble(task: "Task", method: Method, revision: int) -> Space:
                 genes[prefix + name] = gene.given(when | ({LEARNER: owner} if several else {}))
                 defaults[prefix + name] = own_defaults[name]
             elif task_gene := lineup.task_gene(name):
-                task.check_gene(name, gene)
+                if name not in checked:  # The task would count the ignored features too.
+                    task.check_gene(name, gene)
                 genes[name] = gene.given({LEARNER: lineup.affected_by(name)}) if several else gene
                 defaults[name] = task_gene.neutral
         free += [prefix + name for name in learner.free]

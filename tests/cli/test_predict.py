@@ -11,10 +11,8 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 import gaopt as api
-from gaopt.studies.evaluation import evaluate_setting, one_setting
-from gaopt.studies.options import RunOptions
 from tests.oracle import HAS_TIMBL
-from tests.tables import as_dataset, symbolic_rows, write_rows
+from tests.tables import symbolic_rows, write_rows
 from tests.treebanks import treebank, write_conllu
 
 KEEP = "evaluate --folds 2 --jobs 1 --out run"
@@ -178,9 +176,10 @@ def test_sentences_without_a_past_are_left_out(gaopt):
     assert len(Path("made").read_text().strip().split("\n\n")) == 8
 
 
-def test_weighted_rows_are_not_counted():
-    data, weights = as_dataset(symbolic_rows(60, seed=0)), np.arange(25.0)
-    test = as_dataset(symbolic_rows(25, seed=1), weights=weights)
-    result, text = evaluate_setting(data, one_setting(data, RunOptions(), None), test)
-    assert result["score"] == pytest.approx(np.average(test.y == text.split(), weights=weights))
+def test_weighted_rows_are_not_counted(gaopt):
+    rows, weights = symbolic_rows(60, seed=0), np.arange(1, 61)
+    write_rows(Path("t"), [[weight, *row] for weight, row in zip(weights, rows, strict=True)])
+    result = gaopt(f"{KEEP} --data t --weights 1 --learner tree --predictions made --json").json
+    right = np.array(rows)[:, -1] == Path("made").read_text().split()
+    assert result["score"] == pytest.approx(np.average(right, weights=weights))
     assert result["n_correct"] is None

@@ -105,6 +105,7 @@ def test_the_feature_weights_are_those_of_timbl(gaopt, weighting):
         ("evaluate --learner tree", "-k3", "not for tree"),
         ("compare --learner timbl,ripper", "-k3", "not for ripper"),
         ("evaluate --ignore 2", "-mO:M2", "left out"),
+        ("evaluate --text 2", "-mM", "free text in 'f2'"),
         ("evaluate", "-a 3", "-a must be"),
         ("evaluate", "-a 2", "-q"),
         ("evaluate", "-a1 -k3", "IGTree"),
@@ -129,3 +130,15 @@ def test_words_that_are_marked_numeric_get_the_global_metric(gaopt):
     line = f"evaluate {QUICK} --json --timbl"
     with pytest.warns(UserWarning, match="'f1' is not all numbers"):
         assert gaopt(line, "-mM:N1").json["score"] == gaopt(line, "-mM").json["score"]
+
+
+@needs_timbl
+@pytest.mark.parametrize(("reading", "options"), [("", "-mM -k3"), ("--text 2", "-mM:I2:O4 -k3")])
+def test_a_date_is_a_symbol_as_in_timbl(gaopt, reading, options):
+    rows = [[f"2024-0{int(row[0][1]) + 1}-15", *row[1:]] for row in ROWS]
+    write_rows(Path("train"), rows[:120])
+    write_rows(Path("test"), rows[120:])
+    assert "dates: f1" in gaopt(f"evaluate {QUICK} {reading} --out run --timbl", options).err
+    ours = gaopt("predict run test").out.split()
+    for spelled in (options, api.load_run("run").result["timbl_options"]):
+        assert ours == run_timbl(rows[:120], rows[120:], spelled)

@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -32,9 +31,9 @@ def awkward_rows(count, seed):
 TRAIN, TEST = awkward_rows(150, 0), awkward_rows(30, 1)
 
 
-def stored(folder, rows=TRAIN, method="default", **options):
+def stored(folder, rows=TRAIN, text=(), method="default", **options):
     quick = {"folds": 2, "jobs": 1, "report": False, "holdout": 0}
-    evolve(as_dataset(rows), method=method, out=folder / "run", **quick, **options)
+    evolve(as_dataset(rows, text=text), method=method, out=folder / "run", **quick, **options)
     return Predictor.load(folder / "run", trust=False)
 
 
@@ -78,6 +77,7 @@ def test_the_instance_file_can_be_read_back(tmp_path):
     ("given", "cause"),
     [
         ({"method": "random", "budget": 6, "vote": 3}, "vote"),
+        ({"text": (1,)}, "'f2' holds dates or free text"),
         ({"learner": "tree"}, "its learner is tree"),
         ({"fixed": {"bins[3]": 4}}, "bin"),
         ({"fixed": {"weight[1]": 2.0}}, "multipliers"),
@@ -88,13 +88,3 @@ def test_a_model_that_timbl_lacks_is_refused(tmp_path, given, cause):
     with pytest.raises(GaoptError, match=cause):
         export_timbl(stored(tmp_path, **given), tmp_path / "rows")
     assert not (tmp_path / "rows").exists()
-
-
-@pytest.mark.parametrize(
-    ("fields", "cause"), [({"text": (1,)}, "'f2' holds"), ({"weights": np.ones(150)}, "weights")]
-)
-def test_so_is_a_table_that_it_lacks(tmp_path, fields, cause):
-    predictor = stored(tmp_path)
-    predictor.task.data = replace(predictor.task.data, **fields)
-    with pytest.raises(GaoptError, match=cause):
-        export_timbl(predictor, tmp_path / "rows")

@@ -55,10 +55,9 @@ def _check_steps(task: TableTask, predictor: Predictor) -> None:
         raise _refusal(f"its learner is {recipe.entrant.name}")
     if recipe.represents or recipe.bagging:
         raise _refusal("timbl does not bin, pool or bag")
-    if derived := {*data.dates, *data.text}.intersection(winner.features):
-        raise _refusal(f"{data.feature_names[min(derived)]!r} holds dates or free text")
-    if data.weights is not None:
-        raise _refusal("its rows have weights")
+    if recipe.derives:
+        name = data.feature_names[winner.features[min(recipe.dates + recipe.text)]]
+        raise _refusal(f"{name!r} holds dates or free text")
 
 
 def _refusal(cause: str) -> GaoptError:

@@ -31,7 +31,7 @@ def timbl_options(
     """The options; or else why there are none, and what would come nearest."""
     if len(members) > 1:
         return None, "none, as timbl has no vote among models."
-    if {*data.dates, *data.text}.intersection(members[0].features):
+    if "derive" in model.named_steps:
         return None, "none, as timbl has no dates or free text."
     if type(model) is not Pipeline or len(model) > 2 or not hasattr(model[-1], "timbl_options"):
         return None, "none, as timbl does not sample, bag, bin or pool."

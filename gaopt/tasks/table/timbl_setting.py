@@ -55,21 +55,25 @@ def timbl_setting(
     genes = setting.params | dict(fixed)
     usual = genes.get("metric", "overlap")
     metrics = _metrics(setting, layout) or [usual] * len(data.numeric)
-    ignored = set()
-    for feature, (metric, place) in enumerate(zip(metrics, timbl_places(layout), strict=True)):
+    ignored = {feature for feature, metric in enumerate(metrics) if metric == IGNORED}
+    # To TiMBL a date is one more symbol, and so is a number unless it is told otherwise.
+    if data.dates and "dates" not in asked:
+        genes["dates"] = "symbols"
+    derived = {*data.text, *(() if genes.get("dates") == "symbols" else data.dates)} - ignored
+    for feature, metric in enumerate(metrics):
         name, column = f"metric[{feature + 1}]", data.feature_names[feature]
-        if metric == IGNORED:
-            ignored.add(feature)
-        elif feature in (*data.dates, *data.text):
-            if place in setting.named:
-                raise GaoptError(f"--timbl: {column!r} holds dates or free text: it takes only I.")
-        # To TiMBL a number is one more symbol, unless it is told otherwise.
-        elif metric != ("numeric" if data.numeric[feature] else usual):
-            if asked.isdisjoint({name, "feature_metrics"}):
-                genes[name] = metric
-            if metric == "numeric" and _has_words(data, feature):
-                caution = f"--timbl: {column!r} is not all numbers, so it is compared by {usual}."
-                warnings.warn(caution, stacklevel=1)
+        is_usual = metric in (IGNORED, "numeric" if data.numeric[feature] else usual)
+        if is_usual or asked & {name, "feature_metrics"}:
+            continue
+        if derived:
+            raise GaoptError(
+                f"--timbl: {column!r} cannot get the metric {metric} beside the dates or free text "
+                f"in {data.feature_names[min(derived)]!r}. Ignore those with I, or mark numbers N."
+            )
+        genes[name] = metric
+        if metric == "numeric" and _has_words(data, feature):
+            caution = f"--timbl: {column!r} is not all numbers, so it is compared by {usual}."
+            warnings.warn(caution, stacklevel=1)
     return genes, ignored
 
 
