@@ -25,7 +25,7 @@ def noisy(rows, seed):
 
 
 def evolve(data, out, method="forward-untuned", **options):
-    run = gaopt.evolve(data, method=method, out=out, report=False, **QUICK, **options)
+    run = gaopt.evolve(data, method=method, out=out, report=False, **QUICK | options)
     with (out / "predictions.csv").open() as file:
         rows = list(csv.DictReader(file))
     return run, rows, np.array([row["true"] == row["predicted"] for row in rows])
@@ -65,7 +65,7 @@ def test_a_scorer_is_tested_on_parts_of_the_rows(tmp_path):
 def test_weights_rule_out_wilson_and_mcnemar(tmp_path):
     weights = np.random.default_rng(0).integers(1, 4, 400).astype(float)
     data = replace(noisy(400, 0), weights=weights)
-    options = {"holdout": 0.5, "fixed": {"n_neighbors": 1}}
+    options = {"holdout": 0.5, "learner": "naive-bayes"}
     (run, rows, right), (other, *_) = (
         evolve(replace(data, weights=weights * unit), tmp_path / str(unit), "default", **options)
         for unit in (1, 1000)
@@ -78,7 +78,7 @@ def test_weights_rule_out_wilson_and_mcnemar(tmp_path):
         assert np.ptp(result["test_interval"]) / 2 == pytest.approx(reach, rel=0.1)
     assert "Scores by class and confusions are not" in " ".join(run_page(run).verdict)
 
-    options = {**QUICK, "methods": ["majority", "default"], "outer_folds": 2}
+    options = {**QUICK, "learner": "tree", "methods": ["majority", "default"], "outer_folds": 2}
     assert gaopt.compare(data, **options).result["significance_test"] == "randomisation"
     with pytest.raises(GaoptError, match="does not suit"):
         gaopt.compare(data, significance="mcnemar", **options)
