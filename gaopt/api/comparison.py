@@ -56,8 +56,9 @@ def compare(
 ) -> Compared:
     """Compare search methods, and learners, on rows that no search saw.
 
-    `data` is a bundled set's name, a file, a `Dataset`, a list of such, a table with its labels
-    `y`, or the units of another `task`.
+    `data` is a bundled set's name, a file, a data frame with the column `target`, a `Dataset`, a
+    list of such, a table with its labels `y`, or the units of another `task`. Files and frames
+    take the options of `read_dataset`, and `task` is settled as in `evolve`.
     `learner` is a name, an estimator or a list of either; by default, `timbl`. With `out`, the
     comparison resumes, and `load_run(out)` draws its figures. `options` are `task`, `folds`,
     `split`, `fixed` (`--set`) and those of `GeneticSearchCV` that describe the space, the score,

@@ -28,9 +28,10 @@ def evolve(
 ) -> Run:
     """Set test units aside, search on the rest, test the winner, and return the stored run.
 
-    `data` is a bundled set's name, a file, a `Dataset`, or the units of another `task`, such as
-    sentences. `options` are the command's, `dev` and `test` among them, with `fixed` for `--set`.
-    The same call resumes. Without `report`, nothing is drawn.
+    `data` is a bundled set's name, a file, a data frame with the column `target`, a `Dataset`, or
+    the units of another `task`, such as sentences. `options` are the command's, `dev` and `test`
+    among them, with `fixed` for `--set`. Without a `task`, a regression score, a regressor or a
+    continuous target means regression. The same call resumes. Without `report`, nothing is drawn.
     """
     if holdout and options.get("test") is not None:
         raise GaoptError("Give either test or holdout, not both.")

@@ -1,7 +1,6 @@
 """Rows that come from Python: arrays, lists, data frames and sparse matrices."""
 
 import sys
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Self
@@ -21,10 +20,9 @@ from gaopt.datasets.dataset import (
 )
 from gaopt.datasets.dates import iso_text
 from gaopt.datasets.formats.numbers import is_missing
-from gaopt.datasets.sparse_tables import as_dense, is_sparse
+from gaopt.datasets.sparse_tables import as_dense, frame_as_sparse, is_sparse
+from gaopt.datasets.spellings import spelled, spellings_of
 from gaopt.errors import GaoptError
-
-_READ_AS_MISSING = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None")  # By pandas.
 
 
 def as_table(X: Any) -> Any:
@@ -69,7 +67,7 @@ class Schema:
     def of(cls, known: Dataset) -> Self:
         special = {*known.dates, *known.text}
         spellings = {
-            index: {} if index in special else _spellings(column_values(known.X, index))
+            index: {} if index in special else spellings_of(column_values(known.X, index).tolist())
             for index, is_numeric in enumerate(known.numeric)
             if not is_numeric or index in special
         }
@@ -82,6 +80,7 @@ class Schema:
         A data frame that has all the features' names is matched by name, and may have others.
         """
         X = self._in_order(as_table(X))
+        X = frame_as_sparse(X) if self.is_sparse else X
         if len(X.shape) != 2 or X.shape[1] != len(self.names):
             raise GaoptError(
                 f"X has shape {X.shape}, but the model expects rows of {len(self.names)} features: "
@@ -100,7 +99,7 @@ class Schema:
                 elif (known := self.spellings.get(index)) is None:
                     rows[:, index] = cells.astype(np.float64)
                 else:
-                    rows[:, index] = [_spelled(cell, known) for cell in cells.tolist()]
+                    rows[:, index] = [spelled(cell, known) for cell in cells.tolist()]
             except (TypeError, ValueError) as error:
                 kind = "dates" if index in self.dates else "numbers"
                 raise GaoptError(f"The column {name!r} needs {kind}: {error}.") from error
@@ -118,28 +117,6 @@ class Schema:
                 f"X lacks the column {absent[0]!r}. To match by position, pass X.to_numpy()."
             )
         return X
-
-
-def _spellings(cells: Any) -> dict[Any, Any]:
-    """How a file spelled what pandas reads as 7, True or NaN: perhaps `007`, `TRUE` and `NA`."""
-    symbols = dict.fromkeys(cells.tolist())
-    holes = [cell for cell in symbols if cell != cell]
-    missing = next((s for s in (*holes, *_READ_AS_MISSING) if s in symbols), "")
-    found: dict[Any, Any] = {None: missing}
-    for symbol in symbols:
-        if str(symbol).lower() in ("true", "false"):
-            found.setdefault(str(symbol).title(), symbol)
-        with suppress(TypeError, ValueError):
-            found.setdefault(float(symbol), symbol)
-    return found
-
-
-def _spelled(cell: Any, spellings: dict[Any, Any]) -> Any:
-    if isinstance(cell, str):
-        return cell
-    if cell is None or cell != cell:
-        return spellings[None]
-    return spellings.get(str(cell) if isinstance(cell, bool | np.bool_) else cell, str(cell))
 
 
 def _free_text(cell: Any) -> str:

@@ -150,6 +150,13 @@ def is_categorical(X: Any, index: int) -> bool:
     return is_pandas(X) and X.dtypes.iloc[index].name == "category"
 
 
+def is_declared_category(X: Any, index: int) -> bool:
+    """In a frame of any library."""
+    if is_pandas(X):
+        return is_categorical(X, index)
+    return _wrapped(X)[:, index].dtype in (nw.Categorical, nw.Enum)
+
+
 def _wrapped(X: Any) -> Any:
     return nw.from_native(X, eager_only=True)
 

@@ -22,7 +22,10 @@ def adopt_tables(given: Any, y: Any, groups: Any, has_classes: bool) -> list[Dat
         return [table if has_classes else _with_quantities(table)]
     sets = [] if hasattr(given, "shape") else as_list(given)
     if not sets or not all(isinstance(one, str | Dataset) for one in sets):
-        raise GaoptError("Pass a bundled set's name, or a table together with its labels y.")
+        raise GaoptError(
+            "Pass a bundled set's name, or a table together with its labels y, or a file or a "
+            "data frame, whose columns target= and groups= then name."
+        )
     if groups is not None:
         raise GaoptError("groups goes with a table and its labels y. A Dataset has its own groups.")
     for one in sets:

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import compress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -55,17 +54,18 @@ def lined_up(predictions: str, data: object) -> str:
 
 
 def read_dataset(
-    path: str | Path, *, task: str = "classify", report: Report | None = None, **options: Any
+    path: Any, *, task: str = "classify", report: Report | None = None, **options: Any
 ) -> Dataset:
-    """Read a table with a class column, or for the `task` regress with a numeric target.
+    """Read a file or a data frame with a class, or for the `task` regress a numeric target.
 
     The `options` are the fields of `ReadingOptions`. `report` is told how the file was read, and
     any warnings. Without it, Python warns of those and of what was skipped or guessed.
     """
     if task not in _TASKS:
         raise unknown("task for a table:", task, _TASKS)
-    path, choices, is_quantity = Path(path), ReadingOptions(**options), task == "regress"
+    choices, is_quantity = ReadingOptions(**options), task == "regress"
     table = read_table(path, choices)
+    path = table.path
     wanted = [getattr(choices, name) for name in COLUMN_OPTIONS]
     items = [item for each in wanted for item in items_of(each)]
     # A column that is asked for by name implies a header.
@@ -123,10 +123,10 @@ def read_dataset(
 
 
 def read_like(
-    path: str | Path, known: Dataset, labelled: bool, report: Report | None = None, **options: Any
+    path: Any, known: Dataset, labelled: bool, report: Report | None = None, **options: Any
 ) -> Dataset:
     """Read rows with the columns of `known`. Unless `labelled`, the class is not needed or read."""
-    path, choices, layout = Path(path), ReadingOptions(**options), Layout.of(known)
+    choices, layout = ReadingOptions(**options), Layout.of(known)
     table = read_table(path, choices, known, labelled)
     sample = () if all(known.numeric) else known.X[:: max(1, known.X.size // 200_000)].flat
     values = {value for value in sample if isinstance(value, str)} | set(known.y)
@@ -151,7 +151,7 @@ def read_like(
     X = type(known.X)(X.astype(float)) if hasattr(known.X, "tocsr") else X
     shared = ("feature_names", "target", "layout", "dates", "text")
     parts = {name: getattr(known, name) for name in shared} | labels | found
-    data = Dataset(X, name=plain_name(path).stem, **parts)
+    data = Dataset(X, name=plain_name(table.path).stem, **parts)
     table.warnings.extend(mismatch_warnings(data, known, labelled))
     return _tell(report, grid, data, target, mark, [f"columns matched by {by}"])
 

@@ -47,7 +47,8 @@ class TableSource(ReadingOptions, Source):
             return data
         # The test file may be laid out differently; the training file already informs its guesses.
         kept = {"encoding": self.encoding, "decimal": self.decimal, "no_header": self.no_header}
-        if test.suffix.lower() == path.suffix.lower() != ".gz":
+        are_files = isinstance(path, Path) and isinstance(test, Path)  # Python may pass frames.
+        if are_files and test.suffix.lower() == path.suffix.lower() != ".gz":
             kept["format"] = self.format
         return replace(data, test=read_like(test, data, labelled=True, report=report, **kept))
 

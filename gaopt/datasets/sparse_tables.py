@@ -16,6 +16,17 @@ def is_sparse(X: Any) -> bool:
     return hasattr(X, "tocsr")
 
 
+def frame_as_sparse(X: Any) -> Any:
+    """A pandas frame of numbers with sparse columns as a matrix; anything else as it is."""
+    kinds = list(X.dtypes) if hasattr(X, "iloc") and X.ndim == 2 else []
+    if not any(hasattr(k, "fill_value") for k in kinds) or any(k.kind not in "fiub" for k in kinds):
+        return X
+    from scipy import sparse  # Too slow an import for --help.
+
+    columns = (column.to_numpy(float, na_value=np.nan)[:, np.newaxis] for _, column in X.items())
+    return sparse.hstack([sparse.csc_matrix(column) for column in columns]).tocsr()
+
+
 def count_cells(X: Any) -> int:
     return int(X.shape[0]) * int(X.shape[1])
 

@@ -1,6 +1,6 @@
 """Whether a Python caller who names no task means regression."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from sklearn.base import is_classifier, is_regressor
@@ -15,7 +15,7 @@ from gaopt.tasks.entrants import find_entrants
 _ENDINGS = ("_error", "_deviance", "explained_variance", "d2_absolute_error_score")
 
 
-def implies_regression(learner: Any, scoring: Any, targets: Sequence[Any]) -> bool:
+def implies_regression(learner: Any, scoring: Any, targets: Iterable[Any]) -> bool:
     """The score decides first, then the learners, and then the targets."""
     if isinstance(scoring, str):
         return scoring in ERROR_SCORES or scoring.endswith(_ENDINGS)

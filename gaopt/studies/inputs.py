@@ -2,15 +2,16 @@
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from gaopt.datasets.bundled import catalogue, own_task
-from gaopt.datasets.dataset import Dataset
-from gaopt.datasets.sources import Report, Source
+from gaopt.datasets.dataset import Dataset, is_frame
+from gaopt.datasets.sources import Report, Source, TableSource
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.options import as_list, declarations
@@ -46,49 +47,86 @@ def check_parts(count: int, test: Any, dev: Any, setup: Setup) -> None:
 def from_python(
     data: Any, y: Any, groups: Any, given: dict[str, Any]
 ) -> tuple[Sequence[Data], RunOptions]:
-    """`given` holds a run's options, perhaps `test` and `dev`, and for files how to read them."""
-    test, dev = given.pop("test", None), given.pop("dev", None)
+    """`given` holds a run's options, perhaps `test` and `dev`, and how to read files or frames."""
+    from gaopt.datasets.frames import read_whole_frame  # Too slow an import for --help.
+
+    parts = {name: given.pop(name, None) for name in ("test", "dev")}
     origins = _origins(data) if y is None else []
-    task = given.get("task") or _implied_task(data, y, given)
+    task = given.get("task") or _implied_task(origins or data, y, given)
     kind = Setup(task_for(origins, task)).task_type
     given["task"] = kind.name
-    parts = {"test": test, "dev": dev}
-    paths = {name: Path(p) for name, p in parts.items() if isinstance(p, str | os.PathLike)}
-    if origins:
-        reading = {name: given.pop(name) for name in declarations(kind.source) if name in given}
-        if isinstance(groups, str | int):
-            reading["groups"], groups = groups, None
+    unread: dict[str, Any] = {
+        n: Path(p) for n, p in parts.items() if isinstance(p, str | os.PathLike)
+    }
+    unread |= {name: part for name, part in parts.items() if is_frame(part)}
+    if any(map(is_frame, [*origins, *unread.values()])) and not issubclass(
+        kind.source, TableSource
+    ):
+        raise GaoptError(f"The task {kind.name} takes no data frame.")
+    reading = {name: given.pop(name) for name in declarations(kind.source) if name in given}
+    if reading and not origins:
+        raise GaoptError(
+            f"{min(reading)} is for a file, or for a data frame with target= and no y."
+        )
+    if origins and isinstance(groups, str | int):
+        reading["groups"], groups = groups, None
     options, adopt = RunOptions.from_python(given), resolve(kind.implementation).adopt
     if origins and groups is None:
-        source = kind.source(**reading)
+        source: Any = kind.source(**reading)
         sets: list[Any] = [
-            read(source, one, paths.get("test"), paths.get("dev"), warn) for one in origins
+            read_whole_frame(_read_parts, source, one, unread)
+            if is_frame(one)
+            else _read_parts(source, one, unread)
+            for one in origins
         ]
-    elif paths:
-        raise GaoptError(f"{min(paths)} can be a file only if the training data is one too.")
+    elif unread:
+        raise GaoptError(
+            f"{min(unread)} can be a file only if the training data is one too, or a data frame "
+            "with target=. The same goes for a frame."
+        )
     else:
         sets = adopt(data, y, groups)
-    check_parts(len(sets), test, dev, options[Setup])
-    objects = {n: adopt(p, None, None)[0] for n, p in parts.items() if n not in paths and p}
+    check_parts(len(sets), parts["test"], parts["dev"], options[Setup])
+    objects = {n: adopt(p, None, None)[0] for n, p in parts.items() if n not in unread and p}
     return [replace(one, **objects) if objects else one for one in sets], options
 
 
-def _implied_task(data: Any, y: Any, given: dict[str, Any]) -> str | None:
-    from gaopt.studies.implied_task import implies_regression  # Too slow an import for --help.
+def _read_parts(source: Source, origin: Any, parts: Mapping[str, Any]) -> Data:
+    return read(source, origin, parts.get("test"), parts.get("dev"), warn)
 
-    tables = data if isinstance(data, list | tuple) else [data]
-    targets = [y] if y is not None else [one.y for one in tables if isinstance(one, Dataset)]
+
+def _implied_task(data: Any, y: Any, given: dict[str, Any]) -> str | None:
+    from gaopt.studies.implied_task import implies_regression
+
+    targets = _targets(data, given) if y is None else [y]
     is_implied = implies_regression(given.get("learner"), given.get("scoring"), targets)
     return REGRESS.name if is_implied else None
 
 
-def _origins(data: Any) -> list[Origin]:
+def _targets(data: Any, given: dict[str, Any]) -> Iterator[Any]:
+    """Those that are numbers, at least. A file is read only if nothing else settles the task."""
+    from gaopt.datasets.frames import target_of
+
+    for one in data if isinstance(data, list | tuple) else [data]:
+        if isinstance(one, Dataset):
+            yield one.y
+        elif is_frame(one):
+            yield target_of(one, given.get("target"))
+        elif isinstance(one, Path):
+            reading = {name: given[name] for name in declarations(REGRESS.source) if name in given}
+            with suppress(GaoptError):
+                table: Any = REGRESS.source(**reading).read(one, None, lambda _: None)
+                yield table.y
+
+
+def _origins(data: Any) -> list[Any]:
     if isinstance(data, str):
         is_file = data not in catalogue() and os.path.isfile(data)
         return [Path(data)] if is_file else as_list(data)
     items = data if isinstance(data, list | tuple) else [data]
-    is_named = (isinstance(item, os.PathLike) or _is_bundled(item) for item in items)
-    return [i if isinstance(i, str) else Path(i) for i in items] if all(is_named) else []
+    if not all(isinstance(i, os.PathLike) or _is_bundled(i) or is_frame(i) for i in items):
+        return []
+    return [Path(item) if isinstance(item, os.PathLike) else item for item in items]
 
 
 def _is_bundled(item: Any) -> bool:

@@ -21,6 +21,7 @@ from gaopt.datasets.formats.numbers import (
 )
 from gaopt.datasets.formats.options import DECIMAL_MARKS
 from gaopt.datasets.formats.timbl import without_final_dot
+from gaopt.datasets.spellings import respelled
 from gaopt.text import counted, listed, shown
 
 Numbers = NDArray[np.float64]
@@ -33,8 +34,8 @@ _AS_TYPED = str.maketrans("\xa0\u202f\u2018\u2019\u201c\u201d\u2011", "  ''\"\"-
 def read_symbols(grid: Grid, index: int, known: Iterable[str] = ()) -> NDArray[Any]:
     """The column without padding. Spellings of one accented word become the first one seen."""
     texts = grid.column(index)
-    # ARFF quotes a space that matters, and in Compact every character counts.
-    padded = grid.table.format not in ("arff", "compact")
+    # ARFF quotes a space that matters, and in Compact and Parquet every character counts.
+    padded = grid.table.format not in ("arff", "compact", "parquet")
     symbols = {
         text: (text.strip(" \t") or text) if padded else text for text in dict.fromkeys(texts)
     }
@@ -46,6 +47,9 @@ def read_symbols(grid: Grid, index: int, known: Iterable[str] = ()) -> NDArray[A
         grid.warn_alike(index, distinct, typed.get, "look alike, but stay separate values.")
     outcome = "differ only in spacing or in how accents are stored, and are read as one value."
     grid.warn_alike(index, symbols, symbols.get, outcome)
+    if grid.table.is_respelled:
+        meant = respelled(symbols.values(), known)
+        symbols = {text: meant[symbol] for text, symbol in symbols.items()}
     return np.fromiter(map(symbols.__getitem__, texts), object, len(texts))
 
 
@@ -88,7 +92,13 @@ def read_numbers(
     `wanted` says for each column whether it must be numeric, or only may be. `mark` is the user's
     word; `usual_mark` settles only what the file itself leaves open.
     """
-    marks = ("point",) if grid.table.format == "arff" else (mark,) if mark else DECIMAL_MARKS
+    marks = (
+        ("point",)
+        if grid.table.format in ("arff", "parquet")
+        else (mark,)
+        if mark
+        else DECIMAL_MARKS
+    )
     numbers, open_cases = {}, {}
     shown_marks: set[str] = set()
     for index, required in wanted.items():

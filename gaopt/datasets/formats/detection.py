@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from gaopt.datasets.dataset import Dataset
-from gaopt.datasets.formats import arff, libsvm, timbl
+from gaopt.datasets.dataset import Dataset, is_frame
+from gaopt.datasets.formats import arff, libsvm, timbl, typed
 from gaopt.datasets.formats.delimited import SEPARATORS, read_delimited
 from gaopt.datasets.formats.layout import Layout
 from gaopt.datasets.formats.options import ReadingOptions
@@ -18,6 +19,7 @@ from gaopt.datasets.formats.workbook import read_workbook
 from gaopt.errors import GaoptError
 
 SPREADSHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
+_OF_TEXT = ("no_header", "header", "skip", "encoding", "decimal")
 _SAMPLE_LINES = 300
 _QUOTED_NAMES = re.compile(r'"[^"\s][^"]*"( +"[^"\s][^"]*")+ *')
 
@@ -31,12 +33,25 @@ def suffix(path: Path) -> str:
 
 
 def read_table(
-    path: Path, choices: ReadingOptions, known: Dataset | None = None, labelled: bool = True
+    source: Any, choices: ReadingOptions, known: Dataset | None = None, labelled: bool = True
 ) -> RawTable:
-    """`known` is the training data, if the file should be like it."""
-    content, trained = read_bytes(path), None if known is None else Layout.of(known)
+    """Read a file or a data frame. `known` is the training data, if this should be like it."""
+    path = Path(("test or dev data" if known else "data") if is_frame(source) else source)
+    content = b"" if is_frame(source) else read_bytes(path)
+    trained = None if known is None else Layout.of(known)
     table = RawTable(path, "xlsx", header_line=choices.skip or 0)
-    if choices.format == "xlsx" or (not choices.format and content.startswith(b"PK\x03\x04")):
+    is_parquet = content.startswith(typed.PARQUET_MARK) and b"\0" in content
+    if is_frame(source) or choices.format == "parquet" or (not choices.format and is_parquet):
+        table = RawTable(path, "parquet")
+        for option in () if trained else _OF_TEXT:
+            if getattr(choices, option) is not None:
+                flag = "--" + option.replace("_", "-")
+                raise GaoptError(f"{path}: {flag} means nothing for Parquet or a data frame.")
+        if is_frame(source):
+            typed.read_frame(table, source)
+        else:
+            typed.read_parquet(table, content)
+    elif choices.format == "xlsx" or (not choices.format and content.startswith(b"PK\x03\x04")):
         table.sheet = trained.sheet if trained else None
         read_workbook(table, content, choices)
     else:
@@ -53,6 +68,7 @@ def read_table(
             lines[0], table.header_line = "", 1
         table.format = choices.format or format or _guess(path, lines, trained, labelled)
         _read_lines(table, lines, choices, known, labelled)
+    table.is_respelled = trained is not None and "parquet" in (table.format, trained.format)
     if not table.rows:
         raise GaoptError(f"{path} is empty: it has no rows of data.")
     for option in () if trained else ("sheet", "width"):
@@ -98,7 +114,7 @@ def _guess(path: Path, lines: Sequence[str], trained: Layout | None, labelled: b
     if re.match(r'\s*(<\?xml|<!doctype|<html|\[?\s*\{\s*"\w+"\s*:)', "".join(sample[:3]), re.I):
         raise GaoptError(f"{path}, line 1: this is JSON, XML or HTML, not a table. Save it as CSV.")
     guess = _likeliest(sample, suffix(path) in SPREADSHEET_SUFFIXES)
-    if trained is None or trained.format in (None, "xlsx", "arff"):
+    if trained is None or trained.format in (None, "xlsx", "parquet", "arff"):
         return guess
     class_last = trained.target == trained.columns - 1
     if labelled and not class_last and (trained.format, guess) == ("csv", "c4.5"):

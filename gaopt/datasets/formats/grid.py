@@ -40,6 +40,11 @@ class Grid:
         return len(self._cells)
 
     def column(self, index: int, rows: int | None = None) -> list[str]:
+        if kind := self.table.unreadable.get(index):
+            raise GaoptError(
+                f"{self.table.path}: {self.title(index)} holds {kind}, where numbers, symbols, "
+                f"dates or text are needed. Convert it, or give --ignore {index + 1}."
+            )
         return self._cells[:rows, index].tolist()
 
     def is_empty(self, index: int) -> bool:

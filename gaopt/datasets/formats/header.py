@@ -13,7 +13,7 @@ from gaopt.datasets.formats.options import ReadingOptions
 from gaopt.datasets.formats.table import RawTable, Row
 from gaopt.text import counted, listed, shown
 
-_NEVER_HEADED = ("arff", "compact", "sparse", "binary", "libsvm", "libsvm0")
+_NEVER_HEADED = ("parquet", "arff", "compact", "sparse", "binary", "libsvm", "libsvm0")
 _TIMBL_SUFFIXES = (".train", ".test", ".data", ".inst")
 _CLASS_NAMES = frozenset(("class", "label", "target", "category", "outcome", "tag", "sense"))
 _TOTAL = re.compile(r"(Grand |GRAND |Sub)?([Tt]otal|TOTAL|Totaal|Sum|SUM|Summe|Mean|Average)s?:?")
@@ -148,7 +148,8 @@ def _has_names(rows: Sequence[Row], index: int, keys: set[str], every: bool = Fa
     """Whether the row has most of the expected names, and the rows below do not repeat them."""
     matches = [i for i, cell in enumerate(rows[index]) if name_key(cell) in keys] if keys else []
     distinct = {name_key(rows[index][i]) for i in matches}
-    if not matches or len(distinct) < (len(keys) - 1 if every else len(keys) / 2 + 0.5):
+    is_lone = len(rows[0]) == len(rows[-1]) == 1  # A file to predict, with a single feature.
+    if not matches or len(distinct) < (len(keys) - 1 if every or is_lone else len(keys) / 2 + 0.5):
         return False
     if len(distinct) == len(keys) > 2:
         return True

@@ -14,6 +14,7 @@ FORMATS = {
     "pipe": "pipe-separated",
     "space": "space-separated with quotes",
     "xlsx": "xlsx",
+    "parquet": "Parquet",
     "arff": "ARFF",
     "c4.5": "C4.5",
     "columns": "space-separated Columns",

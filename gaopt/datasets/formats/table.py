@@ -27,6 +27,8 @@ class RawTable:
     header_line: int = 0  # The last line above the rows.
     declared_numeric: list[bool] | None = None
     categories: set[int] = field(default_factory=set)  # Columns that are declared as such.
+    unreadable: dict[int, str] = field(default_factory=dict)  # Columns of a type without a use.
+    is_respelled: bool = False  # Its symbols may be spelled otherwise than the training file's.
     width: int | None = None  # What --width means for this format.
     sheet: str | None = None
     plain_lines: int = 0  # The filled lines of a file that is bare UTF-8.
@@ -35,8 +37,8 @@ class RawTable:
     warnings: list[str] = field(default_factory=list)
 
     def refusal(self, line: int, cause: str) -> GaoptError:
-        unit = "row" if self.format == "xlsx" else "line"
-        return GaoptError(f"{self.path}, {unit} {line}: {cause}")
+        unit = "row" if self.format in ("xlsx", "parquet") else "line"
+        return GaoptError(f"{self.path}{f', {unit} {line}' if line else ''}: {cause}")
 
     def check_size(self, line: int, cells: int, columns: int) -> None:
         for size, limit, unit in ((columns, MAX_COLUMNS, "columns"), (cells, MAX_CELLS, "cells")):

@@ -16,7 +16,7 @@ _OTHER_KINDS = {
     b"PK\x03\x04": "a zip archive. Unpack it first",
     b"\xfd7zXZ\x00": "an xz archive. Unpack it first",
     b"%PDF-": "a PDF document, not a table",
-    b"PAR1\x15": "a Parquet file. Save it as CSV",
+    b"PAR1\x15": "a Parquet file, not text",
 }
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
 
