@@ -66,7 +66,8 @@ def read_table(
         announced = {f"sep={mark}": name for name, mark in SEPARATORS.items()}
         if format := announced.get(lines[0].strip('"')):  # Excel's way to name the separator.
             lines[0], table.header_line = "", 1
-        table.format = choices.format or format or _guess(path, lines, trained, labelled)
+        format = choices.format or format or (None if labelled else _lone_column(lines, known))
+        table.format = format or _guess(path, lines, trained, labelled)
         _read_lines(table, lines, choices, known, labelled)
     table.is_respelled = trained is not None and "parquet" in (table.format, trained.format)
     if not table.rows:
@@ -99,6 +100,14 @@ def _read_lines(
         else:
             rows = libsvm.read_libsvm(table, lines, trained)
         libsvm.store(table, lines, rows, None if known is None else hasattr(known.X, "tocsr"))
+
+
+def _lone_column(lines: Sequence[str], known: Dataset | None) -> str | None:
+    """CSV, if a model's only feature is text or dates, whose spaces would pass for separators."""
+    if known is None or len(known.feature_names) > 1 or not (known.text or known.dates):
+        return None
+    first = next((line for _, line in filled_lines(lines)), "")
+    return "csv" if first.strip('" ') == known.feature_names[0] else None
 
 
 def _guess(path: Path, lines: Sequence[str], trained: Layout | None, labelled: bool) -> str:
