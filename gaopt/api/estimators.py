@@ -33,7 +33,7 @@ from gaopt.datasets.python_checks import check_classes
 from gaopt.datasets.sparse_tables import is_sparse
 from gaopt.errors import GaoptError, unknown
 from gaopt.options import as_list
-from gaopt.report.notebook import facts_html
+from gaopt.report.notebook import facts_html, inline
 from gaopt.report.progress import Meter, SearchProgress
 from gaopt.search.loop import INTERRUPTED, Observer, Search
 from gaopt.search.methods import GA, METHODS, Method
@@ -161,7 +161,7 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
 
         check_is_fitted(self)
         scoring = Setup(scoring=self._scoring()).scoring_name
-        return draw_fitness(self.history_, scoring, ax, method=self._method())
+        return draw_fitness(self.history_, scoring, inline(ax), method=self._method())
 
     def __sklearn_tags__(self) -> Any:
         tags, inner = super().__sklearn_tags__(), deepcopy(get_tags(self._first_estimator()))

@@ -1,4 +1,4 @@
-"""What a notebook shows: a progress bar, and a summary in HTML."""
+"""What a notebook shows: a progress bar, figures, and a summary in HTML."""
 
 import sys
 from collections.abc import Mapping
@@ -42,6 +42,19 @@ class NotebookBar:
             self._handle.update(shown, raw=True)
         else:
             self._handle = display(shown, raw=True, display_id=True)
+
+
+def inline(ax: Any) -> Any:
+    """`ax`; or else, in a notebook, the axes of a figure that it will show."""
+    if ax is not None or not in_notebook():
+        return ax
+    from matplotlib import pyplot
+
+    from gaopt.report.canvas import new_figure
+
+    like = new_figure()
+    size = like.get_figwidth(), like.get_figheight()
+    return pyplot.figure(FigureClass=type(like), figsize=size, layout="constrained").add_subplot()
 
 
 def facts_html(facts: Mapping[str, str]) -> str:
