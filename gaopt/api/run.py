@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gaopt.report.notebook import inline, run_html
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.shapes import blaming
 from gaopt.studies.inputs import warn
@@ -51,18 +52,21 @@ class Run(RunFolder):
         task = self._predictor.task
         return task.setup.task_type.source().read_unlabelled(Path(X), task.data, warn)
 
+    def _repr_html_(self) -> str | None:
+        return run_html(self.result) if self.result and self.kind == "search" else None
+
     def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw one of the folder's figures, on `ax` or on new axes, and return the axes.
 
         A kind is a figure's file name without its extension. A search has `fitness` (the
-        default), `features` and `parameters`; a comparison has `scores` (the default), `features`,
-        `spread`, `fits`, `seconds` and `parameters`; a learning curve has `parameters` and `joint`.
-        An unknown kind gets this folder's list.
+        default), `features`, `parameters`, and perhaps `residuals` or `weights`; a comparison has
+        `scores` (the default), `features`, `spread`, `fits`, `seconds` and `parameters`; a learning
+        curve has `parameters` and `joint`. An unknown kind gets this folder's list.
         """
         from gaopt.report.figures import plot
 
         with blaming(self.folder):
-            return plot(self, kind, ax)
+            return plot(self, kind, inline(ax))
 
 
 def load_run(folder: str | PathLike[str], *, trust: bool = False, point: int | None = None) -> Run:

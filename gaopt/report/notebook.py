@@ -6,6 +6,7 @@ from html import escape
 from time import monotonic
 from typing import Any
 
+from gaopt.runs.records import TuningResult
 from gaopt.text import printable
 
 PAUSE = 0.3  # Seconds between two updates.
@@ -64,6 +65,14 @@ def facts_html(facts: Mapping[str, str]) -> str:
     )
     # The classes keep a notebook from reading a user's dollar signs as mathematics.
     return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(rows)}</table>'
+
+
+def run_html(result: TuningResult) -> str:
+    from gaopt.report.summary import held_out_table, run_facts
+
+    scores = held_out_table(result).text().split("\n") if result["test_rows"] else []
+    lines = "\n".join(map(_safe, [*scores, *result.get("warnings", [])]))
+    return f"{facts_html(run_facts(result))}<pre>{lines}</pre>"
 
 
 def _safe(text: str) -> str:

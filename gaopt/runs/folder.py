@@ -13,6 +13,7 @@ from gaopt.errors import GaoptError
 from gaopt.runs import journal
 from gaopt.runs.files import read_json, refuse_link, write_file
 from gaopt.runs.records import About, Identity, JournalHeader, Step
+from gaopt.stats.display import reported
 from gaopt.text import digest
 
 RESULT = "result.json"
@@ -120,4 +121,10 @@ class RunFolder:
         """One record for each generation or step of a search."""
         if self.result and self.kind == "search":
             return list(self.result["history"])
-        return list(journal.Journal(self.folder / journal.NAME).steps.values())
+        scoring, steps = self._header["identity"]["scoring"], []
+        for step in journal.Journal(self.folder / journal.NAME).steps.values():
+            step["best"], step["mean"] = (
+                reported(v, scoring) for v in (step["best"], step["mean"])
+            )
+            steps.append(step)
+        return steps

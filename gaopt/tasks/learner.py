@@ -54,6 +54,11 @@ class Learner:
         return replace(self, estimators={**self.estimators, **estimators}, namesakes=alike)
 
     @property
+    def takes_cells(self) -> bool:
+        """Whether it gets dates and text as they are."""
+        return self.encoding in (None, "plain") and not self.fast_path
+
+    @property
     def needs_dense(self) -> bool:
         is_dense = self.encoding in ("dense", "binned", "ordinal") and not self.keeps_sparse
         return is_dense or not self.takes_sparse

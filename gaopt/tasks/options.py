@@ -43,8 +43,8 @@ class Setup(Options):
     train_on_dev: bool = option(False, "Train the final model on the dev data too.")
     split: str | None = option(
         None,
-        "How rows are dealt into folds; interleaved puts row i in fold i mod N.  "
-        "[default: stratified, or the bundled set's own]",
+        "How rows are dealt into folds; interleaved puts row i in fold i mod N, and time trains on "
+        "the past only.  [default: stratified, or the bundled set's own]",
         choices=SPLITS,
     )
     seed: int = option(0, "Seeds folds, search and learner.", low=0, high=2**32 - 1)
@@ -76,9 +76,6 @@ class Setup(Options):
         if self.train_on_dev and dev is None:
             raise GaoptError("--train-on-dev needs --dev, and does not go with --folds.")
         return dev
-
-    def split_of(self, data: Data) -> str:
-        return self.split or data.split
 
 
 @dataclass(frozen=True)

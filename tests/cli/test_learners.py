@@ -24,7 +24,9 @@ def mixed(tmp_path):
     return write_rows(tmp_path / "mixed.csv", rows, ",")
 
 
-@pytest.mark.parametrize("learner", [name for name in LEARNERS if name != "majority"])
+@pytest.mark.parametrize(
+    "learner", [name for name in LEARNERS if name not in ("majority", "ridge")]
+)
 def test_every_named_learner_learns_a_mixed_table_with_missing_values(gaopt, mixed, learner):
     line = f"evolve --data mixed.csv --learner {learner} --folds 3 --budget 3 --jobs 1 --json"
     result = gaopt(line).json

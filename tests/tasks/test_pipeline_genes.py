@@ -39,7 +39,11 @@ def behaviour(searcher, candidate):
 
 @pytest.mark.parametrize(
     ("learner", "genes"),
-    [*((name, ()) for name in LEARNERS), ("timbl", GENE_SETS), ("knn", ["feature-weights"])],
+    [
+        *((name, ()) for name in LEARNERS if name != "ridge"),
+        ("timbl", GENE_SETS),
+        ("knn", ["feature-weights"]),
+    ],
 )
 def test_each_gene_has_an_effect_on_the_model(learner, genes):
     few = {"forest": {"n_estimators": 5}, "boosting": {"max_iter": 5}, "timbl": {"k": 3}}

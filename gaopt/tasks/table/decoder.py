@@ -82,7 +82,7 @@ class Decoder:
         whole, per_feature = _NEUTRAL | others, dict[str, tuple[Any, ...]]()
         shares = whole["train_fraction"], whole["class_cap"]
         sample = None if shares == (1, 1) else Sample(*shares, self._seed)
-        takes_cells = entrant.learner.encoding == "plain"
+        takes_cells = entrant.learner.takes_cells
         dates = () if takes_cells or whole["dates"] == "symbols" else self._dates
         places = (_places(kind, candidate) for kind in (dates, () if takes_cells else self._text))
         recipe = Recipe(entrant, params, per_feature, sample, whole["bagging"], *places)

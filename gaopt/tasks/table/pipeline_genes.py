@@ -14,7 +14,7 @@ PIPELINE_GENES = {
     "class_cap": TaskGene(1.0),
     "bagging": TaskGene(0),
     # Release 1.0 took dates for symbols, so its runs lack this gene.
-    "dates": TaskGene("symbols", False, lambda learner: learner.encoding != "plain"),
+    "dates": TaskGene("symbols", False, lambda learner: not learner.takes_cells),
     "ranking": TaskGene(None),
     "keep": TaskGene(None),
     "metric": TaskGene(None, True, lambda learner: "metric" in learner.per_feature),
