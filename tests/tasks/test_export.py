@@ -76,7 +76,9 @@ def test_each_encoding(exported, options):
 @pytest.mark.parametrize("weights", [None, [0.5, 0.3, 0.2]], ids=["vote", "blend"])
 @pytest.mark.parametrize("grades", [("no", "yes"), ("low", "mid", "top")])
 def test_an_ensemble_of_learners_with_and_without_probabilities(gaopt, grades, weights):
-    task = make_task(graded(grades=grades), text="note", learner="tree,svm,perceptron")
+    task = make_task(
+        graded(grades=grades), target="grade", text="note", learner="tree,svm,perceptron"
+    )
     members = [
         Candidate(features, {"learner": name, "dates": "calendar"})
         for name, features in {"tree": (0, 3), "svm": (1, 2, 3), "perceptron": (0, 1, 4)}.items()

@@ -23,7 +23,7 @@ CALENDAR = {"dates": "calendar"}
 
 def test_a_date_becomes_the_calendar_that_pandas_gives():
     table = graded().dropna()
-    task = make_task(table, learner="ripper")
+    task = make_task(table, target="grade", learner="ripper")
     steps = task.fit([Candidate((0,), CALENDAR)])[:-1]
     year, *rest = steps.transform(task.data.X).astype(float).T
     when = table.when.dt
@@ -34,7 +34,9 @@ def test_a_date_becomes_the_calendar_that_pandas_gives():
 
 @pytest.mark.parametrize("learner", ["ridge", "lightgbm", "boosting"])
 def test_dates_and_text_each_lower_the_error(learner):
-    task = make_task(orders(300), task="regress", text="note", learner=learner, folds=2)
+    task = make_task(
+        orders(300), target="price", task="regress", text="note", learner=learner, folds=2
+    )
     both, no_date, no_text = (
         -task.cross_validate(Candidate(features, CALENDAR)).score
         for features in ((0, 1, 3), (1, 3), (0, 3))
@@ -48,7 +50,7 @@ def test_no_vocabulary_leaks_from_the_test_rows(learner):
     rng = np.random.default_rng(0)
     texts = [" ".join(map("w{}".format, rng.integers(0, 1500, 150))) for _ in range(100)]
     table = pd.DataFrame({"note": texts, "class": ["a", "b"] * 50})
-    task = make_task(table, text="note", learner=learner, folds=2)
+    task = make_task(table, target="class", text="note", learner=learner, folds=2)
     predictions = np.empty(100, dtype=object)
     assert task.cross_validate(task.default, predictions=predictions).score < 0.63
     for train, test in task.folds:

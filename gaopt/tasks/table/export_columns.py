@@ -71,12 +71,14 @@ def _encoded(steps: Mapping[str, Any], sources: Sequence[Source]) -> Iterator[Pa
     encode, represent = steps.get("encode"), steps.get("represent")
     columns = [source.column for source in sources]
     if encode is None:
-        yield Part(columns, [None])
+        has_symbols = any(source.spellings for source in sources)
+        yield Part(columns, [partial(np.asarray, dtype=object) if has_symbols else AS_NUMBERS])
         return
     weights = np.array(encode.weights or [1.0] * len(sources))
     if not encode.columns_:  # Numbers that are at most scaled, and may be sparse.
         factors = weights / encode.scaler_.scale_ if encode.scaler_ else weights
-        yield Part(columns, [AS_NUMBERS, methodcaller("__matmul__", sparse.diags(factors))])
+        scale = methodcaller("__matmul__", sparse.diags(factors))
+        yield Part(columns, [AS_NUMBERS, sparse.csr_matrix, scale])
         return
     indicators = []
     for is_plain, run in groupby(range(len(sources)), partial(_is_plain, encode, sources)):
