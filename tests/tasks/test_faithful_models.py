@@ -76,9 +76,9 @@ def test_a_continuous_target_is_refused(tmp_path, kind):
     data = Dataset(X, target, tuple("abcd"))
     for call in (
         lambda: search("tree").fit(X, target),
-        lambda: compare(X, target),
-        lambda: compare(data),
-        lambda: evolve(data, out=tmp_path),
+        lambda: compare(X, target, task="classify"),
+        lambda: compare(data, learner="timbl"),
+        lambda: evolve(data, scoring="accuracy", out=tmp_path),
     ):
         with pytest.raises(GaoptError, match="the target is continuous"):
             call()
@@ -89,11 +89,11 @@ def test_many_whole_numbers_as_classes_get_a_warning():
         search("tree").fit(X, np.arange(len(X)) % 30)
 
 
-@pytest.mark.parametrize("convert", [lambda d: d, lambda d: d.date, lambda d: d - d[0]])
-def test_dates_are_refused_unless_a_pipeline_takes_them(convert):
+@pytest.mark.parametrize("convert", [lambda d: d.to_period("D"), lambda d: d - d[0]])
+def test_periods_and_durations_are_refused_unless_a_pipeline_takes_them(convert):
     frame = pd.DataFrame({"a": X[:, 0], "day": convert(pd.date_range("2020", periods=len(X)))})
     for learner in ("tree", "timbl", Tree()):
-        with pytest.raises(GaoptError, match="'day' holds dates"):
+        with pytest.raises(GaoptError, match="'day' holds times"):
             search(learner).fit(frame, y)
     first = make_column_transformer(("passthrough", ["a"]))
     assert search(make_pipeline(first, Tree())).fit(frame, y).score(frame, y) == 1
