@@ -75,7 +75,7 @@ def test_a_continuous_target_is_refused(tmp_path, kind):
     target = X[:, 0].astype(kind)
     data = Dataset(X, target, tuple("abcd"))
     for call in (
-        lambda: search("tree").fit(X, target),
+        lambda: search(Tree()).fit(X, target),
         lambda: compare(X, target, task="classify"),
         lambda: compare(data, learner="timbl"),
         lambda: evolve(data, scoring="accuracy", out=tmp_path),
