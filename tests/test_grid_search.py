@@ -6,19 +6,21 @@ from random import Random
 import numpy as np
 import pytest
 import sklearn
+from lightgbm import LGBMClassifier
 from sklearn.datasets import load_iris, make_regression
 from sklearn.decomposition import PCA
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.metrics import accuracy_score, get_scorer, make_scorer
-from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, GroupKFold, StratifiedKFold, cross_val_score
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
+from xgboost import XGBClassifier
 
 from gaopt import GaoptError, GeneticSearchCV, GreedySearchCV, Integer, load_run
 from tests.real_tables import graded
@@ -129,7 +131,12 @@ def test_a_step_as_a_gene():
     assert_same(pipeline, steps)
     open_ended = Pipeline([("prepare", PCA(2)), ("learn", "passthrough")])
     nearest = {"learn": [KNeighborsClassifier()], "learn__n_neighbors": [1, 9]}
-    assert_same(open_ended, [nearest, {"learn": [SVC()], "learn__C": [0.01]}], scoring="accuracy")
+    assert_same(
+        open_ended,
+        [nearest, {"learn": [SVC()], "learn__C": [0.01]}],
+        scoring="accuracy",
+        cv=StratifiedKFold(3),
+    )
 
 
 def test_whole_numbers_on_a_log_scale():
@@ -186,3 +193,15 @@ def test_a_named_learner_regresses_where_the_target_or_the_score_says_so():
     search = GeneticSearchCV("knn", scoring="rmse", budget=1).fit(rows, y.round())
     errors = search.predict(rows) - y.round()
     assert search.score(rows, y.round()) == pytest.approx(-np.sqrt(np.mean(errors**2)))
+
+
+def test_the_boosters_read_a_frames_categories_themselves():
+    table = graded(200)
+    rows, y = table[["region", "size"]], (table.grade == "top").astype(int)
+    xgboost = XGBClassifier(n_estimators=3, enable_categorical=True, n_jobs=1)
+    assert_same(xgboost, DEPTHS, rows, y, scoring="neg_log_loss")
+    lightgbm, fit = (
+        LGBMClassifier(n_estimators=3, verbosity=-1),
+        {"categorical_feature": ["region"]},
+    )
+    assert_same(lightgbm, DEPTHS, rows, y, fit, scoring="neg_log_loss")

@@ -125,6 +125,10 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> NDArray[Any]:
         return self._model().predict_proba(self._checked(X))
 
+    @available_if(_offers("predict_log_proba"))
+    def predict_log_proba(self, X: Any) -> NDArray[Any]:
+        return self._model().predict_log_proba(self._checked(X))
+
     @available_if(_offers("decision_function"))
     def decision_function(self, X: Any) -> NDArray[Any]:
         return self._model().decision_function(self._checked(X))

@@ -70,9 +70,12 @@ def facts_html(facts: Mapping[str, str]) -> str:
 def run_html(result: TuningResult) -> str:
     from gaopt.report.summary import held_out_table, run_facts
 
-    scores = held_out_table(result).text().split("\n") if result["test_rows"] else []
-    lines = "\n".join(map(_safe, [*scores, *result.get("warnings", [])]))
-    return f"{facts_html(run_facts(result))}<pre>{lines}</pre>"
+    facts, table = run_facts(result), held_out_table(result)
+    if result["test_rows"]:
+        facts[table.header[0]] = table.header[1]
+        facts |= {name: f"{score} (95% interval {ends})" for name, score, ends in table.rows}
+    warnings = " ".join(result.get("warnings", []))
+    return facts_html(facts | ({"Warning": warnings} if warnings else {}))
 
 
 def _safe(text: str) -> str:

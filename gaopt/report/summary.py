@@ -175,7 +175,10 @@ def conditions(result: Result) -> Iterator[str]:
     """What a reader must know to take the scores rightly."""
     unit = unit_of(result)
     if result.get("by_time"):
-        yield f"The split is by time: each fold and hold-out lies after all its training {unit}s."
+        yield (
+            f"The split is by time: each fold and hold-out lies after all its training {unit}s. "
+            f"Time is the --order column, or without one the order of the {unit}s themselves."
+        )
     if result.get("weighted"):
         by_class = " Scores by class and confusions are not: they count rows."
         yield (

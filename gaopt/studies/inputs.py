@@ -135,5 +135,5 @@ def _is_bundled(item: Any) -> bool:
 
 def warn(line: str) -> None:
     """A `Report` for Python, which has no use for the line that says that all went well."""
-    if not line.startswith("Read "):
+    if not line.startswith("Read ") and line.strip() != "columns matched by name.":
         warnings.warn(line.strip().removeprefix("Warning: "), stacklevel=2)

@@ -71,8 +71,9 @@ class Predictor:
         path = folder / NAME
         if not path.exists():
             raise GaoptError(
-                f"{folder} holds no model. Comparisons and learning curves have none; an "
-                "unfinished search gets one when its command is repeated."
+                f"{folder} holds no model. Comparisons and learning curves have none, and "
+                "GeneticSearchCV keeps its own as best_estimator_. An unfinished search gets one "
+                "when its command is repeated."
             )
         record = read_json(path, "model")
         learner = str(record.get("learner"))

@@ -29,7 +29,7 @@ print(json.dumps(joblib.load("model.joblib").predict(pandas.read_parquet("new.pa
 
 def assert_alike(exported, run, rows):
     if hasattr(run.model, "classes_"):
-        assert exported.predict(rows).tolist() == run.predict(rows).tolist()
+        assert list(map(str, exported.predict(rows))) == run.predict(rows).tolist()
     else:
         assert exported.predict(rows) == pytest.approx(run.predict(rows))
     if hasattr(run.model, "predict_proba"):
@@ -117,3 +117,23 @@ def test_what_needs_gaopt_is_refused_and_no_file_is_replaced(gaopt, table):
     assert gaopt("export run --out model.joblib").refused("RipperClassifier", "gaopt predict")
     assert gaopt(f"export run --out {table}").refused("exists")
     assert not Path("model.joblib").exists()
+
+
+@pytest.mark.parametrize("learner", ["svm", "lightgbm", "xgboost", "tree,knn --vote 3"])
+@pytest.mark.parametrize("labels", [[False, True], [2, 10]])
+def test_classes_get_back_their_type(exported, learner, labels):
+    table = graded(grades=("no", "yes"))
+    table["grade"] = table.grade.map(dict(zip(("no", "yes"), labels, strict=True)))
+    model, run = exported(table, f"--learner {learner} --budget 3")
+    assert list(map(str, model.predict(table))) == run.predict(table).tolist()
+    assert model.score(table, table.grade) > 0.7
+
+
+@pytest.mark.parametrize("dates", ["calendar", "symbols"])
+def test_holes_the_word_none_and_the_forms_of_a_date_stay_apart(exported, dates):
+    table = orders().assign(when=lambda rows: rows.when.dt.floor("200D"))
+    table["region"] = table.region.cat.rename_categories({"north": "None"})
+    model, run = exported(table, f"--task regress --budget 1 --set dates={dates}")
+    zoned = table.assign(when=table.when.dt.tz_localize("UTC"))
+    for rows in (table, pl.from_pandas(table), zoned, pl.from_pandas(table).to_pandas()):
+        assert model.predict(rows) == pytest.approx(run.predict("train.parquet"))

@@ -105,3 +105,10 @@ def test_a_run_of_release_1_0_keeps_its_dates_as_symbols(gaopt):
     assert gaopt(f"{line} new --budget 2").json["params"]["dates"] == "calendar"
     old, new = (load_run(Path(name)).model.named_steps for name in ("old", "new"))
     assert "derive" in new and "derive" not in old
+
+
+def test_a_score_for_the_other_task_is_refused():
+    with pytest.raises(GaoptError, match="Give --task regress"):
+        make_task(sample("classify"), task="classify", scoring="rmse")
+    with pytest.raises(GaoptError, match="scores classes"):
+        make_task(sample("regress"), task="regress", scoring="accuracy")

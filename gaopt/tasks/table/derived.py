@@ -21,10 +21,11 @@ from gaopt.tasks.table.encoding import Encode, names_in
 
 MOST_NGRAMS, MOST_DENSE_NGRAMS = 50_000, 100
 SECONDS_A_YEAR = 31_556_952
-# Cells of any type become a list of strings, in which a missing one is empty.
+# Cells of any type become a list of strings, in which a missing one is empty. For a moment each
+# has the first letter of its type before it, which tells None from the word "None".
 AS_TEXT = (
-    partial(map, str),
-    partial(map, partial(re.compile(r"\A(nan|None|<NA>)\Z").sub, "")),
+    partial(map, "{0.__class__.__name__:.1}{0!s}".format),
+    partial(map, partial(re.compile(r"\A((NNone|fnan|N<NA>|NNaT)\Z|.)").sub, "")),
     list,
 )
 

@@ -2,6 +2,8 @@
 
 import io
 import pickle
+import re
+from copy import copy
 from typing import Any
 
 import joblib
@@ -14,7 +16,7 @@ from sklearn.preprocessing import FunctionTransformer, OrdinalEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 from gaopt.datasets.arrays import Schema
-from gaopt.datasets.dataset import Dataset, take_rows
+from gaopt.datasets.dataset import Dataset, column_values, take_rows
 from gaopt.datasets.sparse_tables import is_sparse
 from gaopt.errors import GaoptError
 from gaopt.search.quiet import ignoring
@@ -29,6 +31,7 @@ def export_pipeline(model: Any, data: Dataset) -> bytes:
     schema = Schema.of(data)
     rows = take_rows(data.X, np.arange(0, len(data), 1 + len(data) // CHECKED_ROWS))
     rows = rows if is_sparse(rows) else schema.rows(rows)
+    dates = {column: list(dict.fromkeys(column_values(data.X, column))) for column in data.dates}
     members = [model] if isinstance(model, Pipeline) else model.estimators_
     learners = [_without_gaopt(member[-1]) for member in members]
     _Guard(io.BytesIO()).dump(learners)
@@ -36,14 +39,18 @@ def export_pipeline(model: Any, data: Dataset) -> bytes:
         if members != [model] and not is_regressor(model):
             learners = [_giving_shares(one, isinstance(model, Blend)) for one in learners]
         pipelines = [
-            Pipeline([*exported_columns(member, schema, rows), ("model", learner)])
+            Pipeline([*exported_columns(member, schema, dates, rows), ("model", learner)])
             for member, learner in zip(members, learners, strict=True)
         ]
         exported = pipelines[0]
         if members != [model]:
             vote = soft_vote(pipelines, model.weights, getattr(model, "classes_", None))
             exported = Pipeline([("model", vote)])
-        theirs, ours = exported.predict(rows), model.predict(rows)
+        ours = model.predict(rows)
+        if not is_regressor(model) and (typed := _typed(model.classes_)) is not None:
+            exported.steps[-1] = "model", _relabelled(exported[-1], typed)
+            ours = typed[np.searchsorted(model.classes_, ours)]
+        theirs = exported.predict(rows)
     if not (np.allclose(theirs, ours) if is_regressor(model) else np.array_equal(theirs, ours)):
         raise GaoptError("scikit-learn's own parts do not reproduce this model. Use gaopt predict.")
     joblib.dump(exported, content := io.BytesIO(), compress=3)
@@ -57,6 +64,22 @@ def _without_gaopt(learner: Any) -> Any:
         bag.estimators_ = list(map(_without_gaopt, learner.estimators_))
         return bag
     return learner.without_gaopt() if hasattr(learner, "without_gaopt") else learner
+
+
+def _typed(classes: Any) -> Any:
+    """A file's classes are text. A data frame has whole numbers and truth values as such."""
+    texts = list(map(str, classes))
+    if sorted(map(str.lower, texts)) == ["false", "true"]:
+        return np.array([text.lower() == "true" for text in texts])
+    is_whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text) for text in texts)
+    return np.array(list(map(int, texts))) if is_whole else None
+
+
+def _relabelled(learner: Any, classes: Any) -> Any:
+    is_fixed = isinstance(getattr(type(learner), "classes_", None), property)
+    twin = soft_vote([learner], None, learner.classes_) if is_fixed else copy(learner)
+    twin.classes_ = getattr(twin, "le_", twin).classes_ = classes
+    return twin
 
 
 def _giving_shares(learner: Any, blends: bool) -> Any:

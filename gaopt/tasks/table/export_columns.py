@@ -1,5 +1,6 @@
 """A fitted model's steps before its learner, as scikit-learn's own parts."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby
@@ -16,13 +17,17 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEnc
 from sklearn.utils import check_array
 
 from gaopt.datasets.arrays import Schema
+from gaopt.datasets.dates import as_moments
 from gaopt.tasks.table.derived import AS_TEXT, CALENDAR
 from gaopt.tasks.table.encoding import Encode
 from gaopt.tasks.table.steps import RARE
 
 AS_NUMBERS = partial(check_array, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False)
 AS_COLUMN = methodcaller("reshape", -1, 1)
-AS_MOMENTS = (*AS_TEXT, partial(np.array, dtype="datetime64[s]"))
+# NumPy takes no word for a missing date and no space before a zone, and it warns even of UTC.
+_UNREAD = re.compile(r"\A\D*\Z| ?(Z|\+00:00)\Z| (?=[+-])")
+_TIDIED = partial(map, partial(_UNREAD.sub, "")), list
+AS_MOMENTS = (*AS_TEXT, *_TIDIED, partial(np.array, dtype="datetime64[s]"))
 
 
 class Source(NamedTuple):
@@ -42,10 +47,22 @@ def chain(*steps: Any) -> Pipeline:
     return make_pipeline(*(s if hasattr(s, "fit") else FunctionTransformer(s) for s in steps))
 
 
-def exported_columns(model: Pipeline, schema: Schema, rows: Any) -> list[tuple[str, Any]]:
-    """Fitted steps that give the learner of `model` the same numbers. `rows` are any few."""
+def exported_columns(
+    model: Pipeline, schema: Schema, dates: Mapping[int, list[str]], rows: Any
+) -> list[tuple[str, Any]]:
+    """Fitted steps that give the learner of `model` the same numbers.
+
+    `dates` has the distinct cells of each column of dates, and `rows` are any few of the table.
+    """
     chosen, steps = model[0].columns, model.named_steps
-    sources = [Source(column, (), schema.spellings.get(column, {})) for column in chosen]
+    spellings = {column: own or {None: ""} for column, own in schema.spellings.items()}
+    sources = [Source(column, (), spellings.get(column, {})) for column in chosen]
+    for place in () if "derive" in steps and steps["derive"].dates else range(len(chosen)):
+        if (column := chosen[place]) in dates:  # As symbols, in whatever form they come.
+            moments = map(str, as_moments(np.array(dates[column], dtype=object)))
+            sources[place] = Source(
+                column, AS_MOMENTS, dict(zip(moments, dates[column], strict=True))
+            )
     parts = _derived(steps["derive"], sources) if "derive" in steps else _encoded(steps, sources)
     is_sparse = sparse.issparse(model[:-1].transform(rows))
     named = [(f"part{n}", chain(*part.steps), part.columns) for n, part in enumerate(parts, 1)]
@@ -137,9 +154,10 @@ def _codes(encode: Encode, represent: Any, source: Source, place: int) -> tuple[
         return Part(read.columns, [*steps, np.array(codes, float).take]), len(learned)
     common = represent.common_.get(place) if represent else None
     # Cells are compared as text, since a data frame may hold 7 or True where a file had words.
-    symbols = dict.fromkeys(["nan", "None", "<NA>"], source.spellings.get(None))
+    symbols = {"": source.spellings.get(None)}
     for cell, symbol in source.spellings.items():
-        symbols[str(cell)] = symbols[str(cell).removesuffix(".0")] = symbol
+        if cell is not None:
+            symbols[str(cell)] = symbols[str(cell).removesuffix(".0")] = symbol
     symbols |= {str(symbol): symbol for symbol in common or learned if symbol is not None}
     texts = sorted(symbols)
     pooled = (s if common is None or s in common else RARE for s in map(symbols.get, texts))
@@ -147,7 +165,7 @@ def _codes(encode: Encode, represent: Any, source: Source, place: int) -> tuple[
     number = OrdinalEncoder(
         categories=[texts], dtype=np.intp, handle_unknown="use_encoded_value", unknown_value=-1
     )
-    as_text = partial(map, str), partial(np.fromiter, dtype=object), AS_COLUMN
+    as_text = *AS_TEXT, partial(np.array, dtype=object), AS_COLUMN
     steps = [*source.steps, *as_text, number, np.array(codes, float).take]
     return Part(source.column, steps), len(learned)
 

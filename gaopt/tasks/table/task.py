@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from gaopt.datasets.arrays import Schema
-from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.dataset import Dataset, is_categorical
 from gaopt.datasets.python_checks import refuse_times
 from gaopt.datasets.python_tables import adopt_tables
 from gaopt.datasets.reading import lined_up
@@ -31,6 +31,7 @@ from gaopt.search.methods import GA, Method
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.genes import Choice, Gene, split_feature_gene
 from gaopt.space.space import Params, Space
+from gaopt.stats.display import ERRORS, is_fraction
 from gaopt.stats.metrics import MEASURES, ClassReport, Floats, Metric, Tallies, class_report
 from gaopt.stats.trial import Trial
 from gaopt.tasks.entrants import Entrant
@@ -119,7 +120,7 @@ class TableTask(Task):
             raise GaoptError(
                 f"{entrant.name} takes no row weights. Try another --learner, such as boosting."
             )
-        if entrant.is_object and learner.encoding and all(self.data.numeric):
+        if entrant.is_object and learner.encoding and self._reads_all_columns(entrant):
             return replace(entrant, learner=replace(learner, encoding="plain"))
         if learner.encoding != "plain" and learner.name != "majority":
             refuse_times(self.data)
@@ -130,6 +131,14 @@ class TableTask(Task):
                 "keep a table sparse: logistic, svm, perceptron, knn, tree, forest."
             )
         return entrant
+
+    def _reads_all_columns(self, entrant: Entrant) -> bool:
+        """LightGBM and XGBoost read a data frame's categories themselves."""
+        has_own = entrant.learner.extra or getattr(entrant.estimator, "enable_categorical", False)
+        columns = enumerate(self.data.numeric)
+        return all(
+            is_number or (has_own and is_categorical(self.data.X, i)) for i, is_number in columns
+        )
 
     def space(self, method: Method = GA, revision: int = REVISION) -> Space:
         space = self._bitwise_space(method, revision)
@@ -228,6 +237,10 @@ class TableTask(Task):
 
     def find_metric(self) -> Metric:
         wanted = self.setup.scoring
+        if self.has_classes and wanted in ERRORS:
+            raise GaoptError(f"{wanted} scores quantities. Give --task regress.")
+        if not self.has_classes and isinstance(wanted, str) and is_fraction(wanted):
+            raise GaoptError(f"{wanted} scores classes. For --task regress, try rmse, mae or r2.")
         try:
             self._scoring = Scoring(wanted, self.data.y, not self.has_classes)
         except GaoptError as error:

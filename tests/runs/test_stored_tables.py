@@ -1,0 +1,33 @@
+"""Folders with dates, text, row weights and a time split. Never regenerate these."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.runs.test_release_1_0 import assert_holds, break_off
+
+STORED = Path(__file__).parent / "stored" / "tables"
+pytestmark = pytest.mark.parametrize("name", ["regression", "rules"])
+
+
+@pytest.fixture(autouse=True)
+def _copies(gaopt, tmp_path):
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+
+
+def test_a_folder_predicts_as_it_did_and_gets_its_report(gaopt, reports, name):
+    now, then = gaopt("predict", name, "orders.csv").out, Path(f"{name}.predicted").read_text()
+    if name == "regression":  # Its solver's last digits depend on the machine.
+        now, then = [*map(float, now.split())], pytest.approx([*map(float, then.split())], abs=0.01)
+    assert now == then
+    assert gaopt("report", name).code == 0
+
+
+def test_half_a_journal_resumes_to_the_stored_winner(gaopt, name):
+    break_off(Path(name))
+    result = gaopt(f"evolve --config {name}/config.toml --jobs 1 --json --out {name}").json
+    stored = json.loads((STORED / name / "result.json").read_text())
+    assert_holds(result, {key: stored[key] for key in ("features", "params", "fits")})
+    assert result["test_score"] == pytest.approx(stored["test_score"], rel=1e-3)
