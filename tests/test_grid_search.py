@@ -67,8 +67,8 @@ def test_a_regressor_with_weights(scoring):
 
 
 def test_a_parameter_for_a_step_and_one_that_is_not_by_row():
-    pipeline = make_pipeline(StandardScaler(), SVC())
-    assert_same(pipeline, {"svc__C": [0.1, 10]}, fit={"svc__sample_weight": WEIGHTS})
+    pipeline = Pipeline([("scale", StandardScaler()), ("model", SVC())])  # Named like our own step.
+    assert_same(pipeline, {"model__C": [0.1, 10]}, fit={"model__sample_weight": WEIGHTS})
     stops = {"monitor": lambda stage, *_: stage == 1}
     assert_same(GradientBoostingClassifier(random_state=0), {"max_depth": [1, 3]}, fit=stops)
 

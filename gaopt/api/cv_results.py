@@ -1,18 +1,33 @@
 """A search's fits in the form of scikit-learn's `cv_results_`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from scipy.stats import rankdata
 
 from gaopt.space.candidate import Fit, FitState
+from gaopt.space.space import Space
+from gaopt.tasks.table.plain_path import SETTING
+
+
+def unfolded(fits: Sequence[Fit], space: Space) -> Iterator[Fit]:
+    """A fit for each setting that an estimator scored for free, with its share of the time."""
+    for fit in fits:
+        if f"{SETTING}0" not in fit.measures:
+            yield fit
+            continue
+        times = {"fit_time": [time / len(fit.scores) for time in fit.measures["fit_time"]]}
+        for place, setting in enumerate(space.variants(fit.candidate)):
+            candidate, score = fit.candidate.updated(setting), fit.scores[place]
+            own = Fit(candidate, score, tuple(fit.measures[f"{SETTING}{place}"]), measures=times)
+            yield Fit.failure(candidate, "This setting has no score.") if np.isnan(score) else own
 
 
 def cv_results(
     fits: Sequence[Fit], params: list[dict[str, Any]], n_splits: int, scores: Sequence[str]
 ) -> dict[str, Any]:
-    """One row for each fit. Of the settings that a fit scores for free, it shows the best.
+    """One row for each fit. Of a compiled learner's free settings, it shows the best.
 
     The first of the `scores` is the search's own.
     """

@@ -20,7 +20,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from gaopt.api.cv_results import cv_results
+from gaopt.api.cv_results import cv_results, unfolded
 from gaopt.api.grids import as_written, entrants_and_space, with_first_steps
 from gaopt.api.scorers import named_scores, route, router_of
 from gaopt.api.search_facts import search_facts
@@ -270,10 +270,12 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     def _keep(self, search: Search, searcher: Searcher, refit: Any) -> None:
         winner, task = search.best, searcher.task
         assert isinstance(task, TableTask)
-        params = [as_written(fit.candidate.params, self.space) for fit in search.fits]
-        self.cv_results_ = cv_results(search.fits, params, len(task.folds), list(self._scores()))
-        self.best_index_ = refit(self.cv_results_) if callable(refit) else search.fits.index(winner)
-        best = search.fits[self.best_index_]
+        fits = list(unfolded(search.fits, searcher.space(self._method())))
+        params = [as_written(fit.candidate.params, self.space) for fit in fits]
+        self.cv_results_ = cv_results(fits, params, len(task.folds), list(self._scores()))
+        own_choice = [fit.candidate for fit in fits].index(winner.candidate)
+        self.best_index_ = refit(self.cv_results_) if callable(refit) else own_choice
+        best = fits[self.best_index_]
         self.best_score_, self.best_params_ = best.score, dict(params[self.best_index_])
         self.support_ = np.isin(task.default.features, best.candidate.features)
         self.history_, self.n_splits_ = search.history, len(task.folds)

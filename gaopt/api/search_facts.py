@@ -13,5 +13,5 @@ def search_facts(search: Any) -> dict[str, str]:
         "Parameters": show_params(search.best_params_),
         "Search score": f"{search.best_score_:.4g} (optimistic: the best mean seen in "
         f"{search.n_splits_} folds)",
-        "Fits": f"{len(errors):,}" + f", of which {failed:,} failed" * bool(failed),
+        "Candidates": f"{len(errors):,}" + f", of which {failed:,} failed" * bool(failed),
     }

@@ -26,7 +26,7 @@ class ErrorMetric(LabelMetric):
         squared, absolute = np.maximum([squared, absolute], 0)  # Shuffled sums may round below it.
         if self.name == "r2":
             spread = squares - ratio(total**2, count)
-            return np.where(spread > 1e-12 * squares, 1 - ratio(squared, spread), squared == 0)
+            return np.where(spread <= 1e-12 * squares, squared == 0, 1 - ratio(squared, spread))
         return -np.sqrt(ratio(squared, count)) if self.name == "rmse" else -ratio(absolute, count)
 
     def _parts(self, gold: Floats, predicted: Floats) -> Floats:

@@ -71,6 +71,10 @@ class Encode(TransformerMixin, BaseEstimator):
             return sparse.csr_matrix(X if sparse.issparse(X) else np.asarray(X, float), dtype=float)
         if self.scaler_ is not None:
             return self._scale(X, self.scaler_)
+        return self.assemble(*self.pieces(X), X.shape[0])
+
+    def pieces(self, X: Any) -> tuple[list[NDArray[Any]], list[Indicators]]:
+        weights = self.weights or (1.0,) * len(self.numeric)
         reals: list[NDArray[Any]] = []
         indicators: list[Indicators] = []
         for index, learned in enumerate(self.columns_):
@@ -91,7 +95,7 @@ class Encode(TransformerMixin, BaseEstimator):
                 mean, spread, flagged = learned
                 reals.append(np.where(missing, 0, (values - mean) / spread) * weights[index])
                 reals += [missing * weights[index]] * flagged
-        return self._assemble(reals, indicators, X.shape[0])
+        return reals, indicators
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         """In the order of `transform`: real columns, then indicators such as `colour=red`."""
@@ -132,7 +136,7 @@ class Encode(TransformerMixin, BaseEstimator):
         mean, spread = (present.mean(), present.std()) if len(present) else (0, 0)
         return mean, spread or 1, len(present) < len(values)
 
-    def _assemble(self, reals: list[NDArray[Any]], indicators: list[Indicators], rows: int) -> Any:
+    def assemble(self, reals: list[NDArray[Any]], indicators: list[Indicators], rows: int) -> Any:
         dense = np.array(reals, dtype=np.float64).reshape(len(reals), rows).T
         if not indicators:
             return dense

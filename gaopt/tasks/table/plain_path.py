@@ -1,6 +1,8 @@
 """Scoring candidates by fitting their pipelines, as any learner allows."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from time import perf_counter
 from typing import Any
 
@@ -19,6 +21,10 @@ from gaopt.tasks.table.committee import shares_of
 from gaopt.tasks.table.decoder import Decoder
 from gaopt.tasks.table.requests import Request, for_rows
 from gaopt.tasks.table.scoring import Scoring
+from gaopt.tasks.table.shared_steps import SharedSteps, split_learner
+from gaopt.tasks.table.sweeps import Rows, sweep_of
+
+SETTING = "setting"  # With its place among a fit's free settings, it names their fold scores.
 
 
 class PlainPath:
@@ -36,18 +42,73 @@ class PlainPath:
             name: (Scoring(wanted, data.y), params)
             for name, (wanted, params) in self._request.more_scores.items()
         }
+        # A user's function may look at any part of the whole pipeline.
+        scorings = [scoring, *(more for more, _ in self._more.values())]
+        self._shared = None if any(one.needs_model for one in scorings) else SharedSteps(data)
+
+    def free_parameters(self, estimator: Any) -> list[str]:
+        """Those of a learner whose every value one fit can score."""
+        _, prefix, last = split_learner(estimator, self._request)
+        is_simple = (
+            self._shared and not self._more and self._request.fit.keys() <= {"sample_weight"}
+        )
+        sweep = sweep_of(last) if is_simple else None
+        return [prefix + name for name in sweep.free] if sweep else []
 
     def tallies(
         self, by_fold: Iterable[Candidate], variants: Sequence[Params], kept: OutOfFold
     ) -> Iterator[Floats]:
-        X, y, request = self.data.X, self.data.y, self._request
-        for candidate, (train, test) in zip(by_fold, self.folds, strict=True):
+        before = None
+        for index, (candidate, fold) in enumerate(zip(by_fold, self.folds, strict=True)):
             # Bad settings are what a search is there to meet.
             with sklearn.config_context(**self._config), ignoring(Warning):
-                model, params = self.decoder.build(candidate), for_rows(request.fit, train, len(y))
-                model.fit(request.rows(X, train, train), y[train], **params)
-                tally = self._score(model, request.rows(X, test, train), test, kept)
-            yield tally[np.newaxis]
+                if self._shared is None:
+                    tallies = [self._whole(candidate, fold, kept)]
+                else:
+                    if candidate is not before:
+                        before, model = (
+                            candidate,
+                            self.decoder.build(candidate.updated(variants[0])),
+                        )
+                        entrant, genes, others = self.decoder.lineup.sort_genes(candidate)
+                        ours = entrant.name, Candidate(candidate.features, others)
+                    rows = self._shared.rows(model, (index, ours), genes, fold)
+                    last = split_learner(model[-1], self._request)[-1]
+                    tallies = self._variants(last, variants, rows, fold[1], kept)
+            yield np.array(tallies)
+
+    def _whole(self, candidate: Candidate, fold: Fold, kept: OutOfFold) -> Floats:
+        (train, test), X, y, request = fold, self.data.X, self.data.y, self._request
+        model = self.decoder.build(candidate)
+        model.fit(request.rows(X, train, train), y[train], **for_rows(request.fit, train, len(y)))
+        return self._score(model, request.rows(X, test, train), test, kept)
+
+    def _variants(
+        self, model: Any, variants: Sequence[Params], rows: Rows, test: Positions, kept: OutOfFold
+    ) -> list[Floats]:
+        if len(variants) == 1:
+            return [self._score(rows.fitted(model), rows.test, test, kept)]
+        settings = [{re.split(r"\.|__", key)[-1]: v for key, v in one.items()} for one in variants]
+
+        def tally(fitted: Any) -> Floats:  # A blend fits its members again, each with its setting.
+            return self._score(fitted, rows.test, test, OutOfFold())
+
+        tallies: list[Any] = []
+        if (sweep := sweep_of(model)) and settings[0].keys() <= set(sweep.free):
+            with suppress(Exception):  # Fitting one by one then tells whose fault it was.
+                tallies = list(map(tally, sweep.run(model, settings, rows)))
+        for setting in settings[len(tallies) :]:
+            try:
+                tallies.append(tally(rows.fitted(model, **setting)))
+            except Exception as error:
+                tallies.append(error)
+        if not (sound := [one for one in tallies if not isinstance(one, Exception)]):
+            raise tallies[0]
+        tallies = [sound[0] * np.nan if isinstance(one, Exception) else one for one in tallies]
+        if self._request.is_timed:
+            scores = self.scoring.metric.value(np.array(tallies))
+            kept.note({f"{SETTING}{place}": score for place, score in enumerate(scores)})
+        return tallies
 
     def weighted(self, shares: Any, rows: Positions) -> Any:
         """Scaled so that a blend's squared loss counts each row by its weight."""

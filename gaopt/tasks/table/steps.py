@@ -152,7 +152,8 @@ class SampledPipeline(Pipeline):
     def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
         y = np.asarray(y)
         rows = self.sample.rows(y) if self.sample else np.arange(len(y))
-        own = {name.removeprefix("model__"): value for name, value in params.items()}
+        prefix = "" if "model" in getattr(self[-1], "named_steps", ()) else "model__"
+        own = {name.removeprefix(prefix): value for name, value in params.items()}
         X = take_rows(as_table(X), rows) if self.sample else X
         for _, step in self.steps[:-1]:
             X = step.fit_transform(X, y[rows])

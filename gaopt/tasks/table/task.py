@@ -178,11 +178,23 @@ class TableTask(Task):
         has_dates = self.data.dates and self.lineup.affected_by("dates")
         if "dates" in space.genes and not has_dates:
             raise GaoptError("The gene dates has no effect, as no column holds dates.")
-        if has_dates and revision > 1 and "dates" not in space.genes:
-            genes = {**space.genes, "dates": Choice(["calendar"])}
-            space = Space(space.features, genes, space.start, space.free, None, space.keeps_size)
+        if revision > 1:
+            dates = {"dates": space.genes.get("dates", Choice(["calendar"]))} if has_dates else {}
+            genes, free = space.genes | dates, [*space.free, *self._swept(space.genes, method)]
+            space = Space(space.features, genes, space.start, free, None, space.keeps_size)
         # Revision 1 gave the columns that a pipeline drops their bits too.
         return space if revision == 1 else without_unread(space, self.decoder, self.data)
+
+    def _swept(self, genes: Genes, method: Method) -> Iterator[str]:
+        """The genes that one fit of an estimator varies at no cost."""
+        entrants = self.lineup.entrants
+        for owner, entrant in () if "bagging" in genes else entrants.items():
+            for name in self._plain_path.free_parameters(entrant.estimator):
+                gene = genes.get(name := f"{owner}." * (len(entrants) > 1) + name)
+                # A method that samples would lose all but the grid's five values of a range.
+                is_listed = isinstance(gene, Choice) or not method.is_open_ended
+                if gene and is_listed and len(gene.grid()) > 1 and not gene.unprintable():
+                    yield name
 
     @cached_property
     def _screen(self) -> RankingScreen:

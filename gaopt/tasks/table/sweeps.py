@@ -1,0 +1,198 @@
+"""Scoring many settings of a learner from one fit. Each gives the answers of its own fit."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.utils import check_array, get_tags
+from sklearn.utils.metaestimators import available_if
+
+Settings = Sequence[Mapping[str, Any]]
+
+
+class Rows(NamedTuple):
+    """One fold, as the learner gets it."""
+
+    X: Any
+    y: Any
+    params: Mapping[str, Any]
+    test: Any
+
+    def fitted(self, model: Any, **setting: Any) -> Any:
+        return clone(model).set_params(**setting).fit(self.X, self.y, **self.params)
+
+
+class Answers(BaseEstimator):
+    """To a scorer it is a fitted `model` with another setting. `ask` takes a method's name."""
+
+    def __init__(self, model: Any, ask: Callable[[str], Any]) -> None:
+        self.model, self.ask = model, ask
+
+    @property
+    def classes_(self) -> Any:
+        return self.model.classes_
+
+    def predict(self, X: Any) -> Any:
+        return self.ask("predict")
+
+    @available_if(lambda self: hasattr(self.model, "predict_proba"))
+    def predict_proba(self, X: Any) -> Any:
+        return self.ask("predict_proba")
+
+    @available_if(lambda self: hasattr(self.model, "decision_function"))
+    def decision_function(self, X: Any) -> Any:
+        return self.ask("decision_function")
+
+    def __sklearn_tags__(self) -> Any:
+        return get_tags(self.model)
+
+
+def _from_means(model: Any, means: Any) -> Answers:
+    """`means` are probabilities, or a regressor's predictions."""
+    labels = model.classes_[means.argmax(axis=1)] if is_classifier(model) else means
+    return Answers(model, {"predict": labels, "predict_proba": means}.__getitem__)
+
+
+def _largest(model: Any, settings: Settings, rows: Rows, name: str) -> tuple[Any, list[int]]:
+    sizes = [setting[name] for setting in settings]
+    if not all(type(size) is int and size > 0 for size in sizes):
+        raise ValueError(f"{name} must be positive whole numbers.")
+    return rows.fitted(model, **{name: max(sizes)}), sizes
+
+
+def _forest(model: Any, settings: Settings, rows: Rows) -> Iterator[Any]:
+    """A smaller forest is the first trees of a larger one."""
+    forest, sizes = _largest(model, settings, rows, "n_estimators")
+    X = check_array(rows.test, accept_sparse="csr", dtype=np.float32, ensure_all_finite="allow-nan")
+    total, means, wanted = 0.0, {}, set(sizes)
+    for size, tree in enumerate(forest.estimators_, 1):
+        answer = tree.predict_proba if is_classifier(forest) else tree.predict
+        total = total + answer(X, check_input=sparse.issparse(X))
+        if size in wanted:
+            means[size] = total / size
+    return (_from_means(forest, means[size]) for size in sizes)
+
+
+def _stages(name: str, model: Any, settings: Settings, rows: Rows) -> Iterator[Any]:
+    booster, sizes = _largest(model, settings, rows, name)
+
+    @cache
+    def staged(method: str) -> dict[int, Any]:
+        found = {}
+        for size, answer in enumerate(getattr(booster, f"staged_{method}")(rows.test), 1):
+            if size in sizes:
+                found[size] = answer.copy()
+        # It may have stopped early, as the larger ones then would.
+        return dict.fromkeys(sizes, answer) | found
+
+    def ask(size: int, method: str) -> Any:
+        answer = staged(method)[size]
+        return answer.ravel() if answer.shape[1:] == (1,) else answer
+
+    return (Answers(booster, partial(ask, size)) for size in sizes)
+
+
+def _rounds(
+    upto: Callable[[int], Any], model: Any, settings: Settings, rows: Rows
+) -> Iterator[Any]:
+    booster, sizes = _largest(model, settings, rows, "n_estimators")
+
+    def ask(size: int, method: str) -> Any:
+        return getattr(booster, method)(rows.test, **upto(size))
+
+    return (Answers(booster, partial(ask, size)) for size in sizes)
+
+
+def _neighbours(model: Any, settings: Settings, rows: Rows) -> Iterator[Any]:
+    settings = [{"n_neighbors": model.n_neighbors, "weights": model.weights, **s} for s in settings]
+    fitted, sizes = _largest(model, settings, rows, "n_neighbors")
+    distances, nearest = fitted.kneighbors(rows.test, max(sizes) + 1)
+    is_classes = is_classifier(model)
+    targets = np.searchsorted(fitted.classes_, rows.y) if is_classes else np.asarray(rows.y, float)
+
+    @cache
+    def found(k: int) -> tuple[Any, Any]:
+        if not np.isclose(distances[:, k - 1], distances[:, k], 1e-6, 1e-6).any():
+            return distances[:, :k], nearest[:, :k]
+        # Who wins a tie for the last place depends on k.
+        return rows.fitted(model, n_neighbors=k).kneighbors(rows.test)
+
+    for setting in settings:
+        away, places = found(setting["n_neighbors"])
+        inverse = np.where((away == 0).any(axis=1, keepdims=True), away == 0, 1 / away)
+        weights = {"uniform": np.ones(away.shape), "distance": inverse}[setting["weights"]]
+        if is_classes:
+            votes = np.zeros((len(places), len(fitted.classes_)))
+            np.add.at(votes, (np.arange(len(places))[:, np.newaxis], targets[places]), weights)
+            yield _from_means(fitted, votes / votes.sum(axis=1, keepdims=True))
+        else:
+            yield _from_means(fitted, (targets[places] * weights).sum(axis=1) / weights.sum(axis=1))
+
+
+def _smoothing(model: Any, settings: Settings, rows: Rows) -> Iterator[Any]:
+    """One more row, of no weight to speak of, has the same counts smoothed anew."""
+    least = min(setting.get("alpha", model.alpha) for setting in settings)
+    if least < 1e-100:
+        raise ValueError("That row would count.")
+    counted = rows.fitted(model, alpha=least)
+    for setting in settings:
+        twin = copy(counted).set_params(**setting)
+        yield twin.partial_fit(rows.X[:1], rows.y[:1], sample_weight=[1e-300])
+
+
+def _penalties(model: Any, settings: Settings, rows: Rows) -> Iterator[Any]:
+    """Ridge regression's closed form, from one singular value decomposition."""
+    alphas = np.array([setting["alpha"] for setting in settings], dtype=float)
+    fitted = rows.fitted(model, alpha=alphas.min())
+    is_direct = fitted.solver_ in ("cholesky", "svd") and fitted.coef_.dtype == np.float64
+    if not (is_direct and fitted.fit_intercept and alphas.min() > 0) or rows.params:
+        raise ValueError("There is no exact path.")
+    X, y = np.asarray(rows.X, float), np.asarray(rows.y, float)
+    left, values, right = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    test, aim = (np.asarray(rows.test, float) - X.mean(axis=0)) @ right.T, left.T @ (y - y.mean())
+    for alpha in alphas:
+        yield _from_means(fitted, test @ (aim * values / (values**2 + alpha)) + y.mean())
+
+
+class Sweep(NamedTuple):
+    free: tuple[str, ...]
+    run: Callable[[Any, Settings, Rows], Iterator[Any]]
+    needs: Mapping[str, tuple[Any, ...]] = {}  # With other values, its answers would differ.
+
+
+_BY_KIND = {
+    "KNeighbors": Sweep(("n_neighbors", "weights"), _neighbours),
+    "RandomForest": Sweep(("n_estimators",), _forest),
+    "ExtraTrees": Sweep(("n_estimators",), _forest),
+    "GradientBoosting": Sweep(("n_estimators",), partial(_stages, "n_estimators")),
+    "HistGradientBoosting": Sweep(("max_iter",), partial(_stages, "max_iter")),
+    "LGBM": Sweep(
+        ("n_estimators",),
+        partial(_rounds, lambda size: {"num_iteration": size}),
+        {"boosting_type": ("gbdt",), "boosting": (None,), "num_iterations": (None,)},
+    ),
+    "XGB": Sweep(
+        ("n_estimators",),
+        partial(_rounds, lambda size: {"iteration_range": (0, size)}),
+        {"booster": (None, "gbtree"), "callbacks": (None,), "early_stopping_rounds": (None,)},
+    ),
+    **dict.fromkeys(
+        ("MultinomialNB", "BernoulliNB", "ComplementNB"), Sweep(("alpha", "fit_prior"), _smoothing)
+    ),
+}
+
+
+def sweep_of(model: Any) -> Sweep | None:
+    """A user's subclass has none, since it may fit in another way."""
+    package, name = type(model).__module__.partition(".")[0], type(model).__name__
+    if package not in ("sklearn", "lightgbm", "xgboost", "gaopt"):
+        return None
+    if name == "Ridge":
+        return Sweep(("alpha",), _penalties)
+    sweep = _BY_KIND.get(name.removesuffix("Classifier").removesuffix("Regressor"))
+    suits = sweep and all(getattr(model, key, None) in own for key, own in sweep.needs.items())
+    return sweep if suits else None
