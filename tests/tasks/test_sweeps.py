@@ -47,7 +47,6 @@ CASES = [
     (XGBRegressor(n_jobs=1), TREES),
     (naive_bayes.MultinomialNB(), SMOOTH),
     (naive_bayes.BernoulliNB(binarize=1), SMOOTH),
-    (naive_bayes.ComplementNB(), SMOOTH),
     (Ridge(), {"alpha": [0.001, 1, 300]}),
 ]
 

@@ -70,7 +70,7 @@ class SharedSteps:
         if sample := getattr(model, "sample", None):
             train = train[sample.rows(y[train])]
         theirs, last, _ = split_learner(model[-1], self._request)
-        steps = [step for _, step in theirs]
+        steps = [partial(clone, step, safe=False) for _, step in theirs]
 
         def after(count: int) -> Pair:
             later = (last, *(f"{name}__" for name, _ in theirs[count:]))
@@ -79,7 +79,7 @@ class SharedSteps:
                 return self._ours(model, origin, train, test)
             key = origin, count, tuple(sorted(own))
             return self._recent.get(
-                key, lambda: _through(steps[count - 1], after(count - 1), y[train])
+                key, lambda: _through(steps[count - 1](), after(count - 1), y[train])
             )
 
         X, unseen = map(_own_copy, after(len(steps)))
@@ -95,7 +95,7 @@ class SharedSteps:
         def make() -> Pair:
             pair = self._request.rows(X, train, train), self._request.rows(X, test, train)
             for step in steps.values():
-                pair = _through(step, pair, self._data.y[train])
+                pair = _through(copy(step), pair, self._data.y[train])
             return pair
 
         return self._recent.get(origin, make) if len(steps) > 1 else make()
@@ -121,7 +121,7 @@ class SharedSteps:
 def _through(step: Any, pair: Pair, y: Any) -> Pair:
     if step is None or step == "passthrough":
         return pair
-    step, (X, unseen) = clone(step), map(_own_copy, pair)
+    X, unseen = map(_own_copy, pair)
     has_both = hasattr(step, "fit_transform")
     X = step.fit_transform(X, y) if has_both else step.fit(X, y).transform(X)
     return X, step.transform(unseen)

@@ -1,6 +1,6 @@
 """Scoring many settings of a learner from one fit. Each gives the answers of its own fit."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -96,15 +96,27 @@ def _stages(name: str, model: Any, settings: Settings, rows: Rows) -> Iterator[A
     return (Answers(booster, partial(ask, size)) for size in sizes)
 
 
-def _rounds(
-    upto: Callable[[int], Any], model: Any, settings: Settings, rows: Rows
-) -> Iterator[Any]:
+def _xgboost(model: Any, settings: Settings, rows: Rows) -> Iterator[Any]:
     booster, sizes = _largest(model, settings, rows, "n_estimators")
 
     def ask(size: int, method: str) -> Any:
-        return getattr(booster, method)(rows.test, **upto(size))
+        return getattr(booster, method)(rows.test, iteration_range=(0, size))
 
     return (Answers(booster, partial(ask, size)) for size in sizes)
+
+
+def _lightgbm(model: Any, settings: Settings, rows: Rows) -> Iterator[Any]:
+    fitted, sizes = _largest(model, settings, rows, "n_estimators")
+
+    def ask(size: int, method: str) -> Any:
+        # The estimator's own checks would take longer than the trees.
+        is_raw = method == "decision_function"
+        answer = fitted.booster_.predict(rows.test, num_iteration=size, raw_score=is_raw)
+        if is_classifier(fitted) and answer.ndim == 1 and not is_raw:
+            answer = np.column_stack([1 - answer, answer])
+        return answer if is_raw else _from_means(fitted, answer).ask(method)
+
+    return (Answers(fitted, partial(ask, size)) for size in sizes)
 
 
 def _neighbours(model: Any, settings: Settings, rows: Rows) -> Iterator[Any]:
@@ -116,7 +128,7 @@ def _neighbours(model: Any, settings: Settings, rows: Rows) -> Iterator[Any]:
 
     @cache
     def found(k: int) -> tuple[Any, Any]:
-        if not np.isclose(distances[:, k - 1], distances[:, k], 1e-6, 1e-6).any():
+        if not np.isclose(distances[:, k - 1], distances[:, k], 1e-8, 1e-7).any():
             return distances[:, :k], nearest[:, :k]
         # Who wins a tie for the last place depends on k.
         return rows.fitted(model, n_neighbors=k).kneighbors(rows.test)
@@ -134,14 +146,20 @@ def _neighbours(model: Any, settings: Settings, rows: Rows) -> Iterator[Any]:
 
 
 def _smoothing(model: Any, settings: Settings, rows: Rows) -> Iterator[Any]:
-    """One more row, of no weight to speak of, has the same counts smoothed anew."""
-    least = min(setting.get("alpha", model.alpha) for setting in settings)
-    if least < 1e-100:
-        raise ValueError("That row would count.")
-    counted = rows.fitted(model, alpha=least)
+    """Naive Bayes counts once, and smooths for each setting."""
+    settings = [{"alpha": model.alpha, "fit_prior": model.fit_prior, **s} for s in settings]
+    counted = rows.fitted(model, alpha=min(setting["alpha"] for setting in settings))
+    by_class = counted.class_count_[:, np.newaxis]
     for setting in settings:
-        twin = copy(counted).set_params(**setting)
-        yield twin.partial_fit(rows.X[:1], rows.y[:1], sample_weight=[1e-300])
+        twin, smoothed = copy(counted), counted.feature_count_ + setting["alpha"]
+        is_binary = hasattr(model, "binarize")
+        whole = (
+            by_class + 2 * setting["alpha"] if is_binary else smoothed.sum(axis=1, keepdims=True)
+        )
+        twin.feature_log_prob_ = np.log(smoothed) - np.log(whole)
+        shares = counted.class_count_ ** setting["fit_prior"]
+        twin.class_log_prior_ = np.log(shares) - np.log(shares.sum())
+        yield twin
 
 
 def _penalties(model: Any, settings: Settings, rows: Rows) -> Iterator[Any]:
@@ -164,6 +182,13 @@ class Sweep(NamedTuple):
     needs: Mapping[str, tuple[Any, ...]] = {}  # With other values, its answers would differ.
 
 
+_OBJECTIVES = None, "binary", "multiclass", "regression", "regression_l1", "poisson", "tweedie"
+# They would overrule `boosting_type` or `n_estimators`.
+_LIGHTGBM_ALIASES = """boosting boost num_iterations num_iteration n_iter num_tree num_trees
+    num_round num_rounds nrounds num_boost_round max_iter"""
+_SMOOTHING = Sweep(
+    ("alpha", "fit_prior"), _smoothing, {"class_prior": (None,), "force_alpha": (True,)}
+)
 _BY_KIND = {
     "KNeighbors": Sweep(("n_neighbors", "weights"), _neighbours),
     "RandomForest": Sweep(("n_estimators",), _forest),
@@ -172,17 +197,17 @@ _BY_KIND = {
     "HistGradientBoosting": Sweep(("max_iter",), partial(_stages, "max_iter")),
     "LGBM": Sweep(
         ("n_estimators",),
-        partial(_rounds, lambda size: {"num_iteration": size}),
-        {"boosting_type": ("gbdt",), "boosting": (None,), "num_iterations": (None,)},
+        _lightgbm,
+        {"boosting_type": ("gbdt",), "objective": _OBJECTIVES}
+        | dict.fromkeys(_LIGHTGBM_ALIASES.split(), (None,)),
     ),
     "XGB": Sweep(
         ("n_estimators",),
-        partial(_rounds, lambda size: {"iteration_range": (0, size)}),
+        _xgboost,
         {"booster": (None, "gbtree"), "callbacks": (None,), "early_stopping_rounds": (None,)},
     ),
-    **dict.fromkeys(
-        ("MultinomialNB", "BernoulliNB", "ComplementNB"), Sweep(("alpha", "fit_prior"), _smoothing)
-    ),
+    "MultinomialNB": _SMOOTHING,
+    "BernoulliNB": _SMOOTHING,
 }
 
 
@@ -194,5 +219,6 @@ def sweep_of(model: Any) -> Sweep | None:
     if name == "Ridge":
         return Sweep(("alpha",), _penalties)
     sweep = _BY_KIND.get(name.removesuffix("Classifier").removesuffix("Regressor"))
-    suits = sweep and all(getattr(model, key, None) in own for key, own in sweep.needs.items())
-    return sweep if suits else None
+    needs = sweep.needs.items() if sweep else ()
+    found = ((getattr(model, key, None), allowed) for key, allowed in needs)
+    return sweep if all(isinstance(v, Hashable) and v in allowed for v, allowed in found) else None
