@@ -3,10 +3,10 @@ from pathlib import Path
 
 import click
 
-from experiments.benchmark import large, overhead, small
+from experiments.benchmark import grids, large, overhead, small
 from experiments.results import ROOT, publish
 
-PARTS = ("originals", "jobs", "tuners", "driver", "scaling", "racing")
+PARTS = ("originals", "jobs", "grids", "tuners", "driver", "scaling", "racing")
 
 
 @click.command()
@@ -22,6 +22,7 @@ def main(parts: tuple[str, ...], corpus: Path | None) -> None:
         tables = {
             "originals": lambda: small.beside_originals(folder),
             "jobs": lambda: small.two_jobs(folder),
+            "grids": grids.beside_grid_search,
             "tuners": overhead.beside_tuners,
             "driver": overhead.driver_cost,
             "scaling": lambda: large.scaling(folder, masc),

@@ -75,7 +75,12 @@ def test_a_sweep_answers_as_each_settings_own_fit(model, grid, rows, y):
         (*CASES[-1], sparse.csr_matrix(X), {}),
         (naive_bayes.MultinomialNB(), {"alpha": [1, -1, 9]}, X, {}),
         (KNeighborsClassifier(), {"n_neighbors": [1, 5, 75, 200]}, X, {}),
-        (LGBMRegressor(verbosity=-1), {"boosting_type": ["gbdt", "dart"], **TREES}, X, {}),
+        (
+            LGBMRegressor(verbosity=-1, random_state=0),
+            {"boosting_type": ["gbdt", "dart"], **TREES},
+            X,
+            {},
+        ),
         (make_pipeline(StandardScaler(), Ridge()), {"ridge__alpha": [1, 50]}, X, {}),
     ],
 )
