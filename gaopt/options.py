@@ -24,6 +24,7 @@ class Declaration:
     metavar: str | None = None
     repeats: bool = False  # The flag can be given several times.
     pinned: bool = False  # It is in a run's identity even at its default.
+    words: Collection[str] = ()  # What a number may be instead.
 
     @property
     def description(self) -> str:
@@ -48,7 +49,11 @@ class Options:
                 value = declared.default
             elif isinstance(value, Real) and hasattr(value, "item"):
                 value = value.item()  # JSON and `random` take no NumPy numbers.
-            if kind in (int, float):
+            if declared.words and isinstance(value, str):
+                if value not in declared.words:
+                    words = " or ".join(declared.words)
+                    raise GaoptError(f"{name} must be a number or {words}, got {value!r}.")
+            elif kind in (int, float):
                 check_number(name, value, declared.low, declared.high, whole=kind is int)
             if kind is tuple and value is not None:
                 value = tuple(_items(name, value, _type_hints(type(self))[name]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import fields
+from dataclasses import fields, replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import model_selection
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_selection import SelectorMixin
@@ -28,7 +29,7 @@ from gaopt.api.search_folder import search_into
 from gaopt.api.signatures import with_options
 from gaopt.datasets.arrays import as_dataset, as_table, check_rows
 from gaopt.datasets.dataset import Dataset, as_cells, is_frame, numeric_columns, take_columns
-from gaopt.datasets.folds import Fold, make_folds
+from gaopt.datasets.folds import LOO, Fold, LeaveOneOut, make_folds
 from gaopt.datasets.python_checks import check_classes
 from gaopt.datasets.sparse_tables import is_sparse
 from gaopt.errors import GaoptError, unknown
@@ -237,8 +238,12 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         request = Request(fit, by_score[own], is_kernel, self._is_vector, more, is_timed=True)
         return Requested(**{f.name: getattr(data, f.name) for f in fields(data)}, request=request)
 
-    def _folds(self, data: Dataset, cv: Any, seed: int) -> list[Fold]:
+    def _folds(self, data: Dataset, cv: Any, seed: int) -> Sequence[Fold]:
         """scikit-learn's folds; ours where its would fail on rare classes or ignore groups."""
+        if isinstance(cv, str) and cv == LOO:
+            return LeaveOneOut(data, is_pooled=False)
+        if type(cv) is model_selection.LeaveOneOut:  # It ignores groups.
+            return LeaveOneOut(replace(data, groups=None), is_pooled=False)
         classifies = is_classifier(self._first_estimator())
         if cv is None or isinstance(cv, Integral):
             count = check_cv(cv).get_n_splits()

@@ -85,10 +85,27 @@ def _flag(name: str, kind: Any, declared: Declaration) -> click.Option:
         return click.Option([flag], default=-1, **shown)
     default = ",".join(map(str, default)) or None if isinstance(default, tuple) else default
     kind = {int: int, float: float, Path: click.Path(path_type=Path)}.get(kind, str)
+    if declared.words:
+        kind = _NumberOrWord(kind, declared.words)
     if declared.choices and not isinstance(declared.default, tuple):
         kind = click.Choice(list(declared.choices), case_sensitive=False)
     shown |= {"multiple": True} if declared.repeats else {"default": default, "show_default": True}
     return click.Option([flag], type=kind, **shown)
+
+
+class _NumberOrWord(click.ParamType):
+    name = "number"
+
+    def __init__(self, kind: type, words: Collection[str]) -> None:
+        self._number, self._words = click.types.convert_type(kind), words
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        if (word := str(value).lower()) in self._words:
+            return word
+        try:
+            return self._number.convert(value, param, ctx)
+        except click.BadParameter as error:
+            self.fail(f"{error.message[:-1]}, nor {' or '.join(self._words)}.", param, ctx)
 
 
 def say(line: str) -> None:

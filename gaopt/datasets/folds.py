@@ -1,5 +1,6 @@
 """Cutting units into folds and hold-outs. Units of one group always stay together."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,39 @@ from gaopt.datasets.units import Data, Positions
 from gaopt.errors import GaoptError
 
 TIME = "time"
+LOO = "loo"
 SPLITS = ("stratified", "interleaved", "blocks", TIME)
 QUANTILES = "quantiles"  # What `stratified` comes to where the strata are quantities.
 SHUFFLED = ("stratified", QUANTILES)
 N_QUANTILES = 10
 DEFAULT_HOLDOUT = 0.2
 Fold = tuple[Positions, Positions]  # Training units and test units, each ascending.
+
+
+class LeaveOneOut(Sequence[Fold]):
+    """A fold for each unit, or each group. It is made when asked for, as all would fill memory."""
+
+    def __init__(self, data: Data, unit: str = "row", is_pooled: bool = True) -> None:
+        """If it `is_pooled`, nobody asks for the score of each fold."""
+        fold, count = _places(data, "interleaved", seed=0)
+        if count < 2:
+            kind = unit if data.groups is None else "group"
+            raise GaoptError(f"Leave-one-out needs more than one {kind}.")
+        self.is_by_unit, self.is_pooled = count == len(data), is_pooled
+        self._units = np.arange(len(data))
+        self.tests: Any = self._units[:, np.newaxis]
+        if not self.is_by_unit:
+            self.tests = [np.flatnonzero(fold == i) for i in range(count)]
+
+    def __len__(self) -> int:
+        return len(self.tests)
+
+    def __getitem__(self, index: Any) -> Any:
+        return np.delete(self._units, self.tests[index]), self.tests[index]
+
+
+def tested_units(folds: Sequence[Fold]) -> Sequence[Positions]:
+    return folds.tests if isinstance(folds, LeaveOneOut) else [test for _, test in folds]
 
 
 def make_folds(data: Data, count: int, split: str, seed: int, unit: str = "row") -> list[Fold]:

@@ -259,7 +259,7 @@ class ComparisonResult(Result, OverallFindings):
     verdict: list[str]
     learners: list[str]
     seeds: list[int]
-    folds: int
+    folds: int | str  # A number, or "loo".
     dev: NotRequired[bool]  # A dev file scored the candidates, and `folds` is 1.
     vote: int
     ensemble: NotRequired[int]

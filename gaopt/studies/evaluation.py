@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.folds import tested_units
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.search.methods import UNTUNED
@@ -82,7 +83,7 @@ def evaluate_setting(data: Data, setting: RunOptions, test: Data | None) -> tupl
         score = fit.score
     seconds = time.perf_counter() - started
     scored, answers = test or data, predictions
-    if folds and len(tested := np.sort(np.hstack([part for _, part in folds]))) < len(data):
+    if folds and len(tested := np.sort(np.hstack(tested_units(folds)))) < len(data):
         scored, answers = data.take(tested), predictions[tested]  # The earliest have no past.
     by_class = task.breakdown(scored, answers)
     right = None

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gaopt.datasets.folds import Fold
+from gaopt.datasets.folds import Fold, tested_units
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.registry import resolve
@@ -166,7 +166,7 @@ class Searcher:
         task, starts = self.task, self._starts(method, revision)
         return {
             **task.identity(),
-            "folds": digest([digest(test.tolist()) for _, test in task.folds]),
+            "folds": digest([digest(test.tolist()) for test in tested_units(task.folds)]),
             "learner": task.lineup.name,
             "space": self._space_digest(method, revision),
             "scoring": task.setup.scoring_name,

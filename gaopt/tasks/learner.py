@@ -41,6 +41,7 @@ class Learner:
     feels_scale: bool = False  # Weights on its columns are worth searching.
     # Per-feature genes that it carries out itself, and the parameter that takes each as a list.
     per_feature: Mapping[str, str] = field(default_factory=dict)
+    loo_path: str | None = None  # Beside `fast_path`, a class like `MemoryLeaveOneOut`.
 
     def for_task(self, task: str) -> "Learner":
         own = self.namesakes.get(task, self)

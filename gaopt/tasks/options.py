@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
-from gaopt.datasets.folds import SPLITS
+from gaopt.datasets.folds import LOO, SPLITS
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.options import Options, option
@@ -35,10 +35,13 @@ class Setup(Options):
         f"[default: the task's own; {CLASSIFY.scoring} for tables]",
         metavar="NAME",
     )
-    folds: int | None = option(
+    folds: int | Literal["loo"] | None = option(
         None,
-        f"Cross-validation folds.  [default: the task's own; {CLASSIFY.folds} for tables]",
+        f"Cross-validation folds, or {LOO} to leave out one row, sentence or group at a time.  "
+        f"[default: the task's own; {CLASSIFY.folds} for tables]",
         low=2,
+        words=(LOO,),
+        metavar=f"N|{LOO}",
     )
     train_on_dev: bool = option(False, "Train the final model on the dev data too.")
     split: str | None = option(
@@ -57,6 +60,10 @@ class Setup(Options):
             if getattr(self, name) is None:
                 self._settle(name, default)
 
+    def check_beside(self, others: Mapping[str, Any]) -> None:
+        if self.folds == LOO and others["race"]:
+            raise GaoptError("--race compares the scores of whole folds, which --folds loo lacks.")
+
     @cached_property  # So that it travels to workers, where the task may not be registered.
     def task_type(self) -> TaskType:
         return TASKS[self.task]
@@ -67,7 +74,7 @@ class Setup(Options):
         return wanted if isinstance(wanted, str) else getattr(wanted, "__name__", repr(wanted))
 
     @property
-    def n_folds(self) -> int:
+    def n_folds(self) -> int | Literal["loo"]:
         return self.folds or self.task_type.folds
 
     def dev_of(self, data: Data) -> Data | None:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from os import PathLike
 from typing import Any, ClassVar, Self
 
@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from gaopt.datasets.folds import Fold, make_folds
+from gaopt.datasets.folds import TIME, Fold, LeaveOneOut, make_folds
 from gaopt.datasets.units import Data, Examples, Positions
 from gaopt.errors import GaoptError, unknown
 from gaopt.runs.journal import REVISION
@@ -145,9 +145,24 @@ class Task(ABC):
     @cached_property
     def folds(self) -> Sequence[Fold]:
         data, setup, kind = self.data, self.setup, self.setup.task_type
-        return self._given_folds or make_folds(
-            data, setup.n_folds, kind.split_for(data, setup.split), setup.seed, kind.unit
-        )
+        if self._given_folds:
+            return self._given_folds
+        count, split = setup.n_folds, kind.split_for(data, setup.split)
+        if not isinstance(count, str):
+            return make_folds(data, count, split, setup.seed, kind.unit)
+        if split == TIME:
+            raise GaoptError("--folds loo trains on the future, which a split by time forbids.")
+        folds = LeaveOneOut(data, kind.unit)
+        if folds.is_by_unit and not self.scores_single_units:
+            raise GaoptError(
+                f"{setup.scoring_name} cannot score a single {kind.unit}, so it does not go with "
+                "--folds loo. Give a number of folds, or another --scoring."
+            )
+        return folds
+
+    @property
+    def scores_single_units(self) -> bool:
+        return self.metric.by_unit
 
     def cross_validate(
         self,
@@ -165,6 +180,8 @@ class Task(ABC):
         """
         kept = OutOfFold(predictions, [] if with_shares else None)
         tallies = self.fold_tallies(candidate, variants, kept)
+        if isinstance(self.folds, LeaveOneOut) and self.folds.is_pooled:
+            tallies = _as_one_fold(tallies)
         pooled, name = not self._given_folds, self.setup.scoring_name
         fit = fit_from_tallies(candidate, variants, tallies, self.metric, name, pooled, leader)
         if kept.shares and fit.usable:
@@ -259,3 +276,8 @@ class Task(ABC):
 
     def explain(self, model: Any, members: Sequence[Candidate]) -> Explanation:
         return {"timbl_options": None, "timbl_note": None, "rules": None}
+
+
+def _as_one_fold(tallies: Iterator[Floats]) -> Iterator[Floats]:
+    """Their sum, so that a fit does not keep a score for each unit."""
+    yield reduce(np.add, tallies)

@@ -1,11 +1,13 @@
 """The fast path for leave-one-out: each row's statistics derive from the whole table's counts."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from learners.interruption import run_stoppable
+from learners.memory.classifier import MemoryBasedClassifier
 from learners.memory.fold import MemoryFold
 from learners.memory.left_out_statistics import WithoutRow, places_without, without_each_row
 from learners.memory.model import LONG_SEARCH, build_model
@@ -21,7 +23,7 @@ from learners.memory.settings import (
     check_variants,
 )
 from learners.memory.statistics import Statistics
-from learners.table import Codes, Flags, Floats, Table
+from learners.table import Codes, Flags, Floats, Table, encode_table
 
 KEPT_CELLS = 2**22  # Of the tables in the folds that are kept for irregular rows.
 
@@ -47,6 +49,13 @@ class MemoryLeaveOneOut:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._table,)
+
+    @classmethod
+    @cache
+    def warm_up(cls) -> None:
+        """Load or compile the kernels."""
+        table = encode_table([["a"]] * 4, np.array([0, 1, 0, 1]))
+        cls(table).predict([0], MemoryBasedClassifier().get_params(), ((1, "majority"),))
 
     def predict(
         self, features: Sequence[int], params: Mapping[str, Any], variants: Variants

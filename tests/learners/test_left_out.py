@@ -12,6 +12,7 @@ from learners.memory.fold import MemoryFold
 from learners.memory.left_out import MemoryLeaveOneOut
 from learners.memory.settings import ALGORITHMS, FEATURE_METRICS, METRICS, VOTINGS, WEIGHTINGS
 from learners.table import encode_table
+from tests.oracle import HAS_TIMBL, run_timbl, tied_split
 
 VARIANTS = tuple(product((1, 2, 3, 7), VOTINGS))
 POOLS = (
@@ -79,3 +80,14 @@ def test_it_equals_the_plain_fit(metric, weighting):
     fast = pickle.loads(pickle.dumps(MemoryLeaveOneOut(table)))
     (codes,) = fast.predict(range(X.shape[1]), model.get_params(), ((3, "inverse_linear"),))
     assert table.classes[codes].tolist() == expected
+
+
+@pytest.mark.skipif(not HAS_TIMBL, reason="needs timbl")
+@pytest.mark.parametrize("params", [{}, {"metric": "mvdm", "k": 3}, {"algorithm": "igtree"}])
+def test_it_equals_timbl_trained_without_the_row(params):
+    rows, _ = tied_split(0, 30, 0, 3)
+    table, model = encode_table(rows[:, :-1], rows[:, -1]), MemoryBasedClassifier(**params)
+    options = model.fit(rows[:, :-1], rows[:, -1]).timbl_options()
+    expected = [run_timbl(np.delete(rows, row, 0), rows[[row]], options)[0] for row in range(30)]
+    asked = range(table.n_features), model.get_params(), ((model.k, model.voting),)
+    assert table.classes[MemoryLeaveOneOut(table).predict(*asked)[0]].tolist() == expected

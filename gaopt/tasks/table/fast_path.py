@@ -3,14 +3,15 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from sklearn.pipeline import Pipeline
 
 from gaopt.datasets.dataset import Dataset, take_rows
-from gaopt.datasets.folds import Fold
+from gaopt.datasets.folds import Fold, LeaveOneOut
 from gaopt.datasets.sparse_tables import as_dense
+from gaopt.datasets.units import Positions
 from gaopt.registry import resolve
 from gaopt.search.fitting import OutOfFold
 from gaopt.space.candidate import Candidate
@@ -21,6 +22,7 @@ from gaopt.tasks.table.decoder import Decoder, Recipe
 from gaopt.tasks.table.scoring import Replay, Scoring
 from learners.table import encode_table
 
+KEPT_CELLS = 2**22  # In all folds together, if each leaves out one row or group.
 _building = threading.Lock()
 
 
@@ -31,57 +33,90 @@ class FastPath:
         self, data: Dataset, folds: Sequence[Fold], decoder: Decoder, scoring: Scoring
     ) -> None:
         self.data, self.folds, self.decoder, self.scoring = data, folds, decoder, scoring
-        self._compiled: dict[tuple[str, int], Any] = {}
+        self._compiled: dict[tuple[str, int | None], Any] = {}
 
     def tallies(
         self, by_fold: Iterable[Candidate], variants: Sequence[Params], kept: OutOfFold
     ) -> Iterator[Floats]:
         """`by_fold` is one candidate for each fold: the same, or the same but for its features."""
         scoring, before = self.scoring, None
-        for index, (candidate, (_, test)) in enumerate(zip(by_fold, self.folds, strict=True)):
+        for index, candidate, (train, test) in self._passes(by_fold):
             if candidate is not before:
                 before, recipe = candidate, self.decoder.recipe(candidate)
                 name, free = recipe.entrant.name, recipe.entrant.learner.free
                 params = {**self.decoder.lineup.defaults[name], **recipe.params}
                 settings = _free_settings(variants, free, f"{name}.", params)
-            fold, features = self._fold(index, candidate, recipe)
+            fold, features = self._fold(index, train, test, candidate, recipe)
             predicted = fold.predict(features, params, settings)
             if kept.predictions is not None:
                 kept.predictions[test] = scoring.classes[predicted[0]]
             if kept.shares is not None:
                 kept.shares.append(fold.predict_proba(features, params, settings[:1])[0])
-            if scoring.label_metric is not None:
-                yield scoring.label_metric.tally(self._table.labels[test], predicted)
+            shares = cache(partial(fold.predict_proba, features, params, settings))
+            if index is None and not cast(LeaveOneOut, self.folds).is_pooled:
+                for others, row in self.folds:
+                    yield self._tally(others, row, predicted, shares, row)
             else:
-                shares = cache(partial(fold.predict_proba, features, params, settings))
-                yield self._replay(index, predicted, shares)
+                yield self._tally(train, test, predicted, shares, slice(None))
 
-    def _replay(self, index: int, predicted: Codes, shares: Callable[[], Floats]) -> Floats:
-        """Have a scikit-learn scorer judge each variant's answers."""
-        (train, test), classes = self.folds[index], self.scoring.classes
-        seen = np.unique(self._table.labels[train])
+    def _passes(self, by_fold: Iterable[Candidate]) -> Iterator[tuple[int | None, Candidate, Fold]]:
+        """Each fold with its number; or, without a number, one pass that leaves out every row."""
+        if isinstance(self.folds, LeaveOneOut) and self.folds.is_by_unit:
+            first, *_ = by_fold = list(by_fold)
+            recipe, rows = self.decoder.recipe(first), np.arange(len(self.data))
+            has_path = recipe.entrant.learner.loo_path and _shares_table(recipe)
+            if has_path and all(other.features == first.features for other in by_fold):
+                return iter([(None, first, (rows, rows))])
+        return zip(range(len(self.folds)), by_fold, self.folds, strict=True)
+
+    def _tally(
+        self,
+        train: Positions,
+        test: Positions,
+        predicted: Codes,
+        shares: Callable[[], Floats],
+        part: Positions | slice,
+    ) -> Floats:
+        """Count each variant's answers, of which `part` is for `test`, or have a scorer judge."""
+        if self.scoring.label_metric is not None:
+            return self.scoring.label_metric.tally(self._table.labels[test], predicted[:, part])
+        classes, seen = self.scoring.classes, np.unique(self._table.labels[train])
 
         def shares_of(variant: int) -> Floats:
-            return shares()[variant][:, seen]
+            return shares()[variant, part][:, seen]
 
         models = (
             Replay(classes[seen], classes[codes], partial(shares_of, variant))
-            for variant, codes in enumerate(predicted)
+            for variant, codes in enumerate(predicted[:, part])
         )
         return np.array([self.scoring.tally_model(m, None, self.data.y[test]) for m in models])
 
-    def _fold(self, index: int, candidate: Candidate, recipe: Recipe) -> tuple[Any, Columns]:
+    def _fold(
+        self,
+        index: int | None,
+        train: Positions,
+        test: Positions,
+        candidate: Candidate,
+        recipe: Recipe,
+    ) -> tuple[Any, Columns]:
         """The learner's fast path for one fold, and the candidate's columns in it."""
-        (train, test), key = self.folds[index], (recipe.entrant.name, index)
+        learner, key = recipe.entrant.learner, (recipe.entrant.name, index)
         has_own_columns = recipe.represents or recipe.derives
-        is_shared = not recipe.sample and not has_own_columns
+        # A fold for each row would take quadratic memory.
+        is_kept = (
+            index is None
+            or not isinstance(self.folds, LeaveOneOut)
+            or len(self.folds) * self._table.codes.size <= KEPT_CELLS
+        )
+        is_shared = _shares_table(recipe) and is_kept
         if is_shared and key in self._compiled:  # The usual case, which needs no lock.
             return self._compiled[key], candidate.features
-        fold_class = resolve(recipe.entrant.learner.fast_path)
+        fold_class = resolve(learner.loo_path if index is None else learner.fast_path)
         if is_shared:
+            rows = () if index is None else (train, test)
             with _building:  # Two threads would each build the first folds.
                 if key not in self._compiled:
-                    self._compiled[key] = fold_class(self._table, train, test)
+                    self._compiled[key] = fold_class(self._table, *rows)
             return self._compiled[key], candidate.features
         # Other rows or values mean other statistics, which few candidates would share.
         if recipe.sample:
@@ -95,6 +130,10 @@ class FastPath:
     @cached_property
     def _table(self) -> Any:
         return encode_table(as_dense(self.data.X), self.data.y)
+
+
+def _shares_table(recipe: Recipe) -> bool:
+    return not (recipe.sample or recipe.represents or recipe.derives)
 
 
 def _free_settings(

@@ -58,6 +58,7 @@ TABLE_LEARNERS = (
         free=("k", "voting"),
         encoding=None,
         fast_path="learners.memory.fold:MemoryFold",
+        loo_path="learners.memory.left_out:MemoryLeaveOneOut",
         takes_sparse=False,
         per_feature={"metric": "feature_metrics", "weight": "feature_weights"},
     ),

@@ -20,6 +20,8 @@ from gaopt.stats.metrics import MEASURES, Floats, LabelMetric, Metric, Ratio, fi
 from gaopt.tasks.table.requests import Request
 
 PARTS = 10
+# The scorers that average over rows, and so can judge them one at a time.
+ROW_MEANS = ("neg_log_loss", "neg_mean_absolute_error", "neg_mean_squared_error")
 # scikit-learn's scores that are about one class: the function, and what it asks of a model.
 _OF_ONE_CLASS = {
     "average_precision": ("average_precision_score", ("decision_function", "predict_proba")),

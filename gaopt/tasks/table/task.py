@@ -14,6 +14,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from gaopt.datasets.arrays import Schema
 from gaopt.datasets.dataset import Dataset, is_categorical
+from gaopt.datasets.folds import LeaveOneOut, tested_units
 from gaopt.datasets.python_checks import refuse_times
 from gaopt.datasets.python_tables import adopt_tables
 from gaopt.datasets.reading import lined_up
@@ -24,6 +25,7 @@ from gaopt.datasets.sparse_tables import (
 )
 from gaopt.datasets.stored import table_from_json, table_to_json
 from gaopt.errors import GaoptError
+from gaopt.registry import resolve
 from gaopt.runs.journal import REVISION
 from gaopt.runs.records import Explanation, Identity, Stability
 from gaopt.search.fitting import OutOfFold
@@ -45,7 +47,7 @@ from gaopt.tasks.table.options import TableOptions
 from gaopt.tasks.table.pipeline_genes import PIPELINE_GENES, check_pipeline_gene, gene_set
 from gaopt.tasks.table.plain_path import PlainPath
 from gaopt.tasks.table.requests import Request
-from gaopt.tasks.table.scoring import Scoring
+from gaopt.tasks.table.scoring import ROW_MEANS, Scoring
 from gaopt.tasks.table.screening import RankingScreen
 from gaopt.tasks.table.unread import without_unread
 from gaopt.tasks.task import Task
@@ -279,6 +281,10 @@ class TableTask(Task):
             yield tally
             started = perf_counter()
 
+    @property
+    def scores_single_units(self) -> bool:
+        return self.metric.by_unit or self.setup.scoring in ROW_MEANS
+
     def is_compiled(self, candidate: Candidate) -> bool:
         return self._is_fast(self.decoder.recipe(candidate))
 
@@ -289,6 +295,8 @@ class TableTask(Task):
                 params = {name: gene.grid()[-1] for name, gene in entrant.learner.genes.items()}
                 type(entrant.estimator)(**params).fit([["a"], ["b"]], [0, 1]).predict([["a"]])
                 _warm.add(path)
+            if (path := entrant.learner.loo_path) and isinstance(self.folds, LeaveOneOut):
+                resolve(path).warm_up()
 
     def members(self, fits: Sequence[Fit]) -> list[Candidate]:
         return choose_members(fits, self.options.vote)
@@ -298,7 +306,7 @@ class TableTask(Task):
         return self.options.ensemble
 
     def true_shares(self) -> Any:
-        rows = np.concatenate([test for _, test in self.folds])
+        rows = np.concatenate(tested_units(self.folds))
         y = self.data.y[rows, np.newaxis]
         truth = y if self._is_quantity else y == self._scoring.classes
         return self._plain_path.weighted(truth, rows).astype(np.float32)
