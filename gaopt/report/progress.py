@@ -2,7 +2,9 @@
 
 import sys
 from collections import Counter
+from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from itertools import product
 from time import monotonic
 from typing import Self
@@ -90,6 +92,14 @@ class SearchProgress(Observer):
         )
 
 
+class _EachFit(Observer):
+    def __init__(self, call: Callable[[Search, bool], None]) -> None:
+        self._call = call
+
+    def on_fit(self, search: Search, is_new: bool) -> None:
+        self._call(search, is_new)
+
+
 class ComparisonProgress(Watcher):
     """Estimates the time left from the pace so far, counting a fit by its number of units."""
 
@@ -107,35 +117,44 @@ class ComparisonProgress(Watcher):
             ) ** method.selects
             self._work_each[key] = len(data) * (budget if budget and method.is_open_ended else fits)
         self._total, self._work_done, self._started = self._searches_left.total(), 0, monotonic()
+        self._under_way: dict[tuple[str, str, int, int], float] = {}  # Each search's work so far.
 
-    def on_search(self, data: Data, system: System, split: Split) -> None:
-        self._key, self._units = (data.name, system.name), len(data)
-        number = self._total - self._searches_left.total() + 1
-        self._name = (
-            f"{number}/{self._total} {data.name} seed {split.seed} fold {split.fold} {system.name}"
-        )
+    def on_search(self, data: Data, system: System, split: Split) -> Observer:
+        return _EachFit(partial(self._on_fit, data, system.name, split.seed, split.fold))
 
-    def on_fit(self, search: Search, is_new: bool) -> None:
-        self._work_done += self._units * is_new
-        under_way = min(len(search.fits) * self._units, self._work_each[self._key])
-        left = self._work_left() - under_way
+    def _on_fit(
+        self, data: Data, system: str, seed: int, fold: int, search: Search, is_new: bool
+    ) -> None:
+        self._work_done += len(data) * is_new
+        done = min(len(search.fits) * len(data), self._work_each[data.name, system])
+        self._under_way[data.name, system, seed, fold] = done
+        left = self._work_left()
         self._meter.show(
-            self._name + self._time_left(left), self._work_done / (self._work_done + left or 1)
+            self._name(data, system, seed, fold) + self._time_left(data, left),
+            self._work_done / (self._work_done + left or 1),
         )
 
-    def on_outcome(self, winner: FoldWinner) -> None:
-        self._searches_left[self._key] -= 1
-        self._work_each[self._key] = self._units * winner["fits"]
+    def on_outcome(self, data: Data, winner: FoldWinner) -> None:
+        system, seed, fold = winner["system"], winner["seed"], winner["fold"]
+        name = self._name(data, system, seed, fold)
+        self._under_way.pop((data.name, system, seed, fold), None)
+        self._searches_left[data.name, system] -= 1
+        self._work_each[data.name, system] = len(data) * winner["fits"]
         self._meter.log(
-            f"{self._name}  search {show_score(winner['search_score'], self._scoring)}"
-            f"  fits {winner['fits']}{self._time_left(self._work_left())}"
+            f"{name}  search {show_score(winner['search_score'], self._scoring)}"
+            f"  fits {winner['fits']}{self._time_left(data, self._work_left())}"
         )
+
+    def _name(self, data: Data, system: str, seed: int, fold: int) -> str:
+        number = self._total - self._searches_left.total() + 1
+        return f"{number}/{self._total} {data.name} seed {seed} fold {fold} {system}"
 
     def _work_left(self) -> float:
-        return sum(count * self._work_each[key] for key, count in self._searches_left.items())
+        whole = sum(count * self._work_each[key] for key, count in self._searches_left.items())
+        return max(0, whole - sum(self._under_way.values()))
 
-    def _time_left(self, work: float) -> str:
-        if self._work_done < 30 * self._units or not work:  # Start-up would dominate the pace.
+    def _time_left(self, data: Data, work: float) -> str:
+        if self._work_done < 30 * len(data) or not work:  # Start-up would dominate the pace.
             return ""
         seconds = (monotonic() - self._started) * work / self._work_done
         return f"  about {timedelta(seconds=round(seconds))} left"

@@ -1,18 +1,26 @@
-"""Pointing joblib at a dask.distributed cluster."""
+"""Running fits on a dask.distributed cluster."""
 
 import logging
-from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import contextmanager
-from queue import Empty, SimpleQueue
-from threading import Thread
-from typing import Any, TypeVar
+import time
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count, takewhile
+from typing import Any
 
+import cloudpickle
 from joblib import parallel_config
 
 from gaopt.errors import GaoptError
+from gaopt.search.lanes import standing_aside, wait_until
+from gaopt.search.lines import Line, Request
+from gaopt.space.candidate import Fit
 
-Item = TypeVar("Item")
+BATCH_SECONDS = 0.5  # Of work in one task, beside which the cost of a task is slight.
+_tickets = count()  # Dask would start the latest task first, but the oldest holds up a search.
 PATIENCE = 5  # Seconds, for the scheduler to answer and again for a worker to appear.
 
 
@@ -62,50 +70,111 @@ class OnEveryWorker:
     def __init__(self, client: Any, build: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
         self._client = client
         # As a task rather than scattered data, it outlives the workers that hold it.
-        self._value = client.submit(build, *arguments, pure=False)
+        self._value = client.submit(build, *arguments, pure=False, priority=1)
         self._holders: list[Any] = []
+        self._counted = -1.0
+        self.threads = 1  # Of all workers together.
 
     def future(self) -> Any:
-        newcomers = len(self._client.nthreads()) - len(self._holders)
-        if newcomers > 0:
-            # Dask keeps only one copy for each task that waits for it. These wait for ever.
-            self._holders += [
-                self._client.submit(id, self._value, workers=["gaopt-nobody"], pure=False)
-                for _ in range(newcomers)
-            ]
-            self._value.exception()  # Waits for it.
-            self._client.replicate([self._value])
+        if time.monotonic() - self._counted < 1:
+            return self._value
+        with standing_aside():
+            workers = self._client.nthreads()
+            if (newcomers := len(workers) - len(self._holders)) > 0:
+                # Dask keeps only one copy for each task that waits for it. These wait for ever.
+                self._holders += [
+                    self._client.submit(id, self._value, workers=["gaopt-nobody"], pure=False)
+                    for _ in range(newcomers)
+                ]
+                self._value.exception()  # Waits for it.
+                self._client.replicate([self._value])
+        self.threads, self._counted = max(1, sum(workers.values())), time.monotonic()
         return self._value
 
 
-def watched(results: Iterator[Item], client: Any) -> Iterator[Item]:
-    """Pass joblib's results on. It would wait for ever for a task that Dask has given up."""
-    arrivals: SimpleQueue[Item | Exception] = SimpleQueue()
-    failed_before = _failed_tasks(client)
+@dataclass
+class Batch:
+    requests: Sequence[Request]
+    future: Any
 
-    def collect() -> None:
-        try:
-            while True:
-                arrivals.put(next(results))
-        except Exception as error:  # StopIteration too.
-            arrivals.put(error)
 
-    Thread(target=collect, daemon=True).start()
-    while True:
-        try:
-            arrival = arrivals.get(timeout=1)
-        except Empty:
-            if client.status != "running":
-                raise ConnectionError("The Dask scheduler is gone.") from None
-            if _failed_tasks(client) - failed_before:
-                raise BrokenExecutor("A task killed its workers.") from None
-            continue
-        if isinstance(arrival, StopIteration):
+def _fit_batch(packed: bytes, parcel: Any) -> tuple[bytes, float]:
+    """Bytes travel both ways, since Dask would search every list and tuple for its own objects."""
+    started = time.perf_counter()
+    fit, requests = cloudpickle.loads(packed)
+    fits = [fit(parcel, request) for request in requests]
+    return cloudpickle.dumps(fits), (time.perf_counter() - started) / len(fits)
+
+
+class ClusterLine(Line):
+    """Sends quick fits in batches, as long as that leaves two batches for every worker."""
+
+    def __init__(
+        self,
+        backend: Any,
+        parcel: OnEveryWorker,
+        fit: Callable[[Any, Request], Fit | None],
+        at_home: Callable[[Sequence[Request]], Iterable[Fit]],
+    ) -> None:
+        """A batch that kills its workers runs `at_home`, which finds the request to blame."""
+        super().__init__()
+        self._backend, self._client = backend, backend.client
+        self._parcel, self._fit, self._at_home = parcel, fit, at_home
+        self._sent: deque[Batch] = deque()
+        self._arrived: deque[Fit] = deque()
+        self._n_sent = 0  # Requests, until their fits are taken.
+        self._seconds = BATCH_SECONDS  # For a fit, lately.
+
+    def take(self) -> Fit:
+        if not self._arrived:
+            if self.unsent:
+                self._send()
+            self._receive()
+        self._n_sent -= 1
+        return self._arrived.popleft()
+
+    def close(self) -> None:
+        self._sent.clear()  # Dask drops the tasks that have lost their futures.
+
+    def _send(self) -> None:
+        parcel, requests = self._parcel.future(), self.unsent
+        share = (self._n_sent + len(requests)) // (2 * self._parcel.threads)
+        size = max(1, min(share, int(BATCH_SECONDS / self._seconds)))
+        if len(requests) < size and self._sent:
             return
-        if isinstance(arrival, Exception):
-            raise arrival
-        yield arrival
+        parts = [requests[start : start + size] for start in range(0, len(requests), size)]
+        futures = self._client.map(
+            _fit_batch,
+            [cloudpickle.dumps((self._fit, part)) for part in parts],
+            key=[f"fits-{next(_tickets):09}{uuid.uuid4().hex}" for _ in parts],
+            parcel=parcel,
+            **{"priority": -next(_tickets), **self._backend.submit_kwargs},
+        )
+        self._sent += map(Batch, parts, futures)
+        self._n_sent, self.unsent = self._n_sent + len(requests), []
 
+    def _receive(self) -> None:
+        from distributed import KilledWorker
 
-def _failed_tasks(client: Any) -> set[str]:
-    return {key for key, state in dict(client.futures).items() if state.status == "error"}
+        if not self._sent[0].future.done():
+            with self._backend.retrieval_context():  # Within a worker, it frees our thread.
+                wait_until(self._is_ready_within)
+        if self._client.status != "running":
+            raise ConnectionError("The Dask scheduler is gone.")
+        ready = list(takewhile(lambda batch: batch.future.status == "finished", self._sent))
+        ready = ready or [self._sent[0]]
+        try:
+            with standing_aside():
+                answers = self._client.gather([batch.future for batch in ready])
+        except KilledWorker:
+            self._arrived += self._at_home(self._sent.popleft().requests)
+            return
+        for packed, seconds in answers:
+            self._sent.popleft()
+            self._arrived += cloudpickle.loads(packed)
+            self._seconds = (self._seconds + seconds) / 2
+
+    def _is_ready_within(self, seconds: float) -> bool:
+        with suppress(TimeoutError):
+            self._sent[0].future.exception(seconds)
+        return self._sent[0].future.done() or self._client.status != "running"

@@ -1,12 +1,12 @@
 """Candidates in, fits out, and no model fitted twice."""
 
 import time
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
 from itertools import filterfalse
 
 from gaopt.errors import GaoptError
+from gaopt.search.lines import Line
 from gaopt.search.options import FitOptions
 from gaopt.search.racing import heat_size
 from gaopt.search.workers import Workers
@@ -38,50 +38,62 @@ class Evaluator:
         self._leader: Fit | None = None
         self._recorded = {space.fit_key(fit.candidate): fit for fit in recorded}
         self._cache: dict[Candidate, Fit] = {}
+        self._begun: set[Candidate] = set()  # In the cache, or on their way there.
+        self._line: Line | None = None
         self._started = time.monotonic()
 
     def cached(self, candidate: Candidate) -> Fit | None:
         return self._cache.get(self.space.fit_key(candidate))
 
     def unseen(self, candidates: Iterable[Candidate]) -> list[Candidate]:
-        """One candidate for each distinct fit that is not in the cache yet."""
+        """One candidate for each distinct fit that has not been begun."""
         by_key = {self.space.fit_key(candidate): candidate for candidate in candidates}
-        unseen = [candidate for key, candidate in by_key.items() if key not in self._cache]
+        unseen = [candidate for key, candidate in by_key.items() if key not in self._begun]
         for candidate in filterfalse(self.space.holds, unseen):
             raise GaoptError(f"The strategy asked for {candidate}, which lies outside its space.")
         return unseen
 
+    def begin(self, unseen: Sequence[Candidate], overlaps: bool = True) -> None:
+        """Put candidates in line for the workers. In a race, they run against today's leader."""
+        leader = self._leader.fold_scores if self._leader else ()
+        for candidate in unseen:
+            self._begun.add(key := self.space.fit_key(candidate))
+            if key not in self._recorded and key not in self._spare:
+                self._line = self._line or self._workers.line(overlaps)
+                variants = self.space.variants(candidate)
+                self._line.add((candidate, variants, leader, self._wants_shares(candidate)))
+
     def evaluate(self, unseen: Sequence[Candidate]) -> Generator[tuple[Fit, bool], None, None]:
-        """Yield each candidate's fit, and whether it was computed rather than replayed."""
-        while unseen:
-            size = heat_size(len(self._cache)) if self._race else len(unseen)
-            yield from self._evaluate_together(unseen[:size])
-            unseen = unseen[size:]
+        """Yield each candidate's fit, and whether it was computed rather than replayed.
+
+        Those that were begun earlier must come in the same order here.
+        """
+        for index, candidate in enumerate(unseen):
+            if (key := self.space.fit_key(candidate)) not in self._begun:
+                size = heat_size(len(self._cache)) if self._race else len(unseen)
+                self.begin(unseen[index : index + size], overlaps=False)
+            yield self._collect(key)
+
+    def close(self) -> None:
+        if self._line:
+            self._line.close()
 
     def _wants_shares(self, candidate: Candidate) -> bool:
         """A compiled learner would need a second pass, which only the library's members deserve."""
         return self._collects_shares and not self._workers.objective.is_compiled(candidate)
 
-    def _evaluate_together(self, unseen: Sequence[Candidate]) -> Iterator[tuple[Fit, bool]]:
-        leader = self._leader.fold_scores if self._leader else ()
-        keys = [self.space.fit_key(candidate) for candidate in unseen]
-        requests = [
-            (candidate, self.space.variants(candidate), leader, self._wants_shares(candidate))
-            for key, candidate in zip(keys, unseen, strict=True)
-            if key not in self._recorded and key not in self._spare
-        ]
-        with closing(self._workers.fits(requests)) as computed:
-            for key in keys:
-                fit = self._recorded.pop(key, None)
-                is_new = fit is None
-                if fit is None:
-                    fit = self._spare.pop(key, None) or next(computed)
-                    timeout = self._timeout if fit.state is FitState.TIMED_OUT else None
-                    fit = replace(fit, elapsed=time.monotonic() - self._started, timeout=timeout)
-                else:
-                    self._started = time.monotonic() - fit.elapsed
-                self._cache[key] = fit
-                if self._race and fit.usable:
-                    self._leader = best_fit([self._leader or fit, fit])
-                yield fit, is_new
-            next(computed, None)  # Let joblib end by itself; closing it early kills its workers.
+    def _collect(self, key: Candidate) -> tuple[Fit, bool]:
+        fit = self._recorded.pop(key, None)
+        is_new = fit is None
+        if fit is None:
+            if (fit := self._spare.pop(key, None)) is None:
+                assert self._line
+                fit = self._line.take()
+            timeout = self._timeout if fit.state is FitState.TIMED_OUT else None
+            fit = replace(fit, elapsed=time.monotonic() - self._started, timeout=timeout)
+        else:
+            self._started = time.monotonic() - fit.elapsed
+        self._cache[key] = fit
+        if self._race and fit.usable:
+            self._leader = best_fit([self._leader or fit, fit])
+        return fit, is_new

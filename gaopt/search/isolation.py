@@ -30,7 +30,7 @@ class Isolated:
         """Start-up is not a fit's time."""
         self._executor.submit(self._function, parcel, None).result()
 
-    def fit(self, parcel: Any, request: tuple[Any, ...], timeout: float | None) -> Fit:
+    def fit(self, parcel: Any, request: tuple[Any, ...], timeout: float | None) -> Any:
         try:
             return self._executor.submit(self._function, parcel, request).result(timeout)
         except TimeoutError:

@@ -1,7 +1,7 @@
 """The one loop behind every strategy: ask, evaluate, record, tell."""
 
+import math
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,10 +9,11 @@ import numpy as np
 from gaopt.errors import GaoptError
 from gaopt.runs.journal import Journal
 from gaopt.runs.records import Step
+from gaopt.search.agenda import Agenda, Question
 from gaopt.search.evaluator import Evaluator
 from gaopt.search.options import Limits
 from gaopt.search.strategies.base import Strategy
-from gaopt.space.candidate import Candidate, Fit, Team
+from gaopt.space.candidate import Fit, Team
 
 FINISHED, INTERRUPTED = "finished", "interrupted"
 MAX_FAILED_STEPS = 10  # A search that has not had one usable fit by then gives up.
@@ -87,15 +88,26 @@ def run_search(
     """Search until the strategy is done, a limit is reached, or Ctrl-C is pressed."""
     search = Search(wants_front=strategy.wants_front)
     steps_without_gain = failed_steps = idle_steps = 0
+    agenda = Agenda(strategy, evaluator, limits.budget)
+
+    def step() -> Sequence[Fit] | None:
+        """The population after one more step; None if the strategy has nothing left to ask."""
+        population = None
+        horizon = ((limits.generations or math.inf) - len(search.history)) * strategy.asks_per_step
+        for told in range(strategy.asks_per_step):
+            if search.stopped or not (question := agenda.next(horizon - told)):
+                break
+            fits = _evaluate(question, search, evaluator, limits, observers)
+            population = strategy.tell(fits) or fits
+        return population
+
     try:
         while not search.stopped:
-            candidates = strategy.ask()
-            if not candidates or failed_steps == MAX_FAILED_STEPS or idle_steps == MAX_IDLE_STEPS:
+            leader, fits_before = search.leader, len(search.fits)
+            gives_up = failed_steps == MAX_FAILED_STEPS or idle_steps == MAX_IDLE_STEPS
+            if gives_up or (population := step()) is None:
                 search.stopped = FINISHED
                 break
-            leader, fits_before = search.leader, len(search.fits)
-            fits = _evaluate(candidates, search, evaluator, limits, observers)
-            population = strategy.tell(fits) or fits
             idle_steps = idle_steps + 1 if len(search.fits) == fits_before else 0
             if not search.has_winner:
                 failed_steps += 1
@@ -112,31 +124,30 @@ def run_search(
         if not search.has_winner:
             raise
         search.stopped = INTERRUPTED
+    finally:
+        evaluator.close()
     return search
 
 
 def _evaluate(
-    candidates: Sequence[Candidate],
+    question: Question,
     search: Search,
     evaluator: Evaluator,
     limits: Limits,
     observers: Sequence[Observer],
 ) -> list[Fit]:
-    """Score as many of `candidates` as the limits allow, and return their fits in order."""
-    unseen = evaluator.unseen(candidates)
-    if limits.budget is not None and len(search.fits) + len(unseen) >= limits.budget:
-        unseen = unseen[: limits.budget - len(search.fits)]
+    """Score as many candidates as the limits allow, and return their fits in order."""
+    if len(search.fits) + len(question.unseen) == limits.budget:
         search.stopped = "budget"
-    with closing(evaluator.evaluate(unseen)) as arrivals:
-        for fit, is_new in arrivals:
-            search.add(fit)
-            for observer in observers:
-                observer.on_fit(search, is_new)
-            if limits.time is not None and fit.elapsed >= limits.time:
-                search.stopped = "time"
-                break
+    for fit, is_new in evaluator.evaluate(question.unseen):
+        search.add(fit)
+        for observer in observers:
+            observer.on_fit(search, is_new)
+        if limits.time is not None and fit.elapsed >= limits.time:
+            search.stopped = "time"
+            break
     fits = []
-    for candidate in candidates:
+    for candidate in question.candidates:
         if (cached := evaluator.cached(candidate)) is None:
             break
         fits.append(cached)

@@ -17,6 +17,7 @@ from tests.interfaces.samples import ALL_METHODS
 GENES = {"on": Bit(), "depth": Ordered([1, 2, 3], when={"on": True}), "k": Choice([1, 3])}
 VARIANTS = {method.name: (method, method.options()) for method in ALL_METHODS}
 VARIANTS["ga-pareto"] = GA, GA.options(pareto=True, population=8)
+VARIANTS["ga-steady"] = GA, GA.options(lag=1, population=2)
 
 
 @pytest.fixture(params=VARIANTS)

@@ -80,12 +80,24 @@ def test_python_runs_on_both_workers_and_sends_the_data_to_each_once(cluster):
     assert list(client.run(lambda dask_worker: len(dask_worker.arrivals)).values()) == [1, 1]
 
 
-def test_a_comparison_on_the_cluster_equals_the_local_one(gaopt, table, cluster):
+def test_a_comparison_on_the_cluster_equals_the_local_one(gaopt, table, cluster, monkeypatch):
+    monkeypatch.setattr("gaopt.search.workers.WORKERS_PER_LANE", 2)
     line = "compare --data rows.txt --learner tree --methods grid --outer-folds 2 --folds 2 --json"
     line += " --ensemble 5"
     local = gaopt(f"{line} --jobs 1").json["methods"]["grid"]
     remote = gaopt(f"{line} --out remote --scheduler", cluster[0].scheduler.address).json
     assert remote["methods"]["grid"] | {"seconds": 0} == local | {"seconds": 0}
+
+
+def test_quick_fits_travel_in_batches_and_a_lag_gives_the_local_result(cluster):
+    client, _ = cluster
+    data = as_dataset(symbolic_rows(100, seed=0))
+    search = GeneticSearchCV("timbl", cv=3, lag=64, budget=400, race=True, random_state=0)
+    local = search.fit(data.X, data.y).history_
+    before = sum(fits_done(client))
+    with parallel_config("dask", client=client):
+        assert search.set_params(n_jobs=-1).fit(data.X, data.y).history_ == local
+    assert 10 < sum(fits_done(client)) - before < 200
 
 
 def test_a_fit_that_times_out_frees_its_worker(gaopt, table, cluster):

@@ -28,6 +28,10 @@ class Strategy(ABC):
     """
 
     wants_front = False  # Whether the result offers a model for each number of features.
+    # Above 1, the loop asks ahead: it calls `ask` for the nth time when `tell` has had the answers
+    # to the first n - lag calls. Answers come in the order of the questions.
+    lag = 1
+    asks_per_step = 1  # A step is what limits count as a generation, and a point on the curve.
 
     def __init__(self, space: Space, options: Any, seed: int, outset: Outset | None = None) -> None:
         self.space, self.options, self.rng = space, options, Random(seed)

@@ -1,7 +1,9 @@
 """The genetic algorithm, on DEAP's selection and crossover operators."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice, takewhile
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -44,6 +46,14 @@ class Evolution(Options):
     start: Path | Any = option(
         None, "Candidates for the first generation: a run, or a JSON file.", metavar="FILE|RUN"
     )
+    lag: int | None = option(
+        None,
+        "Breed one child at a time, from all fits but the last N, so that N can run at once.  "
+        "[default: whole generations]",
+        low=1,
+        high=100_000,
+        metavar="N",
+    )
 
     def identity(self) -> dict[str, Any]:
         known = super().identity() | {"population": self.population or POPULATION}
@@ -62,6 +72,8 @@ class Genetic(Strategy):
     Every child is a candidate that has not been scored before. A thrifty search starts with a
     few candidates on all features, and its generations grow with the fits that it has had. So it
     suits any budget, and a higher one continues the same path.
+
+    With a lag it is a steady-state GA: each child is asked for, and competes, on its own.
     """
 
     options: Evolution
@@ -76,30 +88,35 @@ class Genetic(Strategy):
             )
         self._seen: set[Candidate] = set()
         self._population: list[Individual] = []
-        self._children: list[Individual] = []
+        self._broods: deque[list[Individual]] = deque()  # Asked for, and not yet told.
         self._has_roamed = False
+        self._unborn: Iterator[Individual] | None = None
+        if self.options.lag:
+            self.lag, self.asks_per_step = self.options.lag, self._size
+            self._unborn = self._one_by_one()
 
     @classmethod
     def needs_thrift(cls, options: Evolution, limits: Limits, fits_are_dear: bool) -> bool:
-        if options.population or options.pareto or limits.generations:
+        if options.population or options.pareto or options.lag or limits.generations:
             return False
         enough = SMALL_BUDGET if fits_are_dear else TINY_BUDGET
         is_small = limits.budget is not None and limits.budget < enough
         return is_small or (fits_are_dear and limits.time is not None)
 
     def ask(self) -> list[Candidate]:
-        self._children = []
-        for child in self._breed() if self._population else self._first_generation():
-            if not self._make_unseen(child):
-                break
-            self._children.append(child)
-        return [self.space.decode(child.bits, child.values) for child in self._children]
+        if self._unborn:
+            brood: Iterator[Individual] = islice(self._unborn, 1)
+        else:
+            brood = self._breed() if self._population else self._first_generation()
+        self._broods.append(children := list(takewhile(self._make_unseen, brood)))
+        return [self.space.decode(child.bits, child.values) for child in children]
 
     def tell(self, fits: Sequence[Fit]) -> Sequence[Fit]:
-        for child, fit in zip(self._children, fits, strict=False):
+        children = self._broods.popleft()
+        for child, fit in zip(children, fits, strict=False):
             child.fit = fit
             child.values.update(fit.candidate.params)  # It inherits the best free setting.
-        rivals = self._population + self._children[: len(fits)]
+        rivals = self._population + children[: len(fits)]
         self._population = self._survivors(rivals, self._size)
         return [individual.fit for individual in self._population]
 
@@ -108,6 +125,13 @@ class Genetic(Strategy):
         if self.outset.is_thrifty:
             return min(POPULATION, max(FEWEST, len(self._seen) // 4))
         return self.options.population or POPULATION
+
+    def _one_by_one(self) -> Iterator[Individual]:
+        yield from self._first_generation()
+        while not self._population:
+            yield Individual(*self.space.sample(self.rng))
+        while True:
+            yield from self._breed()  # It picks each child's parents only when that is wanted.
 
     def _first_generation(self) -> Iterator[Individual]:
         space, size = self.space, self._size

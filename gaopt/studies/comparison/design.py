@@ -1,7 +1,8 @@
 """What a comparison runs: which systems, on which outer folds, judged by which test."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -83,17 +84,18 @@ class Design(Options):
     def tested(self, data: Data) -> Data:
         return data.test if data.test and not self.outer_folds else data
 
-    def splits(self, data: Data, setup: Setup) -> Iterator[Split]:
+    def splits(self, data: Data, setup: Setup) -> Iterator[Callable[[], Split]]:
+        """Each copies the data, so it is made only when its turn comes."""
         count = self.folds_of(data)
         for seed in self.seeds:
             if count is None:
                 test = self.tested(data)
-                yield Split(seed, 1, data, test, np.arange(len(test)))
+                yield partial(Split, seed, 1, data, test, np.arange(len(test)))
                 continue
             kind = setup.task_type
             folds = make_folds(data, count, kind.split_for(data, setup.split), seed, kind.unit)
             for fold, (train, tested) in enumerate(folds, 1):
-                yield Split(seed, fold, data.take(train), data.take(tested), tested)
+                yield partial(_outer_fold, seed, fold, data, train, tested)
 
     def test_for(self, data: Data, metric: "Metric", split: str) -> str:
         """The significance test for this data set. One that cannot apply is refused."""
@@ -116,6 +118,10 @@ class Design(Options):
                 f"folds of {data.name}. Choose from: {', '.join(suitable)}."
             )
         return self.significance or suitable[0]
+
+
+def _outer_fold(seed: int, fold: int, data: Data, train: Positions, tested: Positions) -> Split:
+    return Split(seed, fold, data.take(train), data.take(tested), tested)
 
 
 def _list_seeds(given: Any, first: int) -> Sequence[int]:

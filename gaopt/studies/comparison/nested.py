@@ -1,8 +1,9 @@
 """Running every method inside every outer fold."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from gaopt.runs.journal import Journal
 from gaopt.runs.records import ComparisonResult, FoldWinner
 from gaopt.search.loop import Observer
 from gaopt.search.methods import GA, METHODS, Method
-from gaopt.search.options import Limits
+from gaopt.search.options import FitOptions, Limits
+from gaopt.search.workers import lanes_for
 from gaopt.stats.display import reported
 from gaopt.studies.comparison.analysis import Outcome, across_datasets, analyse
 from gaopt.studies.comparison.design import Design, Split
@@ -38,12 +40,28 @@ class System:
     options: RunOptions
 
 
-class Watcher(Observer):
-    """Follows a comparison, as well as the searches inside it."""
+class Watcher:
+    """Follows a comparison. Several searches may be under way, but no two calls are."""
 
-    def on_search(self, data: Data, system: System, split: Split) -> None: ...
+    def on_search(self, data: Data, system: System, split: Split) -> Observer:
+        return Observer()
 
-    def on_outcome(self, winner: FoldWinner) -> None: ...
+    def on_outcome(self, data: Data, winner: FoldWinner) -> None: ...
+
+
+class _Place:
+    """A learner in an outer fold, whose methods share one searcher's folds and statistics.
+
+    That holds copies of the data, so it is built for the first visitor and left to the last.
+    """
+
+    def __init__(self, build: Callable[[], tuple[Split, Searcher]], visitors: int) -> None:
+        self._build, self._visitors = build, visitors
+        self._shares: list[tuple[Split, Searcher]] = []
+
+    def enter(self) -> tuple[Split, Searcher]:
+        self._shares = self._shares or [self._build()] * self._visitors
+        return self._shares.pop()
 
 
 class ComparisonStudy:
@@ -103,10 +121,7 @@ class ComparisonStudy:
     def run(self, journal: Journal | None, watcher: Watcher) -> ComparisonResult:
         """Run or resume every search; with a `journal`, keep theirs in its folder."""
         datasets, scoring = {}, self.setup.scoring_name
-        for data in self.datasets:
-            outcomes: list[Outcome] = []
-            for split in self.design.splits(data, self.setup):
-                outcomes += self._run_split(data, split, journal, watcher)
+        for data, outcomes in zip(self.datasets, self._outcomes(journal, watcher), strict=True):
             features, test = self.features_of(data), self._tests[data.name]
             datasets[data.name] = analyse(data, features, outcomes, self.design, test, scoring)
         has_dev = all(self._devs.values())
@@ -135,26 +150,55 @@ class ComparisonStudy:
         write_json(folder / RESULT, "comparison", result)
         return folder
 
-    def _run_split(
-        self, data: Data, split: Split, journal: Journal | None, watcher: Watcher
-    ) -> Iterator[Outcome]:
-        # A learner's methods share folds and statistics.
-        for options, own in groupby(self.systems, lambda system: system.options):
-            searcher = self._searcher(data, split.train, options.replace(seed=split.seed))
-            systems, limits = list(own), self.options[Limits]
-            pacer = _pacer([system.method for system in systems], limits)
-            outcomes = {}
-            # The other open-ended methods have to wait for the pacer's number of fits.
-            for system in sorted(
-                systems, key=lambda s: s.method.is_open_ended and s.method != pacer
-            ):
-                watcher.on_search(data, system, split)
-                outcome = self._search(data, searcher, system, split, limits, journal, watcher)
-                if system.method == pacer:
-                    limits = Limits(outcome.winner["fits"], limits.time)
-                watcher.on_outcome(outcome.winner)
-                outcomes[system.name] = outcome
-            yield from (outcomes[system.name] for system in systems)
+    def _outcomes(self, journal: Journal | None, watcher: Watcher) -> list[list[Outcome]]:
+        """For each data set. The searches run side by side if there are workers to spare."""
+        limits, order = self.options[Limits], [system.name for system in self.systems]
+        chains = [
+            (options, _chains(list(systems), limits))
+            for options, systems in groupby(self.systems, lambda system: system.options)
+        ]
+        places = [
+            (data, _Place(partial(self._prepare, data, make_split, options), len(own)), own)
+            for data in self.datasets
+            for make_split in self.design.splits(data, self.setup)
+            for options, own in chains
+        ]
+        jobs = [
+            partial(self._run_chain, data, place, chain, journal, watcher)
+            for data, place, own in places
+            for chain in own
+        ]
+        # Under a time limit, a search must not lose its seconds to the others.
+        at_once = len(jobs) if limits.time is None else 1
+        done = iter(lanes_for(at_once, self.options[FitOptions].jobs).run(jobs))
+        outcomes: dict[str, list[Outcome]] = {data.name: [] for data in self.datasets}
+        for data, _, own in places:
+            found = [outcome for _ in own for outcome in next(done)]
+            outcomes[data.name] += sorted(found, key=lambda o: order.index(o.winner["system"]))
+        return list(outcomes.values())
+
+    def _prepare(
+        self, data: Data, make_split: Callable[[], Split], options: RunOptions
+    ) -> tuple[Split, Searcher]:
+        split = make_split()
+        return split, self._searcher(data, split.train, options.replace(seed=split.seed))
+
+    def _run_chain(
+        self,
+        data: Data,
+        place: _Place,
+        chain: Sequence[System],
+        journal: Journal | None,
+        watcher: Watcher,
+    ) -> list[Outcome]:
+        split, searcher = place.enter()
+        limits, outcomes = self.options[Limits], list[Outcome]()
+        for system in chain:
+            observer = watcher.on_search(data, system, split)
+            outcomes.append(self._search(data, searcher, system, split, limits, journal, observer))
+            watcher.on_outcome(data, outcomes[-1].winner)
+            limits = Limits(outcomes[0].winner["fits"], limits.time)
+        return outcomes
 
     def _search(
         self,
@@ -164,13 +208,13 @@ class ComparisonStudy:
         split: Split,
         limits: Limits,
         journal: Journal | None,
-        watcher: Watcher,
+        observer: Observer,
     ) -> Outcome:
         method, task, scoring = system.method, searcher.task, self.setup.scoring_name
         if not method.is_open_ended:
             limits = Limits()  # A baseline that is cut short is no fair rival.
         place = f"seed{split.seed}-fold{split.fold}"
-        search, path = searcher.search_within(journal, place, method, limits, [watcher])
+        search, path = searcher.search_within(journal, place, method, limits, [observer])
         searcher.play_off(search)
         best, trial = search.best, searcher.trial(searcher.team(search), split.test)
         winner: FoldWinner = {
@@ -194,6 +238,13 @@ class ComparisonStudy:
             whole = self._wholes[data.name][0].trainer
             metric, tallies = whole.metric, whole.tallies_of(split.test, trial.predictions)
         return Outcome(winner, split.positions, len(split.train), metric, tallies, scores)
+
+
+def _chains(systems: Sequence[System], limits: Limits) -> list[list[System]]:
+    """Systems that must run in turn: the pacer, then those that get its number of fits."""
+    pacer = _pacer([system.method for system in systems], limits)
+    paced = [s for s in systems if pacer and s.method.is_open_ended and s.method != pacer]
+    return [[s, *paced] if s.method == pacer else [s] for s in systems if s not in paced]
 
 
 def _pacer(methods: Sequence[Method], limits: Limits) -> Method | None:
