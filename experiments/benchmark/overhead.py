@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Callable
+from functools import partial
 from statistics import median
 from typing import Any
 
@@ -75,21 +76,22 @@ def beside_tuners() -> str:
 def driver_cost() -> str:
     """The scheduler shares this process, so its work counts as the driver's."""
     data, budget = gaopt.load_dataset("diminutive"), 600
-    search = gaopt.GeneticSearchCV("timbl", cv=10, population=100, refit=False, n_jobs=-1)
-    local = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "n_workers": 2,
-        "threads_per_worker": 1,
+    search = partial(gaopt.GeneticSearchCV, "timbl", cv=10, refit=False, n_jobs=-1, random_state=0)
+    searches = {
+        "`--lag 4`, too short for batches": search(lag=4, budget=budget),
+        "`--lag 100`": search(lag=100, budget=budget),
+        "`--population 100`": search(population=100, budget=budget),
     }
-    with Client(**local) as client, parallel_config("dask"):
-        search.set_params(budget=100).fit(data.X, data.y)  # The workers load their kernels.
-        before = sum(client.run(time.process_time).values()), time.process_time()
-        search.set_params(budget=budget, random_state=0).fit(data.X, data.y)
-        driver = (time.process_time() - before[1]) / budget
-        worker = (sum(client.run(time.process_time).values()) - before[0]) / budget
-    rows = [
-        (name, f"{1000 * driver:.1f}", f"{1000 * fit:.0f}", f"{fit / driver:.0f}")
-        for name, fit in (("diminutive, measured", worker), ("a fit of one second, projected", 1.0))
-    ]
-    return markdown(("work", "driver (ms)", "worker (ms)", "workers that one driver feeds"), rows)
+    local = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    rows = []
+    with Client(host="127.0.0.1", **local) as client, parallel_config("dask"):
+        search(budget=100).fit(data.X, data.y)  # The workers load their kernels.
+        for name, each in searches.items():
+            before = sum(client.run(time.process_time).values()), time.process_time()
+            each.fit(data.X, data.y)
+            driver = (time.process_time() - before[1]) / budget
+            worker = (sum(client.run(time.process_time).values()) - before[0]) / budget
+            costs = f"{1000 * driver:.2f}", f"{1000 * worker:.0f}"
+            rows.append((name, *costs, f"{worker / driver:.0f}", f"{1 / driver:.0f}"))
+    fed = "workers that one driver feeds", "projected to fits of a second"
+    return markdown(("diminutive", "driver (ms)", "worker (ms)", *fed), rows)

@@ -58,7 +58,7 @@ def simulated_cluster() -> str:
         common: dict[str, Any] = {"search": "params", "cv": FOLDS, "refit": False, "n_jobs": -1}
         gaopt.GeneticSearchCV(Sleeper(), space, random_state=0, **common, **options).fit(X, y)
 
-    def compare(outer_folds: int, budget: int) -> None:
+    def compare() -> None:
         gaopt.compare(
             X,
             y,
@@ -67,17 +67,16 @@ def simulated_cluster() -> str:
             search="params",
             methods=["ga", "random"],
             folds=FOLDS,
-            outer_folds=outer_folds,
-            budget=budget,
+            outer_folds=5,
+            population=30,
+            budget=240,
         )
 
     work: dict[str, Callable[[], None]] = {
-        "generational GA": partial(search, budget=120),
+        "generational GA": partial(search, population=30, budget=120),
         f"generational GA, `--population {LAG}`": partial(search, population=LAG, budget=900),
         f"steady-state GA, `--lag {LAG}`": partial(search, lag=LAG, budget=1500),
-        "comparison of the generational GA and random search, 5 outer folds": partial(
-            compare, 5, 240
-        ),
+        "comparison of the generational GA and random search, 5 outer folds": compare,
     }
     cluster = {"n_workers": PROCESSES, "threads_per_worker": THREADS, "dashboard_address": None}
     rows = []

@@ -38,7 +38,7 @@ class Evaluator:
         self._leader: Fit | None = None
         self._recorded = {space.fit_key(fit.candidate): fit for fit in recorded}
         self._cache: dict[Candidate, Fit] = {}
-        self._begun: set[Candidate] = set()  # In the cache, or on their way there.
+        self._under_way: set[Candidate] = set()
         self._line: Line | None = None
         self._started = time.monotonic()
 
@@ -48,7 +48,7 @@ class Evaluator:
     def unseen(self, candidates: Iterable[Candidate]) -> list[Candidate]:
         """One candidate for each distinct fit that has not been begun."""
         by_key = {self.space.fit_key(candidate): candidate for candidate in candidates}
-        unseen = [candidate for key, candidate in by_key.items() if key not in self._begun]
+        unseen = [candidate for key, candidate in by_key.items() if not self._is_begun(key)]
         for candidate in filterfalse(self.space.holds, unseen):
             raise GaoptError(f"The strategy asked for {candidate}, which lies outside its space.")
         return unseen
@@ -57,7 +57,7 @@ class Evaluator:
         """Put candidates in line for the workers. In a race, they run against today's leader."""
         leader = self._leader.fold_scores if self._leader else ()
         for candidate in unseen:
-            self._begun.add(key := self.space.fit_key(candidate))
+            self._under_way.add(key := self.space.fit_key(candidate))
             if key not in self._recorded and key not in self._spare:
                 self._line = self._line or self._workers.line(overlaps)
                 variants = self.space.variants(candidate)
@@ -69,7 +69,7 @@ class Evaluator:
         Those that were begun earlier must come in the same order here.
         """
         for index, candidate in enumerate(unseen):
-            if (key := self.space.fit_key(candidate)) not in self._begun:
+            if not self._is_begun(key := self.space.fit_key(candidate)):
                 size = heat_size(len(self._cache)) if self._race else len(unseen)
                 self.begin(unseen[index : index + size], overlaps=False)
             yield self._collect(key)
@@ -77,6 +77,9 @@ class Evaluator:
     def close(self) -> None:
         if self._line:
             self._line.close()
+
+    def _is_begun(self, key: Candidate) -> bool:
+        return key in self._cache or key in self._under_way
 
     def _wants_shares(self, candidate: Candidate) -> bool:
         """A compiled learner would need a second pass, which only the library's members deserve."""
@@ -94,6 +97,7 @@ class Evaluator:
         else:
             self._started = time.monotonic() - fit.elapsed
         self._cache[key] = fit
+        self._under_way.remove(key)
         if self._race and fit.usable:
             self._leader = best_fit([self._leader or fit, fit])
         return fit, is_new

@@ -89,6 +89,7 @@ def run_search(
     search = Search(wants_front=strategy.wants_front)
     steps_without_gain = failed_steps = idle_steps = 0
     agenda = Agenda(strategy, evaluator, limits.budget)
+    blind_steps = (strategy.lag - 1) // strategy.asks_per_step  # Asked for before a gain was told.
 
     def step() -> Sequence[Fit] | None:
         """The population after one more step; None if the strategy has nothing left to ask."""
@@ -118,7 +119,7 @@ def run_search(
                 search.stopped = "callback"
             elif len(search.history) == limits.generations:
                 search.stopped = "generations"
-            elif steps_without_gain == limits.stagnation:
+            elif steps_without_gain - blind_steps == limits.stagnation:
                 search.stopped = "stagnation"
     except KeyboardInterrupt:
         if not search.has_winner:

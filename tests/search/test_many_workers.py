@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import threading
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -110,10 +111,11 @@ def test_a_generation_is_a_population_of_fits_and_none_is_wasted(limits, stopped
     assert len(objective.leaders) == fits[-1]
 
 
-def test_stagnation_counts_generations():
-    search = searched(OddFeatures(), Limits(stagnation=3), lag=4)
+@pytest.mark.parametrize(("lag", "blind"), [(10, 0), (25, 2)])
+def test_stagnation_counts_the_generations_that_were_bred_after_a_gain(lag, blind):
+    search = searched(OddFeatures(), Limits(stagnation=3), lag=lag)
     assert search.stopped == "stagnation"
-    assert (search.fits.index(search.best) // 10 + 4) * 10 == len(search.fits)
+    assert len(search.history) == search.fits.index(search.best) // 10 + 1 + blind + 3
 
 
 def test_a_space_smaller_than_the_lag_is_used_up():
@@ -122,9 +124,11 @@ def test_a_space_smaller_than_the_lag_is_used_up():
 
 
 @pytest.mark.parametrize("more", ["--race", "--pareto", "--ensemble 3"])
-def test_a_longer_run_resumes_on_the_same_path(gaopt, table, more):
+def test_a_killed_or_a_longer_run_resumes_on_the_same_path(gaopt, table, more):
     whole = gaopt(f"{LINE} {more} --budget 20 --out whole").json
     gaopt(f"{LINE} {more} --budget 12 --out parts")
+    journal = Path("parts/journal.jsonl")
+    journal.write_text("\n".join(journal.read_text().splitlines()[:11])[:-9])
     parts = gaopt(f"{LINE} {more} --budget 20 --out parts").json
     assert lines_of("parts/journal.jsonl") == lines_of("whole/journal.jsonl")
     assert all(parts[key] == whole[key] for key in ("front", "ensemble", "test_score"))
@@ -133,36 +137,43 @@ def test_a_longer_run_resumes_on_the_same_path(gaopt, table, more):
 
 def test_a_fit_that_hangs_or_kills_its_process_fails_alone():
     space = {"trouble": ["none", "hang", "kill"]}
-    options = {"search": "params", "cv": 2, "n_jobs": 2, "fit_timeout": 1, "lag": 3}
+    options = {"search": "params", "cv": 2, "n_jobs": 2, "fit_timeout": 2, "lag": 3}
     search = GeneticSearchCV(Troublemaker(), space, **options).fit(DATA.X, DATA.y)
     assert search.best_params_ == {"trouble": "none"}
+    assert len(search.cv_results_["params"]) == 3
 
 
-def compared(out, jobs, scoring="accuracy"):
-    design = {"methods": ["majority", "ga"], "outer_folds": 2, "seeds": 2, "folds": 2, "budget": 5}
+def compared(out, jobs, **limits):
+    design = {"methods": ["random", "majority", "ga"], "outer_folds": 2, "folds": 2}
     with parallel_config("threading"):
-        return compare(DATA, learner=["tree", "knn"], out=out, jobs=jobs, scoring=scoring, **design)
+        result = compare(DATA, learner=["tree", "knn"], out=out, jobs=jobs, **design, **limits)
+    return result.pairs, {path.name: lines_of(path) for path in (out / "searches").iterdir()}
 
 
-def test_searches_side_by_side_equal_those_in_turn_and_share_the_workers(tmp_path, monkeypatch):
-    monkeypatch.setattr("gaopt.search.workers.WORKERS_PER_LANE", 1)
-    fit, calls = workers._fit, []
+@pytest.mark.parametrize("limits", [{"budget": 4}, {"generations": 2, "population": 2, "lag": 3}])
+def test_searches_side_by_side_resume_and_equal_those_in_turn(tmp_path, monkeypatch, limits):
+    in_turn = compared(tmp_path / "a", 1, **limits)
+    monkeypatch.setattr(workers, "WORKERS_PER_LANE", 1)
+    fit, calls = workers._fit, count()
 
-    def noted(parcel, request):
-        calls.append((parcel.name, threading.get_ident()))
+    def interrupting(parcel, request):
+        if next(calls) == 15:
+            os.kill(os.getpid(), signal.SIGINT)
         return fit(parcel, request)
 
-    in_turn = compared(tmp_path / "a", 1)
-    monkeypatch.setattr(workers, "_fit", noted)
-    together = compared(tmp_path / "b", 3)
-    assert together.pairs == in_turn.pairs
-    journals = sorted(path.name for path in (tmp_path / "a/searches").iterdir())
-    assert len(journals) == 12
-    for name in journals:
-        assert lines_of(tmp_path / "a/searches" / name) == lines_of(tmp_path / "b/searches" / name)
-    names = [name for name, _ in calls]
-    searching = [(name, thread) for name, thread in calls if names.count(name) > 1]
-    assert len({thread for _, thread in searching}) <= 3
+    monkeypatch.setattr(workers, "_fit", interrupting)
+    with pytest.raises(KeyboardInterrupt):
+        compared(tmp_path / "b", 3, **limits)
+    assert compared(tmp_path / "b", 3, **limits) == in_turn
+
+
+def test_folds_and_methods_run_at_once(tmp_path, monkeypatch):
+    """Each of the four searches has one fit, which waits for the other three."""
+    monkeypatch.setattr(workers, "WORKERS_PER_LANE", 1)
+    fit, together = workers._fit, threading.Barrier(4, timeout=20)
+    monkeypatch.setattr(workers, "_fit", lambda *sent: (together.wait(), fit(*sent))[1])
+    with parallel_config("threading"):
+        compare(DATA, learner="tree", methods=["ga", "random"], outer_folds=2, budget=1, jobs=4)
 
 
 @pytest.mark.parametrize("trouble", [KeyboardInterrupt, ZeroDivisionError])
