@@ -7,6 +7,7 @@ from functools import partial
 from statistics import median
 from typing import Any
 
+import numpy as np
 import optuna
 from distributed import Client
 from joblib import parallel_config
@@ -86,12 +87,22 @@ def driver_cost() -> str:
     rows = []
     with Client(host="127.0.0.1", **local) as client, parallel_config("dask"):
         search(budget=100).fit(data.X, data.y)  # The workers load their kernels.
+        before = _clocks(client)
+        time.sleep(5)
+        seconds, idle, _ = _clocks(client) - before
+        idle /= seconds  # Heartbeats and monitors take this share of a core, whatever the work.
         for name, each in searches.items():
-            before = sum(client.run(time.process_time).values()), time.process_time()
+            before = _clocks(client)
             each.fit(data.X, data.y)
-            driver = (time.process_time() - before[1]) / budget
-            worker = (sum(client.run(time.process_time).values()) - before[0]) / budget
-            costs = f"{1000 * driver:.2f}", f"{1000 * worker:.0f}"
-            rows.append((name, *costs, f"{worker / driver:.0f}", f"{1 / driver:.0f}"))
-    fed = "workers that one driver feeds", "projected to fits of a second"
-    return markdown(("diminutive", "driver (ms)", "worker (ms)", *fed), rows)
+            seconds, driver, worker = (_clocks(client) - before) / budget
+            net = (driver - idle * seconds) / (1 - idle)
+            cells = (f"{1000 * cost:.1f} ms: {worker / cost:.0f} workers" for cost in (driver, net))
+            rows.append((name, f"{1000 * worker:.0f} ms", *cells))
+    header = ("diminutive", "worker", "driver, and what it feeds", "without an idle cluster's cost")
+    return markdown(header, rows)
+
+
+def _clocks(client: Client) -> np.ndarray:
+    """Wall time, and the processor time of the driver and of the workers."""
+    workers = sum(client.run(time.process_time).values())
+    return np.array([time.perf_counter(), time.process_time(), workers])

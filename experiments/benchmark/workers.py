@@ -13,7 +13,7 @@ from joblib import Parallel, delayed, parallel_config
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 import gaopt
-from experiments.results import SENSE_SETS, markdown, with_t_interval
+from experiments.results import ROOT, SENSE_SETS, markdown, publish, with_t_interval
 from gaopt.extend import make_folds
 
 PROCESSES, THREADS = 10, 10
@@ -122,3 +122,7 @@ def steady_beside_generational() -> str:
             rows.append((title, rival, *means, *gaps))
     header = ("data", "GA", "search", "held out", "difference in search", "difference held out")
     return markdown(header, rows, 2)
+
+
+if __name__ == "__main__":
+    publish(ROOT / "docs" / "genetic-search.md", "lag", steady_beside_generational())

@@ -76,12 +76,14 @@ def test_a_model_loads_from_plain_arrays_without_training(gaopt, evolve, task, m
     assert gaopt("predict run test.conllu").refused("model.npz")
 
 
-@both
-def test_resuming_and_workers_change_nothing(evolve, task):
-    whole = evolve(task, "--budget 24").json
+@pytest.mark.parametrize(
+    ("task", "more"), [("tag", ""), ("parse", ""), ("tag", "--lag 3 --population 6")]
+)
+def test_resuming_and_workers_change_nothing(evolve, task, more):
+    whole = evolve(task, f"--budget 24 {more}").json
     path = [fit["params"] for fit in fits(Path("run/journal.jsonl"))]
     break_off(Path("run"))
-    resumed = evolve(task, "--budget 24 --jobs 2").json
+    resumed = evolve(task, f"--budget 24 {more} --jobs 2").json
     assert [fit["params"] for fit in fits(Path("run/journal.jsonl"))] == path
     assert {**resumed, "seconds": 0} == {**whole, "seconds": 0}
     assert any("join" in name for params in path for name in params)
