@@ -1,10 +1,9 @@
 """Release 1.0's module names, so that the estimators and runs that users pickled still load."""
 
 import sys
-from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from gaopt.registry import resolve
 
@@ -20,9 +19,14 @@ MOVED = {
 RENAMED = {"Model": "Predictor"}
 
 
-class FormerModules(MetaPathFinder, Loader):
+class FormerModules:
+    """A finder and loader, without the base classes, which are slow to import."""
+
     def find_spec(self, fullname: str, *_: Any, **__: Any) -> ModuleSpec | None:
-        return ModuleSpec(fullname, self) if fullname in MOVED else None
+        return ModuleSpec(fullname, cast(Any, self)) if fullname in MOVED else None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
 
     def exec_module(self, module: ModuleType) -> None:
         home = MOVED[module.__name__]

@@ -5,45 +5,22 @@ import sys
 
 import click
 
-from gaopt.cli import (
-    compare,
-    datasets,
-    evaluate,
-    export,
-    learning_curve,
-    process,
-    runs,
-    searches,
-    significance,
-)
-from gaopt.cli.flags import say
+from gaopt.cli import process
+from gaopt.cli.commands import Program
+from gaopt.cli.console import say
 from gaopt.errors import GaoptError
 from gaopt.version import VERSION
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(VERSION)
 def gaopt() -> None:
     """Choose a model's features and parameters together, and compare the results honestly.
 
     Start with: gaopt evolve --dataset diminutive
     """
-
-
-for command in (
-    searches.evolve,
-    searches.baseline,
-    compare.compare,
-    learning_curve.learning_curve,
-    evaluate.evaluate,
-    runs.predict,
-    export.export,
-    runs.plot,
-    runs.report,
-    significance.significance,
-    datasets.datasets,
-):
-    gaopt.add_command(command)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -20,7 +20,7 @@ def _flags() -> Flags:
     return [*inputs.data_flags(several_files=True, searches=True), *declared, *PLACE, AS_JSON]
 
 
-@command(_flags, short_help="Compare methods and learners on unseen rows.")
+@command(_flags)
 def compare(out: Path | None, scheduler: str | None, as_json: bool, **given: Any) -> None:
     """Compare search methods and learners on rows that no search saw.
 

@@ -6,6 +6,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 
+import click
+
+from gaopt.text import printable
+
 _diversion = ExitStack()
 
 
@@ -33,3 +37,8 @@ def _flush() -> None:
     if sys.__stdout__:
         sys.__stdout__.flush()
     ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)  # C has its own buffer.
+
+
+def say(line: str) -> None:
+    """Write a line to standard error; it may quote a user's file."""
+    click.echo(printable(line), err=True)

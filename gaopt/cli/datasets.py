@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from gaopt.cli import flags
+from gaopt.cli.console import say
 from gaopt.datasets.corpora.rows import Row, gzipped, row_text
 from gaopt.datasets.corpora.semcor import WORD_CLASSES
 from gaopt.datasets.corpora.tagged import FORMATS, Document
@@ -25,7 +26,6 @@ test_out = click.option("--test-out", type=NEW_FILE, help="A new file for the te
 @click.group(
     invoke_without_command=True,
     subcommand_metavar="[COMMAND [ARGS]...]",
-    short_help="List, export and build data sets.",
 )
 @flags.as_json
 @click.pass_context
@@ -100,8 +100,8 @@ def export(name: str, out: Path, dev_out: Path | None, test_out: Path | None) ->
         if path:
             _write(path, read_bytes(files[part]), describe)
         elif part in files:
-            flags.say(f"{name} also has {part} {units}, which --{part}-out writes.")
-    flags.say(f"If you pass the {units} on, include {notice_path(name)}.")
+            say(f"{name} also has {part} {units}, which --{part}-out writes.")
+    say(f"If you pass the {units} on, include {notice_path(name)}.")
 
 
 @datasets.group()
@@ -134,7 +134,7 @@ def senses(semcor: Path, lemma: str, word_class: str, window: int, out: Path) ->
     rows = sense_rows(read_semcor(semcor), lemma, word_class, window)
     _write(out, row_text(rows))
     if len({row[-1] for row in rows}) == 1:
-        flags.say(f"Warning: {lemma!r} has only one sense here, so there is nothing to learn.")
+        say(f"Warning: {lemma!r} has only one sense here, so there is nothing to learn.")
 
 
 def _row_limit(_context: click.Context, _option: click.Parameter, text: str) -> int | None:
@@ -198,7 +198,7 @@ def tags(
     _check_new(out, test_out)
     parts = divide([each for path in corpus for each in _read(path, file_format, separator, xpos)])
     lexicon = ambiguity_classes(parts.lexicon)
-    flags.say(
+    say(
         f"Documents: {len(parts.lexicon):,} for the lexicon ({len(lexicon):,} words), "
         f"{len(parts.train):,} for training, {len(parts.test):,} for testing."
     )
@@ -211,7 +211,7 @@ def tags(
         if not rows:
             raise GaoptError(f"The {part} part has no {words} words. Use a larger corpus.")
         if limit and len(rows) < limit:
-            flags.say(f"The {part} part has only {len(rows):,} {words} words, not {limit:,}.")
+            say(f"The {part} part has only {len(rows):,} {words} words, not {limit:,}.")
     for path, rows in files.items():
         _write(path, row_text(rows))
 
@@ -227,7 +227,7 @@ def _read(path: Path, file_format: str | None, separator: str | None, xpos: bool
         raise GaoptError("--separator cannot be empty or hold spaces, which separate the tokens.")
     documents = read_tagged(path, file_format, separator or "/", xpos)
     n_tokens = sum(document.n_tokens for document in documents)
-    flags.say(f"Read {path} as {file_format}: {n_tokens:,} tokens.")
+    say(f"Read {path} as {file_format}: {n_tokens:,} tokens.")
     return documents
 
 
@@ -258,4 +258,4 @@ def _write(path: Path, text: bytes, describe: Callable[[list[bytes]], str] = _ro
     from gaopt.runs.files import write_output
 
     write_output(path, gzipped(text) if path.suffix.lower() == ".gz" else text)
-    flags.say(f"Wrote {path}: {describe(text.splitlines())}.")
+    say(f"Wrote {path}: {describe(text.splitlines())}.")

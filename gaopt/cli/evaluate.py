@@ -35,7 +35,7 @@ def _flags() -> Flags:
     ]
 
 
-@command(_flags, short_help="Score one choice of features and parameters.")
+@command(_flags)
 def evaluate(
     features: str | None,
     predictions: Path | None,

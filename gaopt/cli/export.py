@@ -11,7 +11,7 @@ from gaopt.runs.folder import RunFolder
 from gaopt.text import printable
 
 
-@click.command(short_help="Write a run's model for use without gaopt.")
+@click.command()
 @click.argument("run", type=RUN)
 @click.option(
     "--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="A new file."

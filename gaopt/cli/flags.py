@@ -10,7 +10,6 @@ import click
 from gaopt.cli import config, console
 from gaopt.options import Declaration, Options, declarations
 from gaopt.space.candidate import check_storable
-from gaopt.text import printable
 
 Group = TypeVar("Group", bound=Options)
 Flags = list[click.Parameter]
@@ -106,11 +105,6 @@ class _NumberOrWord(click.ParamType):
             return self._number.convert(value, param, ctx)
         except click.BadParameter as error:
             self.fail(f"{error.message[:-1]}, nor {' or '.join(self._words)}.", param, ctx)
-
-
-def say(line: str) -> None:
-    """Write a line to standard error; it may quote a user's file."""
-    click.echo(printable(line), err=True)
 
 
 def parse_value(text: str) -> Any:

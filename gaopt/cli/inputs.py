@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from gaopt.cli.flags import INPUT_FILE, Flags, flags_of, say, take
+from gaopt.cli.console import say
+from gaopt.cli.flags import INPUT_FILE, Flags, flags_of, take
 from gaopt.datasets.sources import Source
 from gaopt.datasets.units import Data
 from gaopt.options import as_list

@@ -28,9 +28,7 @@ def _flags() -> Flags:
     ]
 
 
-@command(
-    _flags, name="learning-curve", short_help="Show how much tuning matters as the data grows."
-)
+@command(_flags, name="learning-curve")
 def learning_curve(
     sizes: str | None, out: Path | None, scheduler: str | None, as_json: bool, **given: Any
 ) -> None:

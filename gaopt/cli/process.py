@@ -1,5 +1,7 @@
 """What a command needs of its process: signals, streams and a harmless working folder."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -10,11 +12,11 @@ from contextlib import ExitStack, contextmanager
 from threading import current_thread, main_thread
 
 from gaopt.errors import GaoptError
-from gaopt.runs import journal
 from gaopt.text import printable
 
 # matplotlib and numba read these from the working folder, and they can name code to run.
 _LIBRARY_SETTINGS = ("matplotlibrc", ".numba_config.yaml")
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class Terminated(BaseException):
@@ -29,17 +31,28 @@ def _plain_warning(message: Warning | str, *_: object) -> str:
     return f"Warning: {printable(message)}\n"
 
 
+def _is_in_run_folder() -> bool:
+    from gaopt.runs import journal
+
+    return os.path.lexists(journal.NAME)
+
+
 @contextmanager
 def prepared() -> Iterator[None]:
     for name in _LIBRARY_SETTINGS:
-        if os.path.lexists(name) and os.path.lexists(journal.NAME):
+        if os.path.lexists(name) and _is_in_run_folder():
             raise GaoptError(
                 f"The working folder is a run folder with a {name}, which could run code. "
                 "Run gaopt from another folder."
             )
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # As standard error does.
+    # The libraries make half a million objects that last. Searching them for garbage, again and
+    # again as they load and once more at the end, would take a third of a short command's time.
+    atexit.register(gc.freeze)
     with ExitStack() as undo:
+        undo.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         undo.callback(setattr, warnings, "formatwarning", warnings.formatwarning)
         warnings.formatwarning = _plain_warning  # type: ignore[assignment]
         if current_thread() is main_thread():  # Unwinding is what ends the workers.

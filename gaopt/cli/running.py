@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from gaopt.cli import config
-from gaopt.cli.flags import say
+from gaopt.cli.console import say
 from gaopt.runs.folder import RESULT, kept_longer_run
 from gaopt.runs.journal import Journal
 from gaopt.search.methods import Method

@@ -9,7 +9,8 @@ from typing import Any
 import click
 
 from gaopt.cli import console, inputs
-from gaopt.cli.flags import RUN, Flags, command, say
+from gaopt.cli.console import say
+from gaopt.cli.flags import RUN, Flags, command
 from gaopt.datasets.sources import Source
 from gaopt.errors import GaoptError
 from gaopt.runs.folder import RunFolder
@@ -36,7 +37,7 @@ def _predict_flags() -> Flags:
     ]
 
 
-@command(_predict_flags, short_help="Label new rows with a run's model.")
+@command(_predict_flags)
 def predict(
     run: Path, file: str, proba: bool, explain: bool, trust: bool, point: int | None, **given: Any
 ) -> None:
@@ -85,7 +86,7 @@ def _read_standard_input(source: Source, known: Any) -> Any:
             raise GaoptError(renamed(error)) from error
 
 
-@click.command(short_help="Draw the figures of runs.")
+@click.command()
 @click.argument("runs", nargs=-1, required=True, type=RUN)
 @click.option(
     "--out",
@@ -105,7 +106,7 @@ def plot(runs: tuple[Path, ...], out: Path | None) -> None:
     click.echo("\n".join(map(printable, paths)))
 
 
-@click.command(short_help="Write a run's report.html.")
+@click.command()
 @click.argument("run", type=RUN)
 def report(run: Path) -> None:
     """Write a run's or comparison's report.html, with its tables and figures."""

@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from gaopt.cli import console, inputs, running
-from gaopt.cli.flags import AS_JSON, PLACE, Flags, command, flags_of, say
+from gaopt.cli.console import say
+from gaopt.cli.flags import AS_JSON, PLACE, Flags, command, flags_of
 from gaopt.search.methods import GA, METHODS, Method
 from gaopt.studies.options import HoldOut, option_groups
 from gaopt.text import printable
@@ -32,7 +33,7 @@ def _baseline_flags() -> Flags:
     return [method, *_flags(methods, without=STEP_LIMITS)]
 
 
-@command(lambda: _flags([GA]), short_help="Search features and parameters with the GA.")
+@command(lambda: _flags([GA]))
 def evolve(**given: Any) -> int:
     """Search features and parameters together with the genetic algorithm.
 
@@ -41,7 +42,7 @@ def evolve(**given: Any) -> int:
     return _tune(GA, **given)
 
 
-@command(_baseline_flags, short_help="Search without the GA: grid, greedy or random.")
+@command(_baseline_flags)
 def baseline(method: str, **given: Any) -> int:
     """Search without the GA, on the same folds, journal and test rows."""
     return _tune(METHODS[method], **given)

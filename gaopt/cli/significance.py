@@ -6,11 +6,12 @@ from typing import Any
 
 import click
 
-from gaopt.cli.flags import INPUT_FILE, as_json, say
+from gaopt.cli.console import say
+from gaopt.cli.flags import INPUT_FILE, as_json
 from gaopt.options import as_list, check_number
 
 
-@click.command(short_help="Test the difference between two systems' outputs.")
+@click.command()
 @click.argument("gold", type=INPUT_FILE)
 @click.argument("a", type=INPUT_FILE)
 @click.argument("b", type=INPUT_FILE)

@@ -7,8 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from gaopt.errors import GaoptError
 from gaopt.runs import journal
 from gaopt.runs.files import read_json, refuse_link, write_file
@@ -50,6 +48,8 @@ def claim(
         raise GaoptError(f"{folder} is a file. --out needs a folder.")
     path = folder / journal.NAME
     refuse_link(folder / SEARCHES)
+    from filelock import FileLock, Timeout
+
     lock = FileLock(refuse_link(folder / ".lock"), blocking=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)

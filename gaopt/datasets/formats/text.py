@@ -5,8 +5,6 @@ import re
 import zlib
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from gaopt.errors import GaoptError
 
 MAX_BYTES = 2**30
@@ -48,6 +46,8 @@ def decode(content: bytes, path: Path, encoding: str | None = None) -> tuple[str
     for start, kind in _OTHER_KINDS.items():
         if content.startswith(start):
             raise GaoptError(f"{path} is {kind}.")
+    from charset_normalizer import from_bytes
+
     # A table is no prose: judged by its looks, good UTF-8 can lose. So next to none is sampled.
     guess = from_bytes(
         content, steps=1, chunk_size=1, threshold=1e9, cp_isolation=_possible(content)
