@@ -43,7 +43,9 @@ def without_each_row(training: Training, feature: int, n_bins: int) -> WithoutRo
 
     # Rows with the same value, class and place leave the same counts behind.
     keys = (codes.astype(np.int64) * n_classes + training.labels) * 2 + (places != codes)
-    _, rows, case_of_row = np.unique(keys, return_index=True, return_inverse=True)
+    distinct, case_of_row = np.unique(keys, return_inverse=True)
+    rows = np.empty_like(distinct)
+    rows[case_of_row] = np.arange(len(keys))
     cases = np.column_stack([codes[rows], training.labels[rows], places[rows]]).astype(np.int64)
     weights = np.empty((5, len(cases)))
     is_long = len(cases) * len(counts) > LONG_WEIGHING
@@ -57,8 +59,9 @@ def places_without(codes: Codes) -> Codes:
     """For each row, the place in order of first appearance that its value takes without it."""
     highest = np.maximum.accumulate(codes)
     is_first = np.diff(highest, prepend=-1) > 0
-    later = np.flatnonzero(~is_first)
-    repeated, seconds = np.unique(codes[later], return_index=True)
-    places = codes.copy()
-    places[np.flatnonzero(is_first)[repeated]] = highest[later[seconds]]
+    later, places = np.flatnonzero(~is_first), codes.copy()
+    seconds = np.full(highest[-1] + 1, len(codes))
+    np.minimum.at(seconds, codes[later], later)
+    is_repeated = seconds < len(codes)
+    places[np.flatnonzero(is_first)[is_repeated]] = highest[seconds[is_repeated]]
     return places
