@@ -8,6 +8,7 @@ import click
 
 from gaopt.cli.console import say
 from gaopt.cli.flags import INPUT_FILE, Flags, flags_of, take
+from gaopt.cli.process import preload
 from gaopt.datasets.sources import Source
 from gaopt.datasets.units import Data
 from gaopt.options import as_list
@@ -81,7 +82,9 @@ def load(given: dict[str, Any], several: bool = False) -> tuple[Sequence[Data], 
     if not several and len(origins) != 1:
         raise click.UsageError("Give either --dataset NAME or --data FILE.")
     check_parts(len(origins), test, dev, options[Setup])
-    return [read(source, origin, test, dev, say) for origin in origins], options
+    datasets = [read(source, origin, test, dev, say) for origin in origins]
+    preload(options[Setup].task_type.implementation)
+    return datasets, options
 
 
 def take_holdout(given: dict[str, Any]) -> HoldOut:

@@ -9,14 +9,15 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from threading import current_thread, main_thread
 
 from gaopt.errors import GaoptError
+from gaopt.registry import resolve
 from gaopt.text import printable
 
 # matplotlib and numba read these from the working folder, and they can name code to run.
 _LIBRARY_SETTINGS = ("matplotlibrc", ".numba_config.yaml")
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class Terminated(BaseException):
@@ -47,12 +48,8 @@ def prepared() -> Iterator[None]:
             )
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # As standard error does.
-    # The libraries make half a million objects that last. Searching them for garbage, again and
-    # again as they load and once more at the end, would take a third of a short command's time.
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # Or Python would search all libraries for garbage as it ends.
     with ExitStack() as undo:
-        undo.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         undo.callback(setattr, warnings, "formatwarning", warnings.formatwarning)
         warnings.formatwarning = _plain_warning  # type: ignore[assignment]
         if current_thread() is main_thread():  # Unwinding is what ends the workers.
@@ -61,3 +58,14 @@ def prepared() -> Iterator[None]:
             os.environ["PYTHONSAFEPATH"] = "1"
             undo.callback(os.environ.pop, "PYTHONSAFEPATH", None)
         yield
+
+
+@cache
+def preload(implementation: object) -> None:
+    """Import a task and its libraries. Their objects last, so the collector need not see them."""
+    gc.disable()
+    try:
+        resolve(implementation)
+    finally:
+        gc.freeze()
+        gc.enable()

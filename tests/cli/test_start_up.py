@@ -9,8 +9,24 @@ from gaopt.cli import main
 try:
     main(sys.argv[1:])
 finally:
-    print("loaded:", *sorted({"numba", "sklearn", "scipy", "matplotlib"} & sys.modules.keys()))
+    print("loaded:", *sorted(sys.modules.keys() & {}))
 """
+
+
+def loaded(line, *modules):
+    command = [sys.executable, "-c", PROBE.format(modules), *line.split()]
+    done = subprocess.run(command, capture_output=True, text=True)
+    return done.returncode, done.stdout.rpartition("loaded:")[2].split()
+
+
+def test_the_list_of_commands_loads_none_of_them():
+    assert loaded("--help", "numpy", "gaopt.cli.flags") == (0, [])
+
+
+def test_one_setting_loads_only_what_it_needs():
+    unused = "sklearn.ensemble", "sklearn.linear_model", "matplotlib", "deap"
+    line = "evaluate --dataset diminutive"
+    assert loaded(line, "numba", "learners.memory.left_out_kernels", *unused) == (0, ["numba"])
 
 
 @pytest.mark.parametrize(
@@ -25,8 +41,5 @@ finally:
     ],
 )
 def test_help_and_usage_errors_load_nothing_heavy(line):
-    done = subprocess.run(
-        [sys.executable, "-c", PROBE, *line.split()], capture_output=True, text=True
-    )
-    assert done.returncode == (0 if "--help" in line else 2)
-    assert done.stdout.endswith("loaded:\n")
+    code = 0 if "--help" in line else 2
+    assert loaded(line, "numba", "sklearn", "scipy", "matplotlib") == (code, [])

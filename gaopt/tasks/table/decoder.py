@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import is_regressor
-from sklearn.ensemble import BaggingRegressor
 from sklearn.pipeline import Pipeline
 
 from gaopt.datasets.dataset import Dataset, column_values
@@ -18,8 +17,6 @@ from gaopt.space.genes import split_feature_gene
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.learner import Learner
 from gaopt.tasks.lineup import Lineup
-from gaopt.tasks.table.bagging import Bag
-from gaopt.tasks.table.derived import Derive
 from gaopt.tasks.table.encoding import Encode
 from gaopt.tasks.table.pipeline_genes import PIPELINE_GENES
 from gaopt.tasks.table.positions import Selection, follow_selection, narrowed
@@ -106,6 +103,10 @@ class Decoder:
         if recipe.entrant.learner.encoding == "ordinal":
             self._mark_categories(model, candidate, recipe)
         if recipe.bagging:
+            from sklearn.ensemble import BaggingRegressor
+
+            from gaopt.tasks.table.bagging import Bag
+
             bag = BaggingRegressor if is_regressor(model) else Bag
             model = bag(model, n_estimators=recipe.bagging, random_state=self._seed)
         steps.append(("model", model))
@@ -125,6 +126,8 @@ class Decoder:
             encode = Encode(encoding, self._are_numbers(candidate, recipe), weights)
             steps.append(("encode", _plain(encode)))
         if recipe.derives:
+            from gaopt.tasks.table.derived import Derive
+
             rest, dense = Pipeline(steps) if steps else None, learner.needs_dense
             is_quantity = is_regressor(recipe.entrant.estimator)
             dense = dense and encoding != "binned"  # Counts of words are naive Bayes' own field.

@@ -17,7 +17,6 @@ from gaopt.search.quiet import ignoring
 from gaopt.space.candidate import Candidate
 from gaopt.space.space import Params
 from gaopt.stats.metrics import Floats
-from gaopt.tasks.table.committee import shares_of
 from gaopt.tasks.table.decoder import Decoder
 from gaopt.tasks.table.requests import Request, for_rows
 from gaopt.tasks.table.scoring import Scoring
@@ -121,6 +120,8 @@ class PlainPath:
         if kept.predictions is not None:
             kept.predictions[test] = model.predict(X)
         if kept.shares is not None:
+            from gaopt.tasks.table.committee import shares_of
+
             kept.shares.append(self.weighted(shares_of(model, X, self.scoring.classes), test))
         tally = self.scoring.tally_model(model, X, y, **for_rows(self._request.score, test, count))
         for name, (scoring, params) in self._more.items():

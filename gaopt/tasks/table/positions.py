@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, OneToOneFeatureMixin
-from sklearn.compose import ColumnTransformer
-from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from gaopt.errors import GaoptError
+from gaopt.registry import resolve
 
 # Parameters of scikit-learn, LightGBM, XGBoost and our own learners, by what they hold.
 _ENTRY_EACH = (
@@ -82,7 +81,7 @@ def follow_selection(step: Any, selection: Selection) -> None:
         return
     if isinstance(step, Pipeline):
         _follow_steps(step, selection)
-    elif isinstance(step, ColumnTransformer):
+    elif _has_branches(step):
         _follow_branches(step, selection)
     else:
         params = step.get_params(deep=False)
@@ -129,7 +128,7 @@ def columns_read(step: Any, names: Sequence[str], X: Any = None) -> set[int]:
     elif isinstance(step, FeatureUnion):
         parts = (part for _, part in step.transformer_list if part != "drop")
         return set().union(*(columns_read(part, names, X) for part in parts))
-    elif isinstance(step, ColumnTransformer):
+    elif _has_branches(step):
         read, rest, whole = set[int](), set(everything), Selection((), names)
         for _, part, columns in step.transformers:
             if callable(columns) and X is None:
@@ -153,7 +152,12 @@ def _follow_steps(pipeline: Pipeline, selection: Selection) -> None:
             selection = replace(selection, moved_by=selection.moved_by or f"the step {name!r}")
 
 
-def _follow_branches(step: ColumnTransformer, selection: Selection) -> None:
+def _has_branches(step: Any) -> bool:
+    kind = "sklearn.compose:ColumnTransformer"  # Slow to import, and few estimators need it.
+    return hasattr(step, "transformers") and isinstance(step, resolve(kind))
+
+
+def _follow_branches(step: Any, selection: Selection) -> None:
     branches, rest = [], set(range(len(selection.names)))
     for name, part, columns in step.transformers:
         if not callable(columns):
@@ -173,6 +177,8 @@ def _follow_branches(step: ColumnTransformer, selection: Selection) -> None:
 
 def _keeps_columns(step: Any) -> bool:
     """Whether each column comes out in the place where it went in."""
+    from sklearn.impute import KNNImputer, SimpleImputer
+
     if isinstance(step, Pipeline):
         return all(_keeps_columns(part) for _, part in step.steps)
     if isinstance(step, FunctionTransformer):

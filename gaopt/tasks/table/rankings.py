@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.linear_model import Ridge
 from sklearn.preprocessing import maxabs_scale
 
 from gaopt.datasets.dataset import column_values, take_columns
@@ -82,6 +81,7 @@ def univariate(signals: Signals, classes: Codes) -> Floats:
 
 def linear(signals: Signals, classes: Codes) -> Floats:
     """Ridge regression's weights, which see columns that correct each other."""
+    from sklearn.linear_model import Ridge
 
     def weights(Z: Any) -> Floats:
         ridge = Ridge(alpha=0.1 * Z.shape[0]).fit(Z, _one_hot(classes))

@@ -39,7 +39,6 @@ from gaopt.stats.trial import Trial
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.learner import Genes
 from gaopt.tasks.options import Setup
-from gaopt.tasks.table.committee import choose_members, combine
 from gaopt.tasks.table.decoder import Decoder, Recipe
 from gaopt.tasks.table.explaining import explanation
 from gaopt.tasks.table.fast_path import FastPath
@@ -299,6 +298,8 @@ class TableTask(Task):
                 resolve(path).warm_up()
 
     def members(self, fits: Sequence[Fit]) -> list[Candidate]:
+        from gaopt.tasks.table.committee import choose_members
+
         return choose_members(fits, self.options.vote)
 
     @property
@@ -314,6 +315,8 @@ class TableTask(Task):
     def train_together(
         self, members: Sequence[Candidate], weights: Sequence[float] | None = None
     ) -> Any:
+        from gaopt.tasks.table.committee import combine
+
         models = [self.decoder.build(member) for member in members]
         return combine(models, weights).fit(self.data.X, self.data.y, **self._request.fit)
 
