@@ -18,9 +18,12 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
+from learners.compilers import InnerCompiler, OuterCompiler
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER_OPTIONS = _OPTIONS | {"pipeline_class": InnerCompiler}
 _TITLES = {
     "learners.memory": "the memory-based learner",
     "learners.ripper": "the RIPPER learner",
@@ -49,19 +52,20 @@ def inner_kernel(function: Function) -> Function:
 
     It gets no entry from Python, which can take longer to compile than the function itself.
     """
-    return cast(Function, register_jitable(_nrt=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(_nrt=True, **_INNER_OPTIONS)(function))
 
 
 def inner_borrowing_kernel(function: Function) -> Function:
     """Like `borrowing_kernel`, for a function that only kernels call."""
-    return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
+    return cast(Function, register_jitable(_nrt=False, **_INNER_OPTIONS)(function))
 
 
 def _compile(function: Function, **options: Any) -> Function:
     # Numba only watches a function's own file, not those of its callees and constants. It names
     # cache files after the function, so a digest in that name makes it notice every change.
     function.__qualname__ += "_" + _digest_sources(Path(function.__code__.co_filename).parent)
-    compiled, reason = njit(**_OPTIONS, **options)(function), "this happens once"
+    compiled = njit(pipeline_class=OuterCompiler, **_OPTIONS, **options)(function)
+    reason = "this happens once"
     try:
         compiled._cache = _DispensableCache(function)  # All that `cache=True` does.
     except RuntimeError:
