@@ -3,12 +3,13 @@
 import numpy as np
 
 from learners.jit import inner_borrowing_kernel, kernel
+from learners.memory.array_kernels import empty
+from learners.memory.box_kernels import make_walk, search_boxes
 from learners.memory.group_kernels import make_candidates, make_groups
 from learners.memory.layout import (
     EPSILON,
-    SCAN,
     TALLY,
-    TRIE,
+    Boxes,
     Groups,
     Levels,
     Patterns,
@@ -86,7 +87,9 @@ def classify(
     levels: Levels,
     settings: MemorySettings,
     variants: Indices,
-    search: int,
+    flat_search: int | None,
+    trie_search: int | None,
+    boxes: Boxes | None,
     winners: Codes,
     shares: Floats,
     voters: Floats,
@@ -98,6 +101,9 @@ def classify(
     `shares` (n_variants, n_queries, n_classes), which must start as zeros, and, if there is just
     one variant, `voters` (n_queries, n_rows), as in `_mark_voters`. Another thread may set
     `stop[0]`, which leaves the outputs unfinished.
+
+    Two of `flat_search` (SCAN or TALLY), `trie_search` and `boxes` are None. Numba then does not
+    compile their searches.
     """
     features, class_counts, class_ids = levels.features, training.class_counts, training.class_ids
     n_levels, n_classes = len(features), len(class_counts)
@@ -107,7 +113,7 @@ def classify(
     order = count_up(queries.codes.shape[1])
     order, shared = sort_rows(queries.codes, queries.value_start, features, order)
 
-    largest_k, votings, needs_path = 1, 0, search == TRIE or settings.prefer_exact_match
+    largest_k, votings, needs_path = 1, 0, trie_search is not None or settings.prefer_exact_match
     for variant in range(len(variants)):
         largest_k = max(largest_k, variants[variant, 0])
         votings |= 1 << variants[variant, 1]
@@ -115,18 +121,24 @@ def classify(
     most_groups = min(largest_k + 1, n_patterns)
     groups = make_groups(most_groups, n_classes)
     distances = groups.distances
-    candidates = make_candidates(0 if search == TALLY else n_patterns)
     ballots = make_ballots(n_patterns, most_groups, n_classes)
-    # The searches that are not used get empty working space.
-    scan = make_scan(training, queries, levels, n_patterns if search == SCAN else 0)
-    tally = make_tally(training, levels, patterns, n_levels if search == TALLY else 0, groups.shift)
-    # Filtering pays only if the groups take a small share of the possible distances.
-    is_filtered = RANKS_PER_GROUP * most_groups < len(tally.distances)
-    walks = search == TRIE and settings.algorithm != IGTREE
-    trie = make_trie(patterns, n_levels if walks else 0)
-    costs = np.empty(len(training.value_counts), np.float64)
-    node_scores = np.empty(n_classes, np.float64)
-    path = np.empty((n_levels + 1, 2), np.int64)
+    tallies, needs_costs = False, boxes is None or voters.size > 0
+    if flat_search is not None:
+        # The one that is not used gets empty working space.
+        tallies = flat_search == TALLY
+        needs_costs = not tallies or voters.size > 0
+        scan = make_scan(training, queries, levels, 0 if tallies else n_patterns)
+        tally = make_tally(training, levels, patterns, n_levels if tallies else 0, groups.shift)
+        # Filtering pays only if the groups take a small share of the possible distances.
+        is_filtered = RANKS_PER_GROUP * most_groups < len(tally.distances)
+    if trie_search is not None:
+        trie = make_trie(patterns, 0 if settings.algorithm == IGTREE else n_levels)
+    if boxes is not None:
+        walk = make_walk(boxes, len(training.value_counts))
+    candidates = make_candidates(0 if tallies else n_patterns)
+    costs = empty(len(training.value_counts), np.float64)
+    node_scores = empty(n_classes, np.float64)
+    path = empty((n_levels + 1, 2), np.int64)
     path[0, 0], path[0, 1] = 0, n_patterns
     searched = as_int(-1)  # The query that `costs` and the partial sums belong to.
     n_matched = n_summed = n_groups = as_int(0)
@@ -168,19 +180,25 @@ def classify(
         node_decides_k1 = is_exact and not (is_tied and settings.algorithm == IB1)
 
         if not (node_decides or (node_decides_k1 and largest_k == 1)):
-            if search != TALLY or voters.size:
-                update_costs(
-                    training, queries, levels, settings.min_value_count, query, searched, costs
+            fewest = settings.min_value_count
+            if needs_costs:
+                update_costs(training, queries, levels, fewest, query, searched, costs)
+            if flat_search is not None:
+                if tallies:
+                    compare_codes(queries, levels, query, n_summed, is_filtered, tally)
+                    n_groups, n_wanted = tally_neighbors(
+                        patterns, tally, is_filtered, n_wanted, groups
+                    )
+                else:
+                    sum_floors(training, queries, levels, patterns, costs, query, n_summed, scan)
+                    n_groups, n_wanted = scan_neighbors(
+                        patterns, costs, scan, n_wanted, candidates, groups
+                    )
+            if boxes is not None:
+                n_groups = search_boxes(
+                    training, queries, levels, fewest, query, boxes, walk, candidates, groups
                 )
-            if search == TALLY:
-                compare_codes(queries, levels, query, n_summed, is_filtered, tally)
-                n_groups, n_wanted = tally_neighbors(patterns, tally, is_filtered, n_wanted, groups)
-            elif search == SCAN:
-                sum_floors(training, queries, levels, patterns, costs, query, n_summed, scan)
-                n_groups, n_wanted = scan_neighbors(
-                    patterns, costs, scan, n_wanted, candidates, groups
-                )
-            else:
+            if trie_search is not None:
                 n_groups = walk_neighbors(
                     patterns, costs, trie, path, depth, n_matched, candidates, groups
                 )

@@ -7,8 +7,10 @@ the group before.
 import numpy as np
 
 from learners.jit import inner_borrowing_kernel, inner_kernel
+from learners.memory.array_kernels import empty, zeros
 from learners.memory.lane_kernels import whole_blocks
 from learners.memory.layout import EPSILON, ONE, Candidates, Groups, Patterns, as_index, as_int
+from learners.table import Floats
 
 HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 HASH_SHIFT = np.uint64(32)
@@ -22,21 +24,21 @@ def make_groups(n_groups: int, n_classes: int) -> Groups:
     shift = 0
     while 1 << shift < n_classes:
         shift += 1
-    counts = np.zeros(whole_blocks((n_groups + 1) << shift), np.uint32)
-    return Groups(np.empty(n_groups, np.float64), counts, shift)
+    counts = zeros(whole_blocks((n_groups + 1) << shift), np.uint32)
+    return Groups(empty(n_groups, np.float64), counts, shift)
 
 
 @inner_kernel
 def make_candidates(n_patterns: int) -> Candidates:
     return Candidates(
-        np.empty(n_patterns, np.uint32),
-        np.empty(n_patterns, np.float64),
-        np.empty(n_patterns, np.uint32),
-        np.empty(n_patterns + RANKING_STEP, np.float64),
-        np.empty(n_patterns, np.uint32),
-        np.empty(MOST_RANKED_BY_COUNTING, np.int64),
-        np.empty(n_patterns, np.uint32),
-        np.empty(8 * n_patterns, np.uint32),
+        empty(n_patterns, np.uint32),
+        empty(n_patterns, np.float64),
+        empty(n_patterns, np.uint32),
+        empty(n_patterns + RANKING_STEP, np.float64),
+        empty(n_patterns, np.uint32),
+        empty(MOST_RANKED_BY_COUNTING, np.int64),
+        empty(n_patterns, np.uint32),
+        empty(8 * n_patterns, np.uint32),
     )
 
 
@@ -126,3 +128,35 @@ def count_classes(
         cells[place] = (as_int(group) << groups.shift) + patterns.labels[members[place]]
     for place in range(n_candidates):
         groups.counts[cells[place]] += patterns.counts[members[place]]
+
+
+@inner_borrowing_kernel
+def tighten(nearest: Floats, distance: float) -> float:
+    """Note `distance` among the `nearest` that are EPSILON apart, and return the new bound.
+
+    So many distances that far apart fall in as many groups, and what lies beyond them is out.
+    """
+    place = 0
+    for other in nearest:
+        place += distance - other >= EPSILON
+    if place < len(nearest) and nearest[place] - distance >= EPSILON:
+        for later in range(len(nearest) - 1, place, -1):
+            nearest[later] = nearest[later - 1]
+        nearest[place] = distance
+    return nearest[-1] + EPSILON
+
+
+@inner_borrowing_kernel
+def group_within(
+    patterns: Patterns, candidates: Candidates, n_found: int, bound: float, groups: Groups
+) -> int:
+    """Fill `groups` from the candidates that are within `bound`, and return their number."""
+    n_kept = as_int(0)
+    for place in range(n_found):
+        distance = candidates.distances[place]
+        candidates.patterns[n_kept] = candidates.patterns[place]
+        candidates.distances[n_kept] = distance
+        n_kept += not distance > bound
+    n_groups = form_groups(candidates, n_kept, groups)
+    count_classes(patterns, candidates, n_kept, groups)
+    return n_groups

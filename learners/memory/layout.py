@@ -14,11 +14,12 @@ from learners.table import Codes, Floats, Indices
 
 EPSILON = 2.0**-52  # TiMBL's absolute tolerance, for distances and votes alike.
 LEVELS_PER_PASS = 4  # The vectorised loops over all patterns take this many levels at a time.
-SCAN, TALLY, TRIE = range(3)  # The neighbour searches; all find the same groups.
+SCAN, TALLY, TRIE, BOXES = range(4)  # The neighbour searches; all find the same groups.
 
 # Numba tests every signed index for being negative; hot loops avoid that with these.
 Unsigned = NDArray[np.uint32]
 Shorts = NDArray[np.uint16]
+Singles = NDArray[np.float32]
 as_index = cast(Callable[[Any], int], np.uint64)
 ONE = as_index(1)  # Numba adds a signed 1 to an unsigned index as floats.
 
@@ -136,6 +137,28 @@ class Trie(NamedTuple):
     resumes: Unsigned
     ends: Unsigned
     partials: Floats
+
+
+class Boxes(NamedTuple):
+    """A k-d tree, made by `boxes`. Node n has the children 2n + 1 and 2n + 2."""
+
+    patterns: Patterns  # Only codes, labels and counts, leaf after leaf. A filler's count is 0.
+    points: Singles  # (n_leaves, n_axes, leaf width)
+    corners: Singles  # (n_nodes, 2, n_axes)
+    targets: Singles  # (n_queries, n_axes); NaN for the shares of an unseen value.
+    weights: Singles  # (2, n_axes): of a gap, and of its square.
+    unseen_costs: Floats  # By query: the floor of the axes that are NaN.
+    scale: float  # From distances to floors.
+
+
+class BoxWalk(NamedTuple):
+    """The working space of `box_kernels`."""
+
+    nodes: Indices  # A stack of those still to visit.
+    node_floors: Floats
+    floors: Singles  # Of one leaf.
+    value_distances: Floats  # By value.
+    askers: Unsigned  # By value: the query value that its distance belongs to, plus 1.
 
 
 class Ballots(NamedTuple):

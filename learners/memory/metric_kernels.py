@@ -9,44 +9,57 @@ from learners.table import Floats
 
 
 @inner_borrowing_kernel
+def share_distance(training: Training, metric: int, own_value: int, value: int) -> float:
+    """Return the MVDM, Jeffrey or Jensen-Shannon distance between two training values.
+
+    Classes that neither value has add nothing, so the two sparse lists of shares are merged in
+    class order.
+    """
+    starts, classes, shares = training.cell_start, training.cell_classes, training.cell_shares
+    own, own_end = starts[own_value], starts[own_value + 1]
+    other, other_end = starts[value], starts[value + 1]
+    forward = backward = 0.0
+    while own < own_end or other < other_end:
+        has_own = own < own_end and (other == other_end or classes[own] <= classes[other])
+        has_other = other < other_end and (own == own_end or classes[other] <= classes[own])
+        p = shares[own] if has_own else 0.0
+        q = shares[other] if has_other else 0.0
+        own += has_own
+        other += has_other
+        if metric == MVDM:
+            forward += abs(p - q)
+        elif not (has_own and has_other):
+            forward += p
+            backward += q
+        elif metric == JEFFREY:
+            forward += p * math.log2(p / q)
+            backward += q * math.log2(q / p)
+        else:
+            forward += p * math.log2(2 * p / (p + q))
+            backward += q * math.log2(2 * q / (p + q))
+    # Rounding could give a tiny negative sum, and the search relies on sums that only grow.
+    return max(0.0, (forward + backward) / 2)
+
+
+@inner_borrowing_kernel
+def number_cost(gap: float, span: float, weight: float) -> float:
+    distance = abs(gap / span)
+    # The cap keeps an overflow finite, so that a weight of 0 still gives 0.
+    return weight if math.isnan(distance) else min(distance, 1e300) * weight
+
+
+@inner_borrowing_kernel
 def compare_class_shares(
     training: Training, feature: int, metric: int, code: int, distances: Floats
 ) -> None:
-    """Write the distance from the training value `code` to each value of `feature`.
-
-    `metric` is MVDM, Jeffrey or Jensen-Shannon. Classes that neither value has add nothing, so the
-    two sparse lists of shares are merged in class order.
-    """
+    """Write the distance from the training value `code` to each value of `feature`."""
     first = training.value_start[feature]
-    starts, classes, shares = training.cell_start, training.cell_classes, training.cell_shares
-    own_end = starts[first + code + 1]
     for value in range(first, training.value_start[feature + 1]):
         twin = training.twins[value]
         if twin != value - first:
             distances[value - first] = distances[twin]
-            continue
-        own, other, other_end = starts[first + code], starts[value], starts[value + 1]
-        forward = backward = 0.0
-        while own < own_end or other < other_end:
-            has_own = own < own_end and (other == other_end or classes[own] <= classes[other])
-            has_other = other < other_end and (own == own_end or classes[other] <= classes[own])
-            p = shares[own] if has_own else 0.0
-            q = shares[other] if has_other else 0.0
-            own += has_own
-            other += has_other
-            if metric == MVDM:
-                forward += abs(p - q)
-            elif not (has_own and has_other):
-                forward += p
-                backward += q
-            elif metric == JEFFREY:
-                forward += p * math.log2(p / q)
-                backward += q * math.log2(q / p)
-            else:
-                forward += p * math.log2(2 * p / (p + q))
-                backward += q * math.log2(2 * q / (p + q))
-        # Rounding could give a tiny negative sum, and the search relies on sums that only grow.
-        distances[value - first] = max(0.0, (forward + backward) / 2)
+        else:
+            distances[value - first] = share_distance(training, metric, first + code, value)
 
 
 @borrowing_kernel
@@ -90,9 +103,7 @@ def update_costs(
         elif metric == NUMERIC:
             number, span = queries.numbers[own], training.spans[feature]
             for value in range(len(row)):
-                distance = abs((number - numbers[first + value]) / span)
-                # The cap keeps an overflow finite, so that a weight of 0 still gives 0.
-                row[value] = weight if math.isnan(distance) else min(distance, 1e300) * weight
+                row[value] = number_cost(number - numbers[first + value], span, weight)
         elif metric == OVERLAP or code < 0 or counts[first + code] < min_value_count:
             # TiMBL puts an unseen value at distance 0 from a constant feature, except by overlap.
             cost = 0.0 if metric != OVERLAP and len(row) == 1 else weight

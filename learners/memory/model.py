@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from learners.interruption import run_stoppable
-from learners.memory.layout import Levels, Queries
+from learners.memory.boxes import build_boxes
+from learners.memory.layout import BOXES, SCAN, TALLY, TRIE, Levels, Queries
 from learners.memory.planning import Shape, choose_search
 from learners.memory.settings import (
     GAIN_RATIO,
@@ -145,9 +146,14 @@ class Batch:
             self._shape,
             max(variants[:, 0].tolist()),
         )
+        boxes = None
+        if search == BOXES:
+            fewest = model.settings.min_value_count
+            boxes = build_boxes(self._training, self._queries, levels, fewest)
+        searches = (search if search in (SCAN, TALLY) else None, TRIE if search == TRIE else None)
         task = (self._training, self._queries, levels, model.settings, variants)
         is_long = self._shape.n_rows * self._n_queries * len(model.features) > LONG_SEARCH
-        run_stoppable(classify, *task, search, winners, shares, voters, is_long=is_long)
+        run_stoppable(classify, *task, *searches, boxes, winners, shares, voters, is_long=is_long)
         return winners
 
     def _fill_cache(self, model: Model) -> None:

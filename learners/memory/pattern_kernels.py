@@ -3,6 +3,7 @@
 import numpy as np
 
 from learners.jit import inner_borrowing_kernel, inner_kernel
+from learners.memory.array_kernels import empty, zeros
 from learners.memory.layout import Patterns, Queries, Training, Unsigned
 from learners.table import Codes, Indices
 
@@ -10,14 +11,12 @@ from learners.table import Codes, Indices
 @inner_kernel
 def _sort_by(keys: Codes, n_keys: int, order: Unsigned) -> Unsigned:
     """Return the rows in `order`, stably sorted by key."""
-    places = np.empty(n_keys + 1, np.uint32)
-    for key in range(n_keys + 1):
-        places[key] = 0
+    places = zeros(n_keys + 1, np.uint32)
     for key in keys:
         places[np.uint32(key + 1)] += 1
     for key in range(n_keys):
         places[key + 1] += places[key]
-    result = np.empty(len(order), np.uint32)
+    result = empty(len(order), np.uint32)
     for row in order:
         own = np.uint32(keys[row])
         result[places[own]] = row
@@ -33,12 +32,17 @@ def sort_rows(
 
     Also return, for each sorted row, on how many leading features it equals the row before it.
     """
+    keys, n_keys = zeros(len(order), np.int32), 1
     for level in range(len(features) - 1, -1, -1):
-        feature = features[level]
-        order = _sort_by(codes[feature], value_start[feature + 1] - value_start[feature], order)
-    shared = np.empty(len(order), np.uint32)
-    for place in range(len(order)):
-        shared[place] = 0
+        column, keeps = codes[features[level]], n_keys > 1
+        for row in range(len(keys)):
+            keys[row] = keys[row] * keeps + column[row] * n_keys
+        n_keys *= value_start[features[level] + 1] - value_start[features[level]]
+        # Features share a key while there are fewer keys than rows.
+        above = features[level - 1]
+        if level == 0 or n_keys * (value_start[above + 1] - value_start[above]) > len(keys):
+            order, n_keys = _sort_by(keys, n_keys, order), 1
+    shared = zeros(len(order), np.uint32)
     for level in range(len(features)):
         column = codes[features[level]]
         last = -1
@@ -52,7 +56,7 @@ def sort_rows(
 @inner_kernel
 def count_up(length: int) -> Unsigned:
     """Return 0, 1, 2 and so on. This compiles much faster than `np.arange`."""
-    numbers = np.empty(length, np.uint32)
+    numbers = empty(length, np.uint32)
     for number in range(length):
         numbers[number] = number
     return numbers
@@ -65,10 +69,10 @@ def merge_rows(training: Training, features: Indices) -> Patterns:
     by_class = _sort_by(training.labels, len(training.class_counts), count_up(n_rows))
     order, shared = sort_rows(training.codes, training.value_start, features, by_class)
 
-    examples = np.empty(n_rows, np.uint32)
-    labels = np.empty(n_rows, np.uint32)
-    counts = np.empty(n_rows, np.uint32)
-    of_row = np.empty(n_rows, np.uint32)
+    examples = empty(n_rows, np.uint32)
+    labels = empty(n_rows, np.uint32)
+    counts = empty(n_rows, np.uint32)
+    of_row = empty(n_rows, np.uint32)
     n_patterns = 0
     for place in range(n_rows):
         row = order[place]
@@ -79,7 +83,7 @@ def merge_rows(training: Training, features: Indices) -> Patterns:
         counts[n_patterns - 1] += 1
         of_row[row] = n_patterns - 1
 
-    values = np.empty((n_levels, n_patterns), np.uint32)
+    values = empty((n_levels, n_patterns), np.uint32)
     for level in range(n_levels):
         column, first = training.codes[features[level]], training.value_start[features[level]]
         for pattern in range(n_patterns):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from learners.memory.layout import SCAN, TALLY, TRIE
+from learners.memory.layout import BOXES, SCAN, TALLY, TRIE
 from learners.memory.settings import IB1, OVERLAP
 
 MASK_BITS = 16
@@ -12,6 +12,9 @@ PAIRS_PER_MASK = 8  # Ranking one mask takes as long as the tally saves on this 
 TRIE_ROWS = 25_000  # From here on the trie skips enough to win, if k is 1.
 TRIE_ROWS_PER_K = 1_000
 TRIE_LEVELS = 24  # With more, the first levels say too little about the whole distance.
+BOX_ROWS = 2_000
+BOX_VALUES = 10_000  # The other searches find each query's distance to all of these.
+VALUES_PER_CELL = 100  # Putting a cell in the boxes takes as long as this many such distances.
 
 
 class Shape(NamedTuple):
@@ -35,5 +38,12 @@ def choose_search(
     ):
         # Overlap has so few distances that a larger k soon takes in most of the trie.
         return TRIE if shape.n_rows >= TRIE_ROWS * k * k else TALLY
+    n_graded = sum(n for n, metric in zip(n_values, metrics, strict=True) if metric != OVERLAP)
+    if (
+        shape.n_rows >= BOX_ROWS
+        and n_graded >= BOX_VALUES
+        and n_graded * shape.n_queries >= VALUES_PER_CELL * shape.n_rows * n_levels
+    ):
+        return BOXES
     is_large = shape.n_rows >= TRIE_ROWS + TRIE_ROWS_PER_K * k
     return TRIE if is_large and n_levels <= TRIE_LEVELS else SCAN

@@ -7,6 +7,7 @@ TiMBL does.
 import numpy as np
 
 from learners.jit import inner_borrowing_kernel, inner_kernel
+from learners.memory.array_kernels import empty, zeros
 from learners.memory.floor_kernels import (
     HIGHEST_FLOOR,
     PADDING,
@@ -44,32 +45,32 @@ KEPT_FLOORS = 2**23  # 16 MB.
 def make_scan(training: Training, queries: Queries, levels: Levels, n_patterns: int) -> Scan:
     """Return the working space, with a row of its own for each value that is often asked for."""
     n_levels, width = len(levels.features), whole_blocks(n_patterns)
-    row_of = np.zeros(len(queries.known), np.uint32)
+    row_of = zeros(len(queries.known), np.uint32)
     n_rows = n_levels + 1  # Each level has a row for its other values; then comes a row of zeros.
-    is_selected = np.zeros(len(queries.codes), np.uint32)
+    is_selected = zeros(len(queries.codes), np.uint32)
     for feature in levels.features:
         is_selected[feature] = 1
     for value in queries.repeated:
         if is_selected[queries.features[value]] and 0 < (n_rows + 1) * width <= KEPT_FLOORS:
             row_of[value] = n_rows
             n_rows += 1
-    rows = np.empty((n_rows, width), np.uint16)
-    sums = np.empty(((n_levels - 1) // LEVELS_PER_PASS + 2, width), np.uint16)
+    rows = empty((n_rows, width), np.uint16)
+    sums = empty(((n_levels - 1) // LEVELS_PER_PASS + 2, width), np.uint16)
     for pattern in range(width):
         rows[n_levels, pattern] = 0
         sums[0, pattern] = 0 if pattern < n_patterns else PADDING
-    level_rows = np.empty(n_levels + LEVELS_PER_PASS, np.uint32)
+    level_rows = empty(n_levels + LEVELS_PER_PASS, np.uint32)
     for level in range(len(level_rows)):
         level_rows[level] = n_levels
     return Scan(
         find_scale(levels.weights),
         rows,
         row_of,
-        np.zeros(n_rows, np.uint32),
+        zeros(n_rows, np.uint32),
         level_rows,
-        np.empty(len(training.value_counts), np.uint16),
+        empty(len(training.value_counts), np.uint16),
         sums,
-        np.empty(width, np.uint16),
+        empty(width, np.uint16),
     )
 
 

@@ -7,6 +7,7 @@ of its distance, and patterns are tallied by rank and class. Ties cost nothing e
 import numpy as np
 
 from learners.jit import inner_borrowing_kernel, inner_kernel
+from learners.memory.array_kernels import empty, zeros
 from learners.memory.floor_kernels import (
     HIGHEST_FLOOR,
     PADDING,
@@ -39,7 +40,7 @@ MASKS, FLOORS = range(2)
 def _rank_masks(weights: Floats) -> tuple[Floats, Unsigned]:
     """Return the distinct distances in ascending order, and each mask's place among them."""
     n_masks = 1 << len(weights)
-    sums, masks = np.empty(n_masks, np.float64), np.empty(n_masks, np.uint32)
+    sums, masks = empty(n_masks, np.float64), empty(n_masks, np.uint32)
     sums[0], masks[0] = 0.0, 0
     for level in range(len(weights)):
         # Merge the sorted sums with and without this weight, from the back so as to work in place.
@@ -52,7 +53,7 @@ def _rank_masks(weights: Floats) -> tuple[Floats, Unsigned]:
             else:
                 sums[place], masks[place] = total, masks[added] + (1 << level)
                 added -= 1
-    ranks, rank = np.empty(n_masks, np.uint32), 0
+    ranks, rank = empty(n_masks, np.uint32), 0
     for place in range(n_masks):
         rank += sums[place] != sums[rank]
         sums[rank], ranks[masks[place]] = sums[place], rank
@@ -66,14 +67,14 @@ def make_tally(
     """Return the working space for the first `n_levels` levels, which is all of them or none."""
     n_patterns = len(patterns.labels) if n_levels else 0
     n_passes = (n_levels + LEVELS_PER_PASS - 1) // LEVELS_PER_PASS
-    codes = np.zeros((n_passes * LEVELS_PER_PASS, whole_blocks(n_patterns)), np.uint16)
+    codes = zeros((n_passes * LEVELS_PER_PASS, whole_blocks(n_patterns)), np.uint16)
     for level in range(n_levels):
         row, values = codes[level], patterns.values[level]
         first = training.value_start[levels.features[level]]
         for pattern in range(n_patterns):
             row[pattern] = values[pattern] - first
     distances, ranks = _rank_masks(levels.weights[:n_levels])
-    amounts = np.zeros((2, len(codes)), np.uint16)
+    amounts = zeros((2, len(codes)), np.uint16)
     scale = find_scale(levels.weights)
     for level in range(n_levels):
         amounts[MASKS, level] = 1 << level
@@ -81,15 +82,15 @@ def make_tally(
     return Tally(
         scale,
         codes,
-        np.zeros(len(codes), np.uint32),
+        zeros(len(codes), np.uint32),
         amounts,
-        np.zeros((2, n_passes + 1, codes.shape[1]), np.uint16),
-        np.empty(codes.shape[1], np.uint16),
-        np.empty(n_patterns, np.uint32),
+        zeros((2, n_passes + 1, codes.shape[1]), np.uint16),
+        empty(codes.shape[1], np.uint16),
+        empty(n_patterns, np.uint32),
         ranks,
         distances,
-        np.zeros(whole_blocks(len(distances)), np.uint16),
-        np.zeros((len(distances) << shift) + LANES, np.uint32),
+        zeros(whole_blocks(len(distances)), np.uint16),
+        zeros((len(distances) << shift) + LANES, np.uint32),
     )
 
 

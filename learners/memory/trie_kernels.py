@@ -7,9 +7,9 @@ walk starts at the deepest node that matches the query and widens, which gives a
 import numpy as np
 
 from learners.jit import inner_borrowing_kernel, inner_kernel
-from learners.memory.group_kernels import count_classes, form_groups
+from learners.memory.array_kernels import empty, zeros
+from learners.memory.group_kernels import group_within, tighten
 from learners.memory.layout import (
-    EPSILON,
     ONE,
     Candidates,
     Groups,
@@ -29,8 +29,8 @@ def make_trie(patterns: Patterns, n_levels: int) -> Trie:
     for n_shared in shared:
         n_nodes += n_levels - n_shared
     # Each level ends with a spare node, where the children of its last real node end.
-    values = np.empty(n_nodes + n_levels + 1, np.uint32)
-    children = np.empty(len(values), np.uint32)
+    values = empty(n_nodes + n_levels + 1, np.uint32)
+    children = empty(len(values), np.uint32)
     children[0] = node = 2
     children[1] = 2
     for n_shared in shared:
@@ -48,27 +48,11 @@ def make_trie(patterns: Patterns, n_levels: int) -> Trie:
     return Trie(
         values,
         children,
-        np.zeros(n_levels + 2, np.uint32),
-        np.empty(n_levels + 1, np.uint32),
-        np.empty(n_levels + 1, np.uint32),
-        np.empty(n_levels + 1, np.float64),
+        zeros(n_levels + 2, np.uint32),
+        empty(n_levels + 1, np.uint32),
+        empty(n_levels + 1, np.uint32),
+        empty(n_levels + 1, np.float64),
     )
-
-
-@inner_borrowing_kernel
-def _tighten(nearest: Floats, distance: float) -> float:
-    """Note `distance` among the `nearest` that are EPSILON apart, and return the new bound.
-
-    So many distances that far apart fall in as many groups, and what lies beyond them is out.
-    """
-    place = 0
-    for other in nearest:
-        place += distance - other >= EPSILON
-    if place < len(nearest) and nearest[place] - distance >= EPSILON:
-        for later in range(len(nearest) - 1, place, -1):
-            nearest[later] = nearest[later - 1]
-        nearest[place] = distance
-    return nearest[-1] + EPSILON
 
 
 @inner_borrowing_kernel
@@ -99,7 +83,7 @@ def walk_neighbors(
         nearest[group] = np.inf
     bound, n_found = np.inf, as_index(0)
     if n_matched == n_levels:
-        bound = _tighten(nearest, 0.0)
+        bound = tighten(nearest, 0.0)
         for pattern in range(path[n_levels, 0], path[n_levels, 1]):
             candidates.patterns[n_found], candidates.distances[n_found] = pattern, 0.0
             n_found += ONE
@@ -124,18 +108,10 @@ def walk_neighbors(
                 level += ONE
             else:
                 if distance < nearest[-1]:
-                    bound = _tighten(nearest, distance)
+                    bound = tighten(nearest, distance)
                 for pattern in range(children[node], children[node + ONE]):
                     candidates.patterns[n_found], candidates.distances[n_found] = pattern, distance
                     n_found += ONE
                 node += ONE
 
-    n_kept = as_int(0)
-    for place in range(as_int(n_found)):
-        distance = candidates.distances[place]
-        candidates.patterns[n_kept] = candidates.patterns[place]
-        candidates.distances[n_kept] = distance
-        n_kept += not distance > bound
-    n_groups = form_groups(candidates, n_kept, groups)
-    count_classes(patterns, candidates, n_kept, groups)
-    return n_groups
+    return group_within(patterns, candidates, as_int(n_found), bound, groups)

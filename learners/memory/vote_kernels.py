@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from learners.jit import inner_borrowing_kernel, inner_kernel
+from learners.memory.array_kernels import empty
 from learners.memory.lane_kernels import LANES, above, lowest_bit
 from learners.memory.layout import EPSILON, ONE, Ballots, Groups, as_index, as_int
 from learners.memory.settings import (
@@ -30,17 +31,17 @@ ABSENT = -1.0  # The score of a class that no voter has.
 @inner_kernel
 def make_ballots(n_patterns: int, n_groups: int, n_classes: int) -> Ballots:
     n_ballots = n_classes + min(n_patterns, n_groups * n_classes)
-    weights = np.empty((N_VOTINGS, n_groups), np.float64)
+    weights = empty((N_VOTINGS, n_groups), np.float64)
     for group in range(n_groups):
         weights[MAJORITY, group] = weights[INVERSE_LINEAR, group] = 1.0
     return Ballots(
-        np.empty(n_ballots, np.uint32),
-        np.empty(n_ballots, np.uint32),
-        np.empty(n_ballots, np.float64),
-        np.empty(n_groups + 1, np.uint32),
+        empty(n_ballots, np.uint32),
+        empty(n_ballots, np.uint32),
+        empty(n_ballots, np.float64),
+        empty(n_groups + 1, np.uint32),
         weights,
-        np.empty((N_VOTINGS, n_groups), np.int64),
-        np.empty(n_classes, np.float64),
+        empty((N_VOTINGS, n_groups), np.int64),
+        empty(n_classes, np.float64),
     )
 
 

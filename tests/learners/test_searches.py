@@ -5,14 +5,14 @@ import pytest
 
 from learners import MemoryBasedClassifier
 from learners.memory.fold import MemoryFold
-from learners.memory.layout import SCAN, TALLY, TRIE
+from learners.memory.layout import BOXES, SCAN, TALLY, TRIE
 from learners.memory.planning import Shape, choose_search
-from learners.memory.settings import IB1, MVDM, OVERLAP, TRIBL2
+from learners.memory.settings import IB1, MVDM, NUMERIC, OVERLAP, TRIBL2
 from learners.table import encode_table
 from tests import oracle
 from tests.learners.test_naive_agreement import assert_agrees
 
-SEARCHES = {"scan": SCAN, "tally": TALLY, "trie": TRIE}
+SEARCHES = {"scan": SCAN, "tally": TALLY, "trie": TRIE, "boxes": BOXES}
 DEFAULTS = MemoryBasedClassifier().get_params()
 
 
@@ -24,11 +24,12 @@ def force(monkeypatch):
     return force
 
 
-def assert_searches_agree(force, fold, features, params, variants):
+def assert_searches_agree(force, fold, features, params, variants, names=SEARCHES):
     shares = []
-    for name in SEARCHES if params["metric"] == "overlap" else ["scan", "trie"]:
-        force(name)
-        shares.append(fold.predict_proba(features, DEFAULTS | params, variants))
+    for name in names:
+        if name != "tally" or params["metric"] == "overlap":
+            force(name)
+            shares.append(fold.predict_proba(features, DEFAULTS | params, variants))
     assert all(np.array_equal(shares[0], other) for other in shares[1:])
 
 
@@ -67,7 +68,39 @@ def test_the_searches_agree_on_every_variant(force, seed):
 def test_extreme_weights_and_a_repeated_feature(force, metric, weights):
     fold = split_fold(np.vstack(oracle.tied_split(0, 400, 100, 5)), 400)
     params = {"metric": metric, "weighting": "none", "feature_weights": weights}
-    assert_searches_agree(force, fold, (3, 7, 3), params, ((1, "majority"), (3, "majority")))
+    variants = ((1, "majority"), (3, "majority"))
+    assert_searches_agree(force, fold, (3, 7, 4), params, variants)
+    # These keep one cost for each value, even where its feature has two weights.
+    assert_searches_agree(force, fold, (3, 7, 3), params, variants, ["scan", "tally", "trie"])
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_boxes_lose_no_neighbor_among_awkward_numbers_and_many_values(force, seed):
+    rng, n_rows = np.random.default_rng(seed), 900
+    numbers = rng.normal(size=(n_rows, 3)).round([1, 3, 12][seed % 3])
+    numbers[:, 0] = numbers[:, 0] * rng.choice([1e-9, 1, 1e200]) + rng.choice([0, 1e3])
+    numbers[rng.integers(n_rows, size=3), 1] = rng.choice([1, -1e9, 1e300])
+    numbers[rng.random(numbers.shape) < seed % 2 / 10] = np.nan
+    numbers[800:820] *= 7  # Beyond the training range.
+    symbols = rng.integers([500, 60, 1, rng.choice([2, 20])], size=(n_rows, 4)).astype(str)
+    symbols[-5:, 2] = "unseen"
+    fold = split_fold(np.hstack([numbers.astype(object), symbols]), 800)
+    features = rng.permutation(6)[: rng.integers(1, 7)].tolist()
+    metric = ["mvdm", "jeffrey", "jensen_shannon", "overlap"][seed % 4]
+    params = {"metric": metric, "min_value_count": int(rng.integers(1, 4))}
+    variants = ((1, "majority"), (4, "inverse_distance"))
+    assert_searches_agree(force, fold, features, params, variants, ["trie", "boxes"])
+
+
+@pytest.mark.skipif(not oracle.HAS_TIMBL, reason="timbl is not on PATH")
+@pytest.mark.parametrize("metric", ["numeric", "mvdm"])
+def test_boxes_predict_as_timbl_does(force, metric):
+    force("boxes")
+    rows = np.random.default_rng(0).integers([700, 700, 700, 4], size=(2200, 4)).astype(str)
+    train, test = rows[:2000], rows[2000:]
+    model = MemoryBasedClassifier(feature_metrics=[metric] * 3, k=3).fit(train[:, :3], train[:, 3])
+    expected = oracle.run_timbl(train, test, model.timbl_options())
+    assert model.predict(test[:, :3]).tolist() == expected
 
 
 def test_more_values_than_the_scan_keeps_rows_for(force):
@@ -87,6 +120,8 @@ def test_more_values_than_the_scan_keeps_rows_for(force):
         (IB1, [OVERLAP] * 12, 80, 100_000, 1, TRIE),
         (IB1, [MVDM] * 12, 80, 100_000, 7, TRIE),
         (IB1, [MVDM] * 2000, 80, 100_000, 7, SCAN),
+        (IB1, [NUMERIC] * 8, 90_000, 100_000, 1, BOXES),
+        (IB1, [MVDM] * 6, 10_000, 100_000, 7, BOXES),
         (TRIBL2, [OVERLAP] * 12, 80, 3000, 1, TRIE),
     ],
 )
