@@ -1,12 +1,14 @@
-"""Tagging rows, from ten thousand to a million, beside TiMBL; and what a race saves on them."""
+"""Large tables beside TiMBL: tagging rows, numbers and many values; and what a race saves."""
 
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from statistics import median
 
 import numpy as np
+from numpy.typing import NDArray
 
 from experiments.results import markdown
 from experiments.timing import Cost, gaopt, measure, timbl_test, write_rows
@@ -14,6 +16,8 @@ from gaopt import Dataset, load_dataset, read_dataset
 
 SETTINGS = {"overlap, k=1": ("-mO -k1", ()), "MVDM, k=7": ("-mM -k7", ("metric=mvdm", "k=7"))}
 RACE_BUDGET = 40
+TEST_ROWS = 10_000
+TIMBL_ROWS = 250  # All the test rows would take it half an hour.
 
 
 def build_rows(folder: Path, corpus: Path) -> None:
@@ -70,6 +74,56 @@ def scaling(folder: Path, corpus: Path) -> str:
     return markdown((*header, "gaopt MB", "timbl MB", "labels that differ"), rows, labels=2)
 
 
+def numeric_rows(count: int) -> NDArray[np.str_]:
+    """Eight normal features, and three classes that depend on ever less of each, and on noise."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(count, 8))
+    scores = X @ np.linspace(1, 0.125, 8) + rng.normal(size=count)
+    return np.column_stack([np.char.mod("%.5f", X), np.digitize(scores, [-1, 1]).astype(str)])
+
+
+def many_valued_rows(count: int) -> NDArray[np.str_]:
+    """Six features with a value for every ten rows. Half the time, a value suits the class."""
+    rng, n_classes = np.random.default_rng(0), 5
+    labels = rng.integers(n_classes, size=(count, 1))
+    kinds = np.where(rng.random((count, 6)) < 0.5, labels, rng.integers(n_classes, size=(count, 6)))
+    values = rng.integers(count // (10 * n_classes), size=(count, 6)) * n_classes + kinds
+    return np.char.add("v", np.hstack([values, labels]).astype(str))
+
+
+def many_values(folder: Path, sizes: tuple[int, ...] = (10_000, 100_000)) -> str:
+    """TiMBL's time is extrapolated from its runs on one test row and on `TIMBL_ROWS`."""
+    kinds = {"numeric": (numeric_rows, "-mN -k1"), "MVDM": (many_valued_rows, "-mM -k1")}
+    rows = []
+    for (name, (generate, flags)), size in product(kinds.items(), sizes):
+        train, test = np.split(generate(size + TEST_ROWS), [size])
+        parts = {"train": train, "all": test, "one": test[:1], "some": test[:TIMBL_ROWS]}
+        for file, part in parts.items():
+            np.savetxt(folder / file, part, "%s")
+        line = ["evaluate", "--data", "train", "--test", "all", "--timbl", flags, "--jobs", 1]
+        if size == sizes[0]:
+            gaopt(folder, *line)  # This may compile.
+        cost, result = gaopt(folder, *line, "--predictions", "gaopt.out")
+        one, some = (timbl_test(folder, "train", file, flags) for file in ("one", "some"))
+        peer = one.seconds + (some.seconds - one.seconds) * (TEST_ROWS - 1) / (TIMBL_ROWS - 1)
+        rows.append(
+            (
+                f"{size:,}",
+                f"{name}, k=1",
+                f"{result['seconds']:.2f}",
+                f"{peer:.0f}",
+                f"{peer / result['seconds']:.0f}×",
+                f"{cost.seconds:.1f}",
+                f"{cost.megabytes:.0f}",
+                f"{some.megabytes:.0f}",
+                f"{_disagreements(folder, TIMBL_ROWS)} of {TIMBL_ROWS}",
+            )
+        )
+    header = ("training rows", "setting", "gaopt (s)", "timbl, extrapolated (s)", "ratio")
+    memory = ("gaopt MB", "timbl MB")
+    return markdown((*header, "whole command (s)", *memory, "labels that differ"), rows, labels=2)
+
+
 def racing(folder: Path, corpus: Path) -> str:
     build_rows(folder, corpus)
     line = ["evolve", "--data", 100_000, "--test", "test", "--symbolic", "all", "--split", "blocks"]
@@ -96,8 +150,9 @@ def _median(costs: list[Cost], measure_of: Callable[[Cost], float]) -> float:
     return median(map(measure_of, costs))
 
 
-def _disagreements(folder: Path) -> int:
+def _disagreements(folder: Path, n_rows: int | None = None) -> int:
     ours, theirs = (
-        (folder / f"{name}.out").read_text("utf-8").splitlines() for name in ("gaopt", "timbl")
+        (folder / f"{name}.out").read_text("utf-8").splitlines()[:n_rows]
+        for name in ("gaopt", "timbl")
     )
     return sum(label != line.split()[-1] for label, line in zip(ours, theirs, strict=True))
