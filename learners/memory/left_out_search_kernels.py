@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learners.jit import inner_borrowing_kernel, inner_kernel
+from learners.memory.group_kernels import tighten
 from learners.memory.layout import EPSILON, Candidates, Patterns, Training, Unsigned, as_int
 from learners.memory.settings import JEFFREY, MVDM, NUMERIC, OVERLAP
 from learners.table import Floats, Indices
@@ -84,17 +85,6 @@ def _compare_values(training: Training, metric: int, own: int, label: int, other
 
 
 @inner_borrowing_kernel
-def _tighten(bounds: Floats, distance: float) -> None:
-    place = 0
-    while place < len(bounds) and distance - bounds[place] >= EPSILON:
-        place += 1
-    if place < len(bounds) and bounds[place] - distance >= EPSILON:
-        for later in range(len(bounds) - 1, place, -1):
-            bounds[later] = bounds[later - 1]
-        bounds[place] = distance
-
-
-@inner_borrowing_kernel
 def find_candidates(
     training: Training,
     patterns: Patterns,
@@ -143,7 +133,7 @@ def find_candidates(
                 if is_near and patterns.counts[pattern]:
                     candidates.patterns[n_found], candidates.distances[n_found] = pattern, distance
                     n_found += 1
-                    _tighten(bounds, distance)
+                    tighten(bounds, distance)
                 pattern = pattern + 1 if is_near else as_int(walk.ends[level, pattern])
             if pattern < end:
                 level = as_int(patterns.shared[pattern])

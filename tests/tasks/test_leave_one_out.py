@@ -26,7 +26,7 @@ def rows(tmp_path):
         ({"scoring": "f1_macro"}, {}, {}),
         ({"scoring": "neg_log_loss"}, {}, {"k": 2}),
         ({}, {"groups": np.arange(30) % 7}, {}),
-        ({}, {}, {"keep": 3}),
+        ({}, {}, {"keep": 2}),
         ({"learner": "ripper"}, {}, {}),
         ({"learner": "tree"}, {"weights": 1.0 + np.arange(30) % 3}, {}),
     ],
