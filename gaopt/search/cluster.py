@@ -35,7 +35,8 @@ def use_scheduler(address: str | None) -> Iterator[None]:
     except ImportError as error:
         raise GaoptError("--scheduler needs Dask. In a clone: pip install '.[dask]'") from error
     # It logs its retries as tracebacks.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
