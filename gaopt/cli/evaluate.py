@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from gaopt.cli import console, inputs, running
 from gaopt.cli.flags import AS_JSON, Flags, command, flags_of
@@ -51,6 +52,15 @@ def evaluate(
             raise click.UsageError(f"--predictions would overwrite the --{name} file.")
     # A bundled set's own test rows are for searches; here they would hide the cross-validation.
     has_test_file = given["test"] is not None
+    origin = click.get_current_context().get_parameter_source
+    # Release 1.0 accepted these, so they cannot be refused.
+    running.warn(
+        [
+            f"--{name} has no effect with --test, which takes the place of cross-validation."
+            for name in ("folds", "split")
+            if has_test_file and not out and origin(name) is ParameterSource.COMMANDLINE
+        ]
+    )
     (data,), options = inputs.load(given)
 
     from gaopt.report.summary import evaluation_text

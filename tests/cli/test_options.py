@@ -36,6 +36,12 @@ def test_options_that_cannot_take_effect_are_refused(gaopt, table, options, word
     assert gaopt(f"evolve {SMALL} --budget 1 {options}").refused(words)
 
 
+def test_evaluate_says_that_a_test_file_leaves_nothing_for_folds_to_do(gaopt, table):
+    line = "evaluate --data rows.txt --test rows.txt"
+    assert "--folds has no effect" in gaopt(line, "--folds", "loo").err
+    assert "no effect" not in gaopt(line).err
+
+
 def test_evaluate_repeats_a_winner_whose_learner_was_a_gene(gaopt, table):
     shared = f"{SMALL} --learner majority,tree --json"
     won = gaopt(f"evolve {shared} --search params --budget 12 --holdout 0").json
