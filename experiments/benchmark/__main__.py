@@ -3,10 +3,13 @@ from pathlib import Path
 
 import click
 
-from experiments.benchmark import grids, large, overhead, small
+from experiments.benchmark import grids, large, leave_one_out, overhead, small, start, workers
 from experiments.results import ROOT, publish
 
-PARTS = ("originals", "jobs", "grids", "tuners", "driver", "scaling", "racing")
+PARTS = (
+    *("originals", "loo", "scaling", "values", "racing", "grids", "tuners"),
+    *("jobs", "driver", "cluster", "start"),
+)
 
 
 @click.command()
@@ -26,6 +29,10 @@ def main(parts: tuple[str, ...], corpus: Path | None) -> None:
             "tuners": overhead.beside_tuners,
             "driver": overhead.driver_cost,
             "scaling": lambda: large.scaling(folder, masc),
+            "loo": lambda: leave_one_out.beside_timbl(folder),
+            "values": lambda: large.many_values(folder),
+            "cluster": workers.simulated_cluster,
+            "start": lambda: start.beside_release(folder),
             "racing": lambda: large.racing(folder, masc),
         }
         for part in parts:
