@@ -12,7 +12,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from experiments import peers
-from experiments.results import ROOT, SENSE_SETS, WORK, markdown, publish, remembered
+from experiments.results import RESULTS, SENSE_SETS, WORK, markdown, publish, remembered
 from gaopt import evolve, load_dataset
 from gaopt.extend import make_folds, make_task
 
@@ -21,7 +21,7 @@ OUTER_FOLDS = dict.fromkeys(SENSE_SETS, 5) | {"diminutive": 3}
 SEEDS, INNER_FOLDS, VOTERS, RESAMPLES = range(3), 5, 15, 10_000
 PEERS = {"Optuna TPE": peers.optuna_tpe, "sklearn-genetic-opt": peers.genetic_opt}
 OURS = {"forward selection": "forward", "GA": "ga", "random search": "random"}
-PAGE = ROOT / "docs" / "genetic-search.md"
+PAGE = RESULTS / "searches.md"
 
 
 def run_fold(name: str, seed: int, fold: int) -> dict[str, Any]:

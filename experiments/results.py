@@ -11,6 +11,7 @@ from scipy import stats
 
 ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / "runs" / "experiments"
+RESULTS = ROOT / "docs" / "results"
 SENSE_SETS = ("wsd-line", "wsd-little", "wsd-make", "wsd-then", "wsd-time")
 
 

@@ -1,4 +1,4 @@
-"""The public names for adding a task, a learner or a search method. See docs/extending.md."""
+"""The public names for adding a task, a learner or a method. See docs/recipes/extending.md."""
 
 from typing import Any
 

@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def test_the_example_shows_progress_summaries_and_plots(tmp_path):
-    notebook = nbformat.read(ROOT / "docs" / "example.ipynb", as_version=4)
+    notebook = nbformat.read(ROOT / "docs" / "first-steps" / "example.ipynb", as_version=4)
     environment = os.environ | {"PYTHONPATH": str(ROOT), "IPYTHONDIR": str(tmp_path)}
     NotebookClient(notebook).execute(cwd=tmp_path, env=environment)
     _, search, fitness, _, run, residuals = (c.outputs for c in notebook.cells if "outputs" in c)

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from experiments.benchmark import grids, large, leave_one_out, overhead, small, start, workers
-from experiments.results import ROOT, publish
+from experiments.results import RESULTS, publish
 
 PARTS = (
     *("originals", "loo", "scaling", "values", "racing", "grids", "tuners"),
@@ -16,10 +16,12 @@ PARTS = (
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 @click.option("--corpus", type=click.Path(exists=True, path_type=Path), help="MASC's tagged files.")
 def main(parts: tuple[str, ...], corpus: Path | None) -> None:
-    """Measure PARTS, by default all, and write their tables into docs/performance.md."""
+    """Measure PARTS, by default all, and write their tables into docs/results/performance.md."""
     parts = parts or PARTS
     if corpus is None and {"scaling", "racing"} & set(parts):
-        raise click.UsageError("scaling and racing need --corpus; see docs/data-sources.md.")
+        raise click.UsageError(
+            "scaling and racing need --corpus: docs/recipes/building-rows.md."
+        )
     with tempfile.TemporaryDirectory() as name:
         folder, masc = Path(name), (corpus or Path()).resolve()
         tables = {
@@ -36,7 +38,7 @@ def main(parts: tuple[str, ...], corpus: Path | None) -> None:
             "racing": lambda: large.racing(folder, masc),
         }
         for part in parts:
-            publish(ROOT / "docs" / "performance.md", part, tables[part]())
+            publish(RESULTS / "performance.md", part, tables[part]())
 
 
 if __name__ == "__main__":

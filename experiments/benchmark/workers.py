@@ -13,7 +13,7 @@ from joblib import Parallel, delayed, parallel_config
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 import gaopt
-from experiments.results import ROOT, SENSE_SETS, markdown, publish, with_t_interval
+from experiments.results import RESULTS, SENSE_SETS, markdown, publish, with_t_interval
 from gaopt.extend import make_folds
 
 PROCESSES, THREADS = 10, 10
@@ -125,4 +125,4 @@ def steady_beside_generational() -> str:
 
 
 if __name__ == "__main__":
-    publish(ROOT / "docs" / "genetic-search.md", "lag", steady_beside_generational())
+    publish(RESULTS / "searches.md", "lag", steady_beside_generational())

@@ -7,10 +7,10 @@ import click
 from joblib import Parallel, delayed
 
 from experiments.better_models import senses, slow, wide
-from experiments.results import ROOT, WORK, publish, remembered
+from experiments.results import RESULTS, WORK, publish, remembered
 
 PARTS = {"senses": senses, "wide": wide, "slow": slow}
-PAGE = ROOT / "docs" / "genetic-search.md"
+PAGE = RESULTS / "searches.md"
 
 
 @click.command()

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 from joblib import Parallel, delayed
 
-from experiments.results import ROOT, WORK, publish, remembered
+from experiments.results import RESULTS, WORK, publish, remembered
 from experiments.sequences import malt, ours, tables, taggers
 from experiments.sequences.corpora import ner_corpora, treebanks
 
-PAGE = ROOT / "docs" / "sentences-benchmark.md"
+PAGE = RESULTS / "sentences.md"
 # Budgets, unlike time limits, give the same search on any machine.
 PARSER_SEARCHES = {
     "ga": {"budget": 100},

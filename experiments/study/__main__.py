@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 from joblib import Parallel, delayed
 
-from experiments.results import ROOT, WORK, publish
+from experiments.results import RESULTS, WORK, publish
 from experiments.study import tables
 from experiments.study.protocol import LEARNERS, Study
 
@@ -43,21 +43,21 @@ def work_of(study: Study, parts: tuple[str, ...]) -> list:
 def main(
     parts: tuple[str, ...], corpus: Path | None, quick: bool, work: Path | None, jobs: int
 ) -> None:
-    """Run or resume PARTS, by default all, and write their tables into docs/study.md."""
+    """Run or resume PARTS, by default all, and write their tables into docs/results/study.md."""
     parts = parts or tuple(PARTS)
     if "learning-curve" in parts and not (quick or corpus):
-        raise click.UsageError("learning-curve needs --corpus; see docs/data-sources.md.")
+        raise click.UsageError("learning-curve needs --corpus; see docs/recipes/building-rows.md.")
     study = Study(work or WORK / ("quick" if quick else "study"), corpus, quick)
     study.work.mkdir(parents=True, exist_ok=True)
     Parallel(jobs, batch_size=1, verbose=11)(delayed(piece)() for piece in work_of(study, parts))
-    page = ROOT / "docs" / "study.md"
+    page = RESULTS / "study.md"
     if quick:
         page = Path(shutil.copy(page, study.work))
     for part in parts:
         for block, table in PARTS[part].items():
             publish(page, block, table(study))
     if "learning-curve" in parts:
-        tables.save_figures(study, page.parent / "figures")
+        tables.save_figures(study, page.parent.parent / "figures")
 
 
 if __name__ == "__main__":

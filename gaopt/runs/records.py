@@ -1,4 +1,4 @@
-"""The shapes of what a run folder stores. docs/run-folder.md says what the keys mean.
+"""The shapes of what a run folder stores. docs/reference/run-folder.md explains the keys.
 
 Keys that speak of rows count the task's units, whatever those are.
 """

@@ -1,1 +1,1 @@
-"""Taggers and dependency parsers over feature templates. docs/sentences.md has the method."""
+"""Taggers and dependency parsers over feature templates. See docs/reference/sentences.md."""
