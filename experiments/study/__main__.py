@@ -57,7 +57,7 @@ def main(
         for block, table in PARTS[part].items():
             publish(page, block, table(study))
     if "learning-curve" in parts:
-        tables.save_figures(study, page.parent.parent / "figures")
+        tables.save_figures(study, page.parent / "figures")
 
 
 if __name__ == "__main__":
