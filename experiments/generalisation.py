@@ -12,7 +12,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from experiments import peers
-from experiments.results import RESULTS, SENSE_SETS, WORK, markdown, publish, remembered
+from experiments.results import RESULTS, SENSE_SETS, WORK, markdown, publish, remembered, write_csv
 from gaopt import evolve, load_dataset
 from gaopt.extend import make_folds, make_task
 
@@ -68,9 +68,13 @@ class Scores:
         return np.append(right.mean(), self._weights @ right / self._rows)
 
 
+def score_and_ends(scores: np.ndarray, sign: str = "") -> list[str]:
+    figures = scores[0], *np.percentile(scores[1:], [2.5, 97.5])
+    return [f"{100 * figure:{sign}.1f}" for figure in figures]
+
+
 def with_interval(scores: np.ndarray, sign: str = "") -> str:
-    low, high = 100 * np.percentile(scores[1:], [2.5, 97.5])
-    return f"{100 * scores[0]:{sign}.1f} ({low:{sign}.1f} to {high:{sign}.1f})"
+    return "{} ({} to {})".format(*score_and_ends(scores, sign))
 
 
 def write_tables(scores: dict[str, Scores]) -> None:
@@ -91,20 +95,24 @@ def write_tables(scores: dict[str, Scores]) -> None:
         )
         for title in titles
     ]
-    header = ("method", "fits", "search", "test", "against forward", "vote against forward")
+    gaps = (f"{model} against forward selection" for model in ("winner", "vote"))
+    header = ["method", "fits", "search score", "test score", *gaps]
     publish(PAGE, "means", markdown(header, rows))
     rows = [
         (
             name,
             title,
             f"{100 * scores[name].mean(title, 'search'):.1f}",
-            with_interval(scores[name].test(title, "single")),
-            with_interval(scores[name].test(title, "vote")),
+            *score_and_ends(scores[name].test(title, "single")),
+            *score_and_ends(scores[name].test(title, "vote")),
         )
         for name in SETS
         for title in titles
     ]
-    publish(PAGE, "sets", markdown(("set", "method", "search", "test", "test, vote"), rows, 2))
+    figures = ("test accuracy (%)", "low end of 95% interval", "high end of 95% interval")
+    header = ["set", "method", "winner: search accuracy (%)"]
+    header += [f"{model}: {each}" for model in ("winner", f"vote of {VOTERS}") for each in figures]
+    write_csv(RESULTS / "searches-tuners.csv", header, rows)
 
 
 @click.command()

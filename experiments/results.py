@@ -1,5 +1,6 @@
 """Where experiments keep their work, and how their tables get into the manual."""
 
+import csv
 import json
 import re
 from collections.abc import Callable, Sequence
@@ -28,6 +29,12 @@ def remembered(path: Path, compute: Callable[[], Any]) -> Any:
 def markdown(header: Sequence[str], rows: Sequence[Sequence[str]], labels: int = 1) -> str:
     rule = ["---"] * labels + ["--:"] * (len(header) - labels)
     return "\n".join("| " + " | ".join(row) + " |" for row in (header, rule, *rows))
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """For a table that is too long for its page."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([header, *rows])
 
 
 def with_t_interval(values: np.ndarray, form: str) -> str:

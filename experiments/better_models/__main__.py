@@ -7,10 +7,11 @@ import click
 from joblib import Parallel, delayed
 
 from experiments.better_models import senses, slow, wide
-from experiments.results import RESULTS, WORK, publish, remembered
+from experiments.results import RESULTS, WORK, markdown, publish, remembered, write_csv
 
 PARTS = {"senses": senses, "wide": wide, "slow": slow}
 PAGE = RESULTS / "searches.md"
+CSV_FILES = {"slow": ("searches-slow-learner.csv", slow.details)}
 
 
 @click.command()
@@ -29,8 +30,13 @@ def main(parts: tuple[str, ...], develop: bool, seeds: int, jobs: int) -> None:
             for path, cell in zip(paths, cells, strict=True)
         )
         if cells:
-            text = part.table(dict(zip(cells, results, strict=True)))
+            by_cell = dict(zip(cells, results, strict=True))
+            text = part.table(by_cell)
             print(text) if develop else publish(PAGE, name, text)
+            if name in CSV_FILES:
+                file, details = CSV_FILES[name]
+                table = details(by_cell)
+                print(f"\n{markdown(*table)}") if develop else write_csv(RESULTS / file, *table)
 
 
 if __name__ == "__main__":

@@ -67,7 +67,8 @@ def tpe(genes: dict, scores: dict[tuple, float], seed: int) -> list[tuple]:
     return list(tried)
 
 
-def table(results: dict[tuple, dict]) -> str:
+def mean_losses(results: dict[tuple, dict]) -> tuple[list[str], dict[str, np.ndarray]]:
+    """The tables' names, and each tuner's loss on each of them, averaged over the seeds."""
     columns = ["default", *(f"{title} {budget}" for budget in BUDGETS for title in TUNERS)]
     names = list(dict.fromkeys(cell[0] for cell in results))
     losses = {
@@ -76,10 +77,21 @@ def table(results: dict[tuple, dict]) -> str:
         )
         for column in columns
     }
+    return names, losses
+
+
+def details(results: dict[tuple, dict]) -> tuple[list[str], list[tuple]]:
+    names, losses = mean_losses(results)
     rows = [
-        (name.partition("/")[2], *(f"{losses[column][index]:.4f}" for column in columns))
+        (name.partition("/")[2], *(f"{own[index]:.4f}" for own in losses.values()))
         for index, name in enumerate(names)
     ]
+    tuned = (f"{title.strip('`')} after {budget} fits" for budget in BUDGETS for title in TUNERS)
+    return ["table", *(f"test log loss: {title}" for title in ("default learner", *tuned))], rows
+
+
+def table(results: dict[tuple, dict]) -> str:
+    _, losses = mean_losses(results)
     changes = [
         (
             str(budget),
@@ -93,4 +105,4 @@ def table(results: dict[tuple, dict]) -> str:
         for budget in BUDGETS
     ]
     header = ("fits", *(f"the GA's loss against {title} (%)" for title in TUNERS[1:]))
-    return f"{markdown(header, changes)}\n\n{markdown(('table', *columns), rows)}"
+    return markdown(header, changes)

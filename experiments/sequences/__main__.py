@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 from joblib import Parallel, delayed
 
-from experiments.results import RESULTS, WORK, publish, remembered
+from experiments.results import RESULTS, WORK, publish, remembered, write_csv
 from experiments.sequences import malt, ours, tables, taggers
 from experiments.sequences.corpora import ner_corpora, treebanks
 
@@ -52,6 +52,8 @@ def main(corpora: Path, jar: Path, jobs: int) -> None:
     results = run_all(searches, jobs) | run_all(fits, 1)
     publish(PAGE, "parsing", tables.parsing(results, list(trees)))
     publish(PAGE, "tagging", tables.tagging(results, list(spans)))
+    write_csv(RESULTS / "sentences-parsing.csv", *tables.details(tables.PARSING, results, trees))
+    write_csv(RESULTS / "sentences-tagging.csv", *tables.details(tables.TAGGING, results, spans))
 
 
 def repeated(measure) -> dict[str, float]:

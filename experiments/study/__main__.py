@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 from joblib import Parallel, delayed
 
-from experiments.results import RESULTS, WORK, publish
+from experiments.results import RESULTS, WORK, publish, write_csv
 from experiments.study import tables
 from experiments.study.protocol import LEARNERS, Study
 
@@ -16,6 +16,10 @@ PARTS = {
     "nested": {"nested": tables.nested_table, "claim": tables.claim_table},
     "optimum": {"optimum": tables.optimum_table},
     "learning-curve": {"learning-curve": tables.curve_table},
+}
+CSV_FILES = {
+    "table-1": ("study-search-scores.csv", tables.table_1_details),
+    "nested": ("study-test-scores.csv", tables.nested_details),
 }
 
 
@@ -43,7 +47,7 @@ def work_of(study: Study, parts: tuple[str, ...]) -> list:
 def main(
     parts: tuple[str, ...], corpus: Path | None, quick: bool, work: Path | None, jobs: int
 ) -> None:
-    """Run or resume PARTS, by default all, and write their tables into docs/results/study.md."""
+    """Run or resume PARTS, by default all, and write docs/results/study.md and its CSV files."""
     parts = parts or tuple(PARTS)
     if "learning-curve" in parts and not (quick or corpus):
         raise click.UsageError("learning-curve needs --corpus; see docs/recipes/building-rows.md.")
@@ -56,6 +60,9 @@ def main(
     for part in parts:
         for block, table in PARTS[part].items():
             publish(page, block, table(study))
+        if part in CSV_FILES:
+            name, details = CSV_FILES[part]
+            write_csv(page.with_name(name), *details(study))
     if "learning-curve" in parts:
         tables.save_figures(study, page.parent / "figures")
 

@@ -1,4 +1,4 @@
-"""Accuracies from Daelemans and Hoste (2002), under their conditions (i), (ii) and (iii)."""
+"""Daelemans and Hoste's (2002) accuracies with defaults, grid search and forward selection."""
 
 TABLE_1 = {
     "wsd-line": {"timbl": (20.19, 27.31, 38.59), "ripper": (21.77, 22.58, 33.87)},

@@ -18,7 +18,12 @@ from gaopt import load_dataset, load_run
 
 LEARNERS = ("timbl", "ripper")
 TAGGING_SETS = ("tag-unknown", "tag-known")
-CONDITIONS = {"default": "(i)", "grid": "(ii)", "forward": "(iii)", "ga": "(iv)"}
+CONDITIONS = {
+    "default": "defaults",
+    "grid": "grid search",
+    "forward": "forward selection",
+    "ga": "GA",
+}
 # Two settings for each learner, and small folds, so that the quick mode takes seconds.
 QUICK = {
     "timbl": ("--set", "weighting=gain_ratio", "--set", "k=3", "--set", "voting=majority"),

@@ -1,7 +1,7 @@
 """The study's tables and figures, from the results of its commands."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, product, zip_longest
 from pathlib import Path
 from statistics import mean, median
@@ -13,21 +13,36 @@ from statsmodels.stats.multitest import multipletests
 
 from experiments.results import markdown
 from experiments.study.paper import TABLE_1, TABLE_2
-from experiments.study.protocol import CONDITIONS, LEARNERS, TAGGING_SETS, Result, Study
+from experiments.study.protocol import (
+    CONDITIONS,
+    LEARNERS,
+    REDUCED_BUDGET,
+    TAGGING_SETS,
+    Result,
+    Study,
+)
 from gaopt import load_run
 
 PAPER_CONDITIONS = ("default", "grid", "forward")
 EXACT_BELOW = 1000  # Disagreements, as in `gaopt compare`.
+SMALLEST_P = 0.001
+TESTED_PAIRS = (("forward", "default"), ("ga", "forward"))
+GAINS = ("gain in search score", "real gain")
+Details = tuple[list[str], list[list[str]]]  # A CSV file's header and rows.
 
 
 def _percent(score: float) -> str:
     return f"{100 * score:.2f}"
 
 
+def _yes_or_no(fact: bool) -> str:
+    return "yes" if fact else "no"
+
+
 def _groups(study: Study) -> dict[str, Sequence[str]]:
-    """The label of each row, and the sets that it averages."""
-    sets = study.small_sets + study.tagging_sets
-    return {name: [name] for name in sets} | {"mean of the sense sets": study.sense_sets}
+    """The label of each row on the page, and the sets that it averages."""
+    others = (n for n in study.small_sets + study.tagging_sets if n not in study.sense_sets)
+    return {"mean of the sense sets": study.sense_sets} | {name: [name] for name in others}
 
 
 def _means(study: Study, names: Sequence[str], learner: str, honest: bool) -> dict[str, float]:
@@ -42,10 +57,26 @@ def _cells(study: Study, names: Sequence[str], learner: str, honest: bool) -> li
     ]
 
 
+def _details(study: Study, honest: bool, more_header: list[str], more: Callable) -> Details:
+    """A row for each set and learner: its scores, and the cells of `more(label, sets, learner)`."""
+    groups, rows = {name: [name] for name in study.sense_sets} | _groups(study), []
+    for (label, names), learner in product(groups.items(), LEARNERS):
+        scores = map(_percent, _means(study, names, learner, honest).values())
+        reduced = _yes_or_no(any(study.is_reduced(name, learner, "ga") for name in names))
+        rows.append([label, learner, *scores, reduced, *more(label, names, learner)])
+    kind = "test" if honest else "search"
+    header = ["set", "learner", *(f"{title}: {kind} accuracy (%)" for title in CONDITIONS.values())]
+    return [*header, f"GA limited to {REDUCED_BUDGET} fits", *more_header], rows
+
+
+def _papers(table: dict, names: Sequence[str], learner: str) -> list[str]:
+    return [f"{score:.2f}" for score in np.mean([table[name][learner] for name in names], axis=0)]
+
+
 def _beside_paper(study: Study, groups: dict[str, Sequence[str]], honest: bool) -> str:
     paper, rows = TABLE_2 if honest else TABLE_1, []
     for (label, names), learner in product(groups.items(), LEARNERS):
-        theirs = [f" ({m:.2f})" for m in np.mean([paper[name][learner] for name in names], axis=0)]
+        theirs = [f" ({score})" for score in _papers(paper, names, learner)]
         cells = zip_longest(_cells(study, names, learner, honest), theirs, fillvalue="")
         rows.append([label, learner, *map("".join, cells)])
     return markdown(("set", "learner", *CONDITIONS.values()), rows, labels=2)
@@ -53,6 +84,11 @@ def _beside_paper(study: Study, groups: dict[str, Sequence[str]], honest: bool) 
 
 def table_1(study: Study) -> str:
     return _beside_paper(study, _groups(study), honest=False)
+
+
+def table_1_details(study: Study) -> Details:
+    header = [f"{CONDITIONS[method]}: the paper's accuracy (%)" for method in PAPER_CONDITIONS]
+    return _details(study, False, header, lambda _, *cell: _papers(TABLE_1, *cell))
 
 
 def table_2(study: Study) -> str:
@@ -83,19 +119,33 @@ def _p_values(study: Study, name: str, learner: str) -> dict[tuple[str, str], fl
     return dict(zip(pairs, multipletests(p_values, method="holm")[1], strict=True))
 
 
+def _gains(study: Study, names: Sequence[str], learner: str) -> list[str]:
+    seen, unseen = (_means(study, names, learner, honest) for honest in (False, True))
+    return [f"{100 * (each['forward'] - each['default']):+.1f}" for each in (seen, unseen)]
+
+
 def nested_table(study: Study) -> str:
-    rows = []
-    for (label, names), learner in product(_groups(study).items(), LEARNERS):
-        seen, unseen = (_means(study, names, learner, honest) for honest in (False, True))
-        gains = (f"{100 * (each['forward'] - each['default']):+.1f}" for each in (seen, unseen))
-        tested = ["", ""]
+    rows = [
+        [label, learner, *_cells(study, names, learner, True), *_gains(study, names, learner)]
+        for (label, names), learner in product(_groups(study).items(), LEARNERS)
+    ]
+    return markdown(("set", "learner", *CONDITIONS.values(), *GAINS), rows, labels=2)
+
+
+def nested_details(study: Study) -> Details:
+    def figures(label: str, names: Sequence[str], learner: str) -> list[str]:
+        tested = ["", ""] * len(TESTED_PAIRS)
         if label in names:  # One set, not a mean.
-            p_values = _p_values(study, label, learner)
-            shown = p_values["forward", "default"], p_values["ga", "forward"]
-            tested = ["< 0.001" if p < 0.001 else f"{p:.3f}" for p in shown]
-        rows.append([label, learner, *_cells(study, names, learner, honest=True), *gains, *tested])
-    figures = ("gain in Table 1", "real gain", "p: (iii) to (i)", "p: (iv) to (iii)")
-    return markdown(("set", "learner", *CONDITIONS.values(), *figures), rows, labels=2)
+            p_values, tested = _p_values(study, label, learner), []
+            for p in (p_values[pair] for pair in TESTED_PAIRS):
+                tested += [f"{max(p, SMALLEST_P):.3f}", _yes_or_no(p < SMALLEST_P)]
+        return [*_gains(study, names, learner), *tested]
+
+    header = [f"forward selection over defaults: {gain} (points)" for gain in GAINS]
+    for a, b in TESTED_PAIRS:
+        pair = f"{CONDITIONS[a]} against {CONDITIONS[b]}"
+        header += [f"{pair}: p-value", f"{pair}: p-value is an upper bound"]
+    return _details(study, True, header, figures)
 
 
 def claim_table(study: Study) -> str:
@@ -108,15 +158,11 @@ def claim_table(study: Study) -> str:
             leads = scores[0] - scores[1]
             within, between = np.ptp(scores, axis=1).mean(), np.abs(leads).mean()
             held[honest] += within > between
-            row += [
-                f"{within:.1f}",
-                f"{between:.1f}",
-                "yes" if leads.min() < 0 < leads.max() else "no",
-            ]
+            row += [f"{within:.1f}", f"{between:.1f}", _yes_or_no(leads.min() < 0 < leads.max())]
         rows.append(row)
     total = ["range exceeds gap", *(cell for n in held for cell in (f"{n} of {len(rows)}", "", ""))]
     header = (
-        f"{kind}: {what}" for kind in ("Table 1", "unseen") for what in ("range", "gap", "flips")
+        f"{kind}: {what}" for kind in ("search", "unseen") for what in ("range", "gap", "flips")
     )
     return markdown(("set", *header), [*rows, total])
 
@@ -148,14 +194,15 @@ def optimum_table(study: Study) -> str:
     optima = sum(score == top for score in _fit_scores(everything))
     header = (
         "method",
-        f"right of {size:,}",
+        f"rows right, of {size:,}",
         "rows short of the optimum",
-        "fits to its best",
+        "fits until its best score",
         "fits in all",
     )
     return (
-        f"{markdown(header, rows)}\n\nOf {everything['evaluations']:,} settings the best scores "
-        f"{_percent(top)}%, which {optima} of the fits reach. The simplest is "
+        f"{markdown(header, rows)}\n\nThe best of the {everything['evaluations']:,} combinations "
+        f"scores {_percent(top)}%, and {optima} of the fits reach that score.\n"
+        "In TiMBL's options, the simplest of the best combinations is "
         f"`{everything['timbl_options'] or everything['timbl_note']}`."
     )
 
@@ -178,7 +225,7 @@ def curve_table(study: Study) -> str:
             )
         )
     header = ("learner", "training rows", "default", "spread: parameters", "spread: with features")
-    return markdown((*header, "best minus default", "share of its errors"), rows)
+    return markdown((*header, "best minus default", "errors removed"), rows)
 
 
 def save_figures(study: Study, folder: Path) -> None:
