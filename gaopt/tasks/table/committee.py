@@ -134,8 +134,6 @@ def has_pairwise_margins(model: Any) -> bool:
 
 
 def combine(models: Sequence[Any], weights: Sequence[float] | None) -> Any:
-    if len(models) == 1:
-        return models[0]
     named = _named(models)
     if is_regressor(models[0]):
         return Average(named, weights=weights)

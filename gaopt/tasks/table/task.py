@@ -315,10 +315,12 @@ class TableTask(Task):
     def train_together(
         self, members: Sequence[Candidate], weights: Sequence[float] | None = None
     ) -> Any:
-        from gaopt.tasks.table.committee import combine
+        model, *others = (self.decoder.build(member) for member in members)
+        if others:  # Importing scikit-learn's ensembles takes longer than a small fit.
+            from gaopt.tasks.table.committee import combine
 
-        models = [self.decoder.build(member) for member in members]
-        return combine(models, weights).fit(self.data.X, self.data.y, **self._request.fit)
+            model = combine([model, *others], weights)
+        return model.fit(self.data.X, self.data.y, **self._request.fit)
 
     def test(self, model: Any, data: Dataset) -> Trial:
         scoring = self._scoring_with(data)
