@@ -1,12 +1,13 @@
 """The searches as scikit-learn estimators."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import fields, replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from time import perf_counter
+from time import monotonic, perf_counter
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -37,13 +38,13 @@ from gaopt.options import as_list
 from gaopt.report.notebook import facts_html, inline
 from gaopt.report.progress import Meter, SearchProgress
 from gaopt.search.loop import INTERRUPTED, Observer, Search
-from gaopt.search.methods import GA, METHODS, Method
+from gaopt.search.methods import GA, ISLANDS, METHODS, Method
 from gaopt.search.options import FitOptions, Limits
 from gaopt.space.candidate import Team, pareto_front
 from gaopt.studies.implied_task import implies_regression
 from gaopt.studies.options import RunOptions
 from gaopt.studies.searcher import Searcher
-from gaopt.tasks.catalog import CLASSIFY, REGRESS
+from gaopt.tasks.catalog import AUTO, CLASSIFY, REGRESS
 from gaopt.tasks.entrants import find_entrants
 from gaopt.tasks.options import Setup, SpaceOptions
 from gaopt.tasks.table.requests import Request, Requested
@@ -93,6 +94,7 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
 
         `params`, such as `sample_weight`, go where `GridSearchCV` would send them.
         """
+        started = monotonic()
         given, self._task = self.get_params(deep=False), self._implied_task(y)
         entrants, space = entrants_and_space(self.estimator, self.space, self._task)
         self._is_vector = hasattr(entrants[0].estimator, "steps") and _is_list_of_texts(X)
@@ -102,16 +104,22 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             seed = check_random_state(seed).randint(2**31)
         # The other parameters are scikit-learn's own, or a subclass's.
         declared = {name: given[name] for name in given.keys() & RunOptions().values.keys()}
-        declared |= {"task": self._task, "learner": entrants, "space": space, "seed": int(seed)}
+        declared |= {"task": self._task, "space": space, "seed": int(seed)}
+        declared |= {"learner": AUTO if self._is_auto else entrants}
         declared |= {"scoring": self._scoring(), "jobs": given["n_jobs"]}
         if data.request.is_kernel or self._is_vector:
             if declared["search"] == "features" or declared["genes"]:
                 raise GaoptError("A kernel or a list of texts has only parameters to search.")
             declared["search"] = "params"
         options = RunOptions(**declared)
-        if callable(given["refit"]) and options.values["ensemble"] > 1:
-            raise GaoptError("A function for refit picks one candidate, so it takes no ensemble.")
-        searcher = Searcher(data, options, self._folds(data, given["cv"], int(seed)))
+        if self._is_auto:
+            options.refuse_unused([self._method()])
+        has_own_folds = self._is_auto and given["cv"] is None
+        folds = () if has_own_folds else self._folds(data, given["cv"], int(seed))
+        searcher = Searcher(data, options, folds)
+        searcher.started = started
+        if callable(given["refit"]) and searcher.task.ensemble_size > 1:
+            raise GaoptError("A function for refit picks one candidate, so it needs ensemble=1.")
         search = self._search(searcher, given["callbacks"], given["verbose"])
         self._keep(search, searcher, given["refit"])
         return self
@@ -191,6 +199,10 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         shown = super()._repr_mimebundle_(**settings)
         return shown | ({"text/html": self._repr_html_inner()} if "text/html" in shown else {})
 
+    @property
+    def _is_auto(self) -> bool:
+        return isinstance(self.estimator, str) and self.estimator == AUTO
+
     def _method(self) -> Method:
         raise NotImplementedError
 
@@ -259,6 +271,8 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     def _search(self, searcher: Searcher, callbacks: Any, verbose: bool) -> Search:
         method, scoring = self._method(), searcher.task.setup.scoring_name
         limits = method.limits(searcher.options[Limits])
+        for note in searcher.task.notes:
+            warnings.warn(note, stacklevel=3)
         with Meter(silent=not verbose) as meter:
             progress = SearchProgress(meter, limits, method, scoring)
             observers = [progress, _Callbacks(callbacks, self.space)]
@@ -283,6 +297,7 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         best = fits[self.best_index_]
         self.best_score_, self.best_params_ = best.score, dict(params[self.best_index_])
         self.support_ = np.isin(task.default.features, best.candidate.features)
+        self.families_ = search.families
         self.history_, self.n_splits_ = search.history, len(task.folds)
         self.pareto_front_ = [
             {
@@ -298,7 +313,9 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             is_team = search.team or task.options.vote > 1
             team = searcher.team(search) if is_team else Team([best.candidate])
             started = perf_counter()
-            self.best_estimator_ = task.train_together(team.members, team.weights)
+            # One core, as the search has planned; for other learners, as GridSearchCV refits.
+            train = task.fit if task.costs() else task.train_together
+            self.best_estimator_ = train(team.members, team.weights)
             self.refit_time_ = perf_counter() - started
 
     def _model(self) -> Any:
@@ -367,7 +384,7 @@ class GeneticSearchCV(_SearchCV):
     ) -> None: ...
 
     def _method(self) -> Method:
-        return GA
+        return ISLANDS if self._is_auto else GA
 
 
 @with_options(_GROUPS, without=[*_SAID_OTHERWISE, "generations", "stagnation"])

@@ -9,8 +9,8 @@ from sklearn.base import clone
 from gaopt.errors import GaoptError
 from gaopt.options import as_list
 from gaopt.space.genes import Gene
+from gaopt.space.space import LEARNER
 from gaopt.tasks.entrants import Entrant, find_entrants
-from gaopt.tasks.lineup import LEARNER
 
 
 def is_several(space: Any) -> bool:

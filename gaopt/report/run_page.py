@@ -11,6 +11,7 @@ from gaopt.report.summary import (
     all_trained,
     conditions,
     default_verdict,
+    families_table,
     finalists_table,
     front_table,
     further_table,
@@ -101,6 +102,11 @@ def _sections(result: TuningResult) -> Iterator[Section]:
     if result.get("finalists"):
         caption = f"With fresh training seeds, on the {unit_of(result)}s that the search chose by"
         yield Section("Finalists", [Exhibit("finalists", caption, finalists_table(result))])
+    if result.get("families"):
+        caption = " ".join(
+            ["Each learner's part in the search and in the model.", *result["notes"]]
+        )
+        yield Section("Learners", [Exhibit("learners", caption, families_table(result))])
     if result.get("ensemble"):
         caption = "The model is the weighted mean of their probabilities"
         yield Section("Ensemble", [Exhibit("ensemble", caption, members_table(result))])

@@ -53,6 +53,9 @@ def run_facts(result: TuningResult) -> dict[str, str]:
         "Search": f"{counted(result['fits'], 'fit')}{unscored}, "
         f"{counted(result['evaluations'], 'evaluation')}, "
         f"{result['seconds']:.1f} s; {ENDINGS[result['stopped']]}",
+        "Time": f"{total:.1f} s, with the final model"
+        if (total := result.get("total_seconds"))
+        else None,
         "Search score": f"{show_score(result['search_score'], scoring)} (optimistic: "
         f"{_searched_on(result)}, where the defaults "
         f"get {show_score(result['default_search_score'], scoring)})",
@@ -171,6 +174,22 @@ def members_table(result: TuningResult) -> TextTable:
     )
 
 
+def families_table(result: TuningResult) -> TextTable:
+    families = result.get("families", [])
+    total = sum(family["seconds"] for family in families) or 1
+    rows = [
+        (
+            family["learner"],
+            show_score(family["search_score"], result["scoring"]),
+            f"{family['fits']:,}",
+            f"{family['seconds'] / total:.0%}",
+            f"{family['weight']:.2f}",
+        )
+        for family in families
+    ]
+    return TextTable(("learner", "best search score", "fits", "share of time", "weight"), rows)
+
+
 def conditions(result: Result) -> Iterator[str]:
     """What a reader must know to take the scores rightly."""
     unit = unit_of(result)
@@ -269,6 +288,8 @@ def facts_text(facts: Mapping[str, str]) -> str:
 
 def run_text(result: TuningResult) -> str:
     parts = [facts_text(run_facts(result))]
+    if result.get("families"):
+        parts.append("\n".join([families_table(result).text(), *map(printable, result["notes"])]))
     if result.get("ensemble"):
         parts.append(f"Members of the blend:\n{members_table(result).text()}")
     if result["front"]:

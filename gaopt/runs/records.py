@@ -105,6 +105,16 @@ class Member(Winner):
     weight: float
 
 
+class Family(TypedDict):
+    """One learner's part in a search that chose among several."""
+
+    learner: str
+    search_score: float | None  # Its best.
+    fits: int
+    seconds: float
+    weight: float  # In the final model.
+
+
 class Finalist(Winner):
     fresh_scores: list[float]  # One for each training seed that the search did not use.
 
@@ -191,6 +201,9 @@ class TuningResult(Result, Winner, Explanation, HeldOutScores):
     stopped: str
     front: list[Winner]
     ensemble: NotRequired[list[Member]]
+    families: NotRequired[list[Family]]
+    notes: NotRequired[list[str]]  # On learners that did not take part.
+    total_seconds: NotRequired[float]  # All that `--time` covers, if it covers the final model.
     finalists: NotRequired[list[Finalist]]  # The winner first.
     stability: NotRequired[Stability | None]
     history: list[Step]

@@ -1,8 +1,9 @@
 """Ensemble selection (Caruana et al. 2004), from the candidates' out-of-fold probabilities."""
 
 import io
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,23 +23,34 @@ PLAUSIBLE = 3  # Standard errors from the least loss.
 STORE = "probabilities-1"  # The number is the format's version.
 
 
-def choose_blend(library: Sequence[Shares], truth: Shares, picks: int) -> Counter[int]:
+def choose_blend(
+    library: Sequence[Shares],
+    truth: Shares,
+    picks: int,
+    costs: Sequence[float] = (),
+    allowance: float = math.inf,
+) -> Counter[int]:
     """Add, with replacement, the candidate that most lowers the blend's squared loss.
 
     With few units that would fit noise. So the blend aims halfway between the truth and the mean
-    of all the candidates that cannot be told from the best.
+    of all the candidates that cannot be told from the best. The members' `costs` stay within the
+    `allowance`, but there is always one member.
     """
     losses = np.array([((shares - truth) ** 2).sum(axis=1, dtype=float) for shares in library])
     gaps = losses - losses[losses.mean(axis=1).argmin()]
     errors = gaps.std(axis=1) / np.sqrt(len(truth))
     plausible = np.flatnonzero(gaps.mean(axis=1) <= PLAUSIBLE * errors).tolist()
     aim = (truth + sum(library[index].astype(float) for index in plausible) / len(plausible)) / 2
-    chosen, missed = Counter[int](), np.zeros(truth.shape)
+    misses = np.array([(shares - aim).ravel() for shares in library], dtype=np.float32)
+    products = np.einsum("ik,jk->ij", misses, misses, dtype=float)
+    chosen, shared = Counter[int](), np.zeros(len(library))
+    unpaid = np.array(costs or [0.0] * len(library))
     for _ in range(picks):
-        missed -= aim
-        best = int(np.argmin([((missed + shares) ** 2).sum() for shares in library]))
+        is_affordable = unpaid <= max(allowance, unpaid.min())
+        best = int(np.where(is_affordable, 2 * shared + products.diagonal(), np.inf).argmin())
         chosen[best] += 1
-        missed += library[best]
+        shared += products[best]
+        allowance, unpaid[best] = allowance - unpaid[best], 0
     return chosen
 
 
@@ -49,8 +61,9 @@ class Library(Observer):
     also kept in the run's `folder`, so that a resumed search need not fit them again.
     """
 
-    def __init__(self, truth: Shares, folder: Path | None, name: str) -> None:
-        self._truth, self._name = truth, name
+    def __init__(self, truth: Shares, workers: Workers, folder: Path | None, name: str) -> None:
+        self._truth, self._workers, self._name = truth, workers, name
+        self._members: set[str] = set()  # Of the last blend.
         self._places = int(np.clip(MOST_BYTES // truth.nbytes, 5, MOST_CANDIDATES))
         self._store = folder and refuse_link(folder / STORE)
         self._fits: dict[str, Fit] = {}
@@ -65,7 +78,8 @@ class Library(Observer):
         self._fits[key] = fit
         if len(self._fits) > self._places:
             ranked = sorted(self._fits, key=lambda key: self._fits[key].rank, reverse=True)
-            dropped = max(ranked[self._places // 5 :])  # A digest is as good as a lot.
+            # A digest is as good as a lot.
+            dropped = max(ranked[self._places // 5 :], key=lambda k: (k not in self._members, k))
             del self._fits[dropped]
             self._shares.pop(dropped, None)
             if self._store and is_new:
@@ -75,20 +89,27 @@ class Library(Observer):
             self._shares[key] = shares
             self._save(key, shares)
 
-    def blend(self, workers: Workers, size: int) -> Team:
+    def blend(
+        self, size: int, cost: Callable[[Fit], float] = lambda _: 0, allowance: float = math.inf
+    ) -> Team:
         known = {key: self._shares.get(key, None) for key in self._fits}
         known = {key: self._load(key) if held is None else held for key, held in known.items()}
         missing = [key for key, held in known.items() if held is None]
-        refits = workers.fits([(self._fits[key].candidate, [{}], (), True) for key in missing])
+        refits = self._workers.fits(
+            [(self._fits[k].candidate, [{}], (), True, None) for k in missing]
+        )
         for key, fit in zip(missing, list(refits), strict=True):
             known[key] = fit.take_shares()
+        self._shares = {key: held for key, held in known.items() if held is not None}
         # The better candidate comes first, and so wins a tie.
         keys = sorted(known, key=lambda key: self._fits[key].rank, reverse=True)
         usable = {k: held for k in keys if (held := known[k]) is not None and _is_sound(held)}
         if not usable:
             raise GaoptError("No candidate gives probabilities that an ensemble could blend.")
         fits = [self._fits[key] for key in usable]
-        chosen = choose_blend(list(usable.values()), self._truth, size).most_common()
+        library, costs = list(usable.values()), list(map(cost, fits))
+        chosen = choose_blend(library, self._truth, size, costs, allowance).most_common()
+        self._members = {list(usable)[index] for index, _ in chosen}
         members = [fits[index].candidate for index, _ in chosen]
         return Team(members, [count / size for _, count in chosen])
 

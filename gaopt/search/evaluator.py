@@ -1,7 +1,7 @@
 """Candidates in, fits out, and no model fitted twice."""
 
 import time
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import replace
 from itertools import filterfalse
 
@@ -30,7 +30,9 @@ class Evaluator:
         recorded: Iterable[Fit] = (),
         spare: Iterable[Fit] = (),
         collects_shares: bool = False,
+        deadline: Callable[[], float | None] = lambda: None,
     ) -> None:
+        self._deadline = deadline
         self.space, self._workers, self._collects_shares = space, workers, collects_shares
         self._race, self._timeout = options.race, options.fit_timeout
         # A race might drop, on this path, what it let finish on the other.
@@ -61,7 +63,8 @@ class Evaluator:
             if key not in self._recorded and key not in self._spare:
                 self._line = self._line or self._workers.line(overlaps)
                 variants = self.space.variants(candidate)
-                self._line.add((candidate, variants, leader, self._wants_shares(candidate)))
+                with_shares = self._wants_shares(candidate)
+                self._line.add((candidate, variants, leader, with_shares, self._deadline()))
 
     def evaluate(self, unseen: Sequence[Candidate]) -> Generator[tuple[Fit, bool], None, None]:
         """Yield each candidate's fit, and whether it was computed rather than replayed.

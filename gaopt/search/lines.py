@@ -10,7 +10,8 @@ from gaopt.search.lanes import current_lanes, wait_until
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.space import Params
 
-Request = tuple[Candidate, Sequence[Params], Sequence[float], bool]  # For `cross_validate`.
+# For `cross_validate`.
+Request = tuple[Candidate, Sequence[Params], Sequence[float], bool, float | None]
 
 
 class Line(ABC):

@@ -8,14 +8,14 @@ import numpy as np
 
 from gaopt.errors import GaoptError
 from gaopt.runs.journal import Journal
-from gaopt.runs.records import Step
+from gaopt.runs.records import Family, Step
 from gaopt.search.agenda import Agenda, Question
 from gaopt.search.evaluator import Evaluator
 from gaopt.search.options import Limits
 from gaopt.search.strategies.base import Strategy
 from gaopt.space.candidate import Fit, Team
 
-FINISHED, INTERRUPTED = "finished", "interrupted"
+FINISHED, INTERRUPTED = Strategy.ending, "interrupted"
 MAX_FAILED_STEPS = 10  # A search that has not had one usable fit by then gives up.
 MAX_IDLE_STEPS = 100  # So many steps in a row without a new candidate would spend no budget.
 
@@ -30,6 +30,7 @@ class Search:
     leader: Fit | None = None
     stopped: str = ""
     wants_front: bool = False
+    families: list[Family] = field(default_factory=list)  # If it shared its time among learners.
     team: Team | None = None  # If a blend or a play-off has settled the final model.
 
     @property
@@ -107,7 +108,7 @@ def run_search(
             leader, fits_before = search.leader, len(search.fits)
             gives_up = failed_steps == MAX_FAILED_STEPS or idle_steps == MAX_IDLE_STEPS
             if gives_up or (population := step()) is None:
-                search.stopped = FINISHED
+                search.stopped = search.stopped or strategy.ending
                 break
             idle_steps = idle_steps + 1 if len(search.fits) == fits_before else 0
             if not search.has_winner:

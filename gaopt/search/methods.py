@@ -1,6 +1,6 @@
 """The search methods: each a strategy, with what commands and reports need to know about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gaopt.options import Options
@@ -10,6 +10,7 @@ from gaopt.search.strategies.base import Strategy
 from gaopt.search.strategies.genetic import Evolution, Genetic
 from gaopt.search.strategies.greedy import BackwardElimination, ForwardSelection
 from gaopt.search.strategies.grid import GridSearch
+from gaopt.search.strategies.islands import Islands
 from gaopt.search.strategies.random import RandomSearch
 
 
@@ -51,6 +52,8 @@ GA = Method(
     step_name="generation",
     rivals=("forward", "backward", "random", "grid"),
 )
+# What the GA becomes under `--learner auto`.
+ISLANDS = replace(GA, strategy=Islands, default_limits=Limits(time=60))
 UNTUNED = Method(
     "default", "the default learner", GridSearch, ("#555555", "--", "s"), selects=False, tunes=False
 )

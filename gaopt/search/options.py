@@ -14,7 +14,13 @@ class Limits(Options):
     """A search ends at the first limit that it reaches."""
 
     budget: int | None = option(None, "Stop after this many fits.", low=1, metavar="FITS")
-    time: float | None = option(None, "Stop after this much searching.", low=0, metavar="SECONDS")
+    time: float | None = option(
+        None,
+        "Stop after this much searching. With --learner auto it covers the final model too, "
+        "and is 60 by default.",
+        low=0,
+        metavar="SECONDS",
+    )
     generations: int | None = option(
         None,
         "Stop after this many generations.  "

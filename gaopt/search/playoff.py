@@ -28,7 +28,9 @@ def play_off(
     rounds = [reseeded(fit.candidate) for fit in chosen]
     if len(chosen) < 2 or not any(rounds):
         return []
-    again = iter(list(workers.fits([(one, [{}], (), False) for each in rounds for one in each])))
+    again = iter(
+        list(workers.fits([(one, [{}], (), False, None) for each in rounds for one in each]))
+    )
     finalists = []
     for fit, own in zip(chosen, rounds, strict=True):
         # A learner that takes no seed would only repeat its score.

@@ -43,6 +43,7 @@ class Objective(Protocol):
         variants: Sequence[Params],
         leader: Sequence[float],
         with_shares: bool,
+        deadline: float | None,
     ) -> Fit: ...
 
     def is_compiled(self, candidate: Candidate) -> bool: ...

@@ -13,6 +13,9 @@ from gaopt.space.genes import Choice, Gene, split_feature_gene
 
 Params = dict[str, Any]
 MAX_GRID = 1_000_000
+LEARNER = "learner"  # With several learners, the gene that picks one.
+SAMPLE = "train_fraction"  # The gene for the share of the training units that a learner gets.
+CEILING = "max_trees"  # A fit scores the values of its free gene up to this gene's.
 
 
 class Screen(Protocol):
@@ -109,7 +112,10 @@ class Space:
         if names not in self._variants:
             settings = product(*(self.genes[name].grid() for name in names))
             self._variants[names] = [dict(zip(names, row, strict=True)) for row in settings]
-        return self._variants[names]
+        variants = self._variants[names]
+        if ceiling := candidate.params.get(CEILING):
+            return [one for one in variants if max(one.values(), default=0) <= ceiling]
+        return variants
 
     def sample(self, rng: Random, density: float = 0.5) -> tuple[list[bool], Params]:
         """A random chromosome, in which each bit is on with probability `density`."""

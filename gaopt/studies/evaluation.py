@@ -14,6 +14,7 @@ from gaopt.errors import GaoptError
 from gaopt.search.methods import UNTUNED
 from gaopt.space.candidate import Candidate
 from gaopt.space.features import parse_features
+from gaopt.space.space import LEARNER
 from gaopt.stats.display import reported
 from gaopt.stats.metrics import ClassReport
 from gaopt.studies.options import HoldOut, RunOptions
@@ -21,7 +22,6 @@ from gaopt.studies.overlap import overlap_warnings
 from gaopt.studies.searcher import build_task
 from gaopt.studies.tuning import TuningStudy
 from gaopt.tasks.entrants import find_entrants
-from gaopt.tasks.lineup import LEARNER
 from gaopt.tasks.options import Setup, SpaceOptions
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 from gaopt.datasets.folds import DEFAULT_HOLDOUT
 from gaopt.errors import GaoptError, unknown
 from gaopt.options import Options, declarations, option
-from gaopt.search.methods import METHODS, Method
+from gaopt.search.methods import GA, ISLANDS, METHODS, Method
 from gaopt.search.options import FitOptions, Limits, Revision
 from gaopt.tasks.catalog import TASKS
 from gaopt.tasks.options import OneSetting, Setup, SpaceOptions
@@ -89,7 +89,14 @@ class RunOptions:
         every = (item for group in self._groups for item in declarations(group).items())
         return {name: declared.default for name, (_, declared) in every if name not in usable}
 
+    def method(self, asked: Method) -> Method:
+        return ISLANDS if asked is GA and self[Setup].is_auto else asked
+
     def refuse_unused(self, methods: Sequence[Method]) -> None:
+        if self[Setup].is_auto and list(methods) != [ISLANDS]:
+            raise GaoptError(
+                "The learner auto is a search of its own: use evolve or GeneticSearchCV."
+            )
         for name, default in self.unused(methods).items():
             if self.values[name] != default:
                 raise GaoptError(f"The option {name} is for another task or method.")

@@ -50,11 +50,16 @@ def search_result(
     return {
         **result_heading(task.setup, method.name, (), [task.data]),
         "dataset": task.data.name,
-        "learner": task.lineup.name,
+        "learner": task.learner_name,
         "seed": task.setup.seed,
         **describe(best),
         "voters": len(team.members),
         "ensemble": [{**describe(fit_of[member]), "weight": weight} for member, weight in blend],
+        "families": [
+            {**family, "search_score": reported(family["search_score"], scoring)}
+            for family in search.families
+        ],
+        "notes": task.notes,
         "finalists": [
             {**describe(fit), "fresh_scores": [reported(score, scoring) for score in fresh]}
             for fit, fresh in finalists

@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import numpy as np
+from joblib import effective_n_jobs
 
 from gaopt.datasets.folds import Fold, tested_units
 from gaopt.datasets.units import Data
@@ -19,6 +21,7 @@ from gaopt.runs.identity import Respelled, fingerprint, forgiving_side_effects
 from gaopt.runs.journal import REVISION, Journal
 from gaopt.runs.records import About, Identity
 from gaopt.search.blending import Library
+from gaopt.search.clock import Clock
 from gaopt.search.evaluator import Evaluator
 from gaopt.search.loop import INTERRUPTED, Observer, Recorder, Search, run_search
 from gaopt.search.methods import UNTUNED, Method
@@ -41,10 +44,9 @@ from gaopt.text import digest
 
 
 def build_task(data: Data, options: RunOptions, folds: Sequence[Fold] = ()) -> Task:
-    kind = options[Setup].task_type
-    return resolve(kind.implementation)(
-        data, options[Setup], options[kind.options], folds, options[SpaceOptions]
-    )
+    setup = options[Setup]
+    own = options[setup.task_type.options]
+    return setup.implementation(data, setup, own, folds, options[SpaceOptions])
 
 
 class Searcher:
@@ -58,7 +60,7 @@ class Searcher:
             if options[FitOptions].race:
                 raise GaoptError("A race needs several folds, so it does not go with dev data.")
             folds = [(np.arange(len(data)), len(data) + np.arange(len(dev)))]
-        self.options = options
+        self.options, self.started = options, monotonic()
         self.task = build_task(data.followed_by(dev) if dev else data, options, folds)
         sets_dev_aside = dev and not options[Setup].train_on_dev
         self.trainer = build_task(data, options) if sets_dev_aside else self.task
@@ -77,8 +79,12 @@ class Searcher:
         limits: Limits,
         observers: Sequence[Observer] = (),
         journal: Journal | None = None,
+        trains_leader: bool = False,
     ) -> Search:
-        """With a `journal`, replay the fits that it has, and record the new ones."""
+        """With a `journal`, replay the fits that it has, and record the new ones.
+
+        With `trains_leader`, the caller will train the best single candidate beside the blend.
+        """
         options, task, fitting = self.options, self.task, self.options[FitOptions]
         revision = journal.revision if journal else options[Revision].revision or REVISION
         space, library = self.space(method, revision), None
@@ -91,17 +97,28 @@ class Searcher:
             recorded, observers = _restored(journal.fits, space), [Recorder(journal), *observers]
         if task.ensemble_size > 1:
             place = (journal.folder, journal.path.name) if journal else (None, "")
-            observers = [library := Library(task.true_shares(), *place), *observers]
-        evaluator = Evaluator(space, self._workers, fitting, recorded, spare, library is not None)
+            observers = [library := Library(task.true_shares(), self._workers, *place), *observers]
+        limits, clock = options.limits(method, limits), None
+        if costs := task.costs():
+            seconds = limits.time and limits.time - (monotonic() - self.started)
+            size, workers = task.ensemble_size, effective_n_jobs(fitting.jobs)
+            clock = Clock(seconds, costs, library, size, workers, recorded, trains_leader)
+            observers = [*observers, clock]
+        deadline = clock.deadline if clock else lambda: None
+        evaluator = Evaluator(
+            space, self._workers, fitting, recorded, spare, library is not None, deadline
+        )
         for_front = getattr(options[method.options], "pareto", False)
         starts = [*self._starts(method, revision), *task.promising(space, for_front)]
-        outset = Outset(revision, header.get("thrifty", False), starts)
+        outset = Outset(revision, header.get("thrifty", False), starts, clock)
         strategy = method.strategy(space, options[method.options], task.setup.seed, outset)
         n_features = len(task.feature_names)
-        limits = options.limits(method, limits)
         search = run_search(strategy, evaluator, limits, n_features, observers)
-        if library and search.has_winner and search.stopped != INTERRUPTED:
-            search.team = library.blend(self._workers, task.ensemble_size)
+        if search.has_winner and search.stopped != INTERRUPTED:
+            if clock:
+                clock.finish(search, list(task.lineup.entrants))
+            elif library:
+                search.team = library.blend(task.ensemble_size)
         return search
 
     def play_off(self, search: Search) -> list[Finalist]:
@@ -158,7 +175,7 @@ class Searcher:
 
     def cross_validate(self, candidate: Candidate) -> Fit:
         """Score one candidate outside any search."""
-        (fit,) = self._workers.fits([(candidate, [{}], (), False)])
+        (fit,) = self._workers.fits([(candidate, [{}], (), False, None)])
         return fit
 
     def identity(self, method: Method, revision: int) -> Identity:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from functools import cached_property
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -37,7 +39,7 @@ class TuningStudy:
     """A search by one method, with the units that it may see and those that it may not."""
 
     def __init__(self, data: Data, options: RunOptions, method: Method, share: HoldOut) -> None:
-        options.refuse_unused([method])
+        options.refuse_unused([method := options.method(method)])
         self.data, self.method, self.setup = data, method, options[Setup]
         self.options = options.for_floor() if method.is_floor else options
         self.limits = self.options.limits(method)
@@ -73,14 +75,19 @@ class TuningStudy:
 
     def claim(self, out: Path | None) -> AbstractContextManager[Journal]:
         searcher, method = self.searcher, self.method
-        label = f"{self.data.name}-{searcher.task.lineup.name}-{method.name}"
+        label = f"{self.data.name}-{searcher.task.learner_name}-{method.name}"
         return claim_for([searcher], method, out, label)
 
     def run(
         self, journal: Journal, observers: Sequence[Observer] = ()
     ) -> tuple[TuningResult, Path]:
         """Search, or resume; save the model and the result; return the result and its folder."""
-        search = self.searcher.search(self.method, self.limits, observers, journal)
+        keeps_time, tests = self.searcher.task.costs() is not None, self.test is not None
+        if keeps_time:
+            _ = self._default  # First, so that the search knows how much time is left.
+        before = monotonic() - self.searcher.started
+        search = self.searcher.search(self.method, self.limits, observers, journal, tests)
+        searched = monotonic()
         if search.stopped == INTERRUPTED and len(search.fits) < len(journal.fits):
             raise KeyboardInterrupt  # Still replaying: the folder knows more than this search.
         finalists = self.searcher.play_off(search)
@@ -90,16 +97,22 @@ class TuningStudy:
         everything = self.data.followed_by(self.dev) if trains_on_dev else self.data
         whole = build_task(everything, self.options)
         predictor = Predictor(whole, team.members, front, team.weights)
-        chosen = self._trial(self.searcher.trainer, team)
+        trainer = self.searcher.trainer
+        tested = trainer.fit(team.members, team.weights) if self.test else None
+        chosen = trainer.test(tested, self.test) if self.test else None
+        # A stored model is trained when it is loaded, so here the tested one saves that time.
+        model = tested if keeps_time and self.test else predictor.model
         result: TuningResult = {
             **search_result(self.searcher, self.method, search, finalists),
-            **whole.explain(predictor.model, team.members),
+            **whole.explain(model, team.members),
             "warnings": self.warnings,
             "search_rows": self._search_rows,
             "dev_rows": len(self.dev) if self.dev else 0,
             "trained_on_dev": trains_on_dev,
             **(self._test_scores(chosen, team, best) if chosen else UNTESTED),
         }
+        if keeps_time:
+            result["total_seconds"] = search.seconds + monotonic() - searched + before
         folder, earlier = journal.folder, earlier_result(journal.folder)
         if earlier and earlier["fits"] > result["fits"] and search.stopped != FINISHED:
             folder = branch_off(folder, result["fits"])
@@ -107,6 +120,11 @@ class TuningStudy:
         save_predictions(folder, self._predictions(chosen) if chosen else None)
         write_json(folder / RESULT, "result", result)
         return result, folder
+
+    @cached_property
+    def _default(self) -> Trial | None:
+        fit = self.searcher.untuned_fit
+        return self._trial(self.searcher.trainer, Team([fit.candidate])) if fit.usable else None
 
     def _trial(self, task: Task, team: Team) -> Trial | None:
         return task.test(task.fit(team.members, team.weights), self.test) if self.test else None
@@ -118,9 +136,8 @@ class TuningStudy:
         return columns if test.weights is None else {**columns, "weight": test.weights}
 
     def _test_scores(self, chosen: Trial, team: Team, best: Fit) -> HeldOutScores:
-        task, untuned = self.searcher.trainer, self.searcher.untuned_fit
+        task, default = self.searcher.trainer, self._default
         single = self._trial(task, Team([best.candidate])) if team.weights else None
-        default = self._trial(task, Team([untuned.candidate])) if untuned.usable else None
         paired = self._paired(chosen, default) if default and self.method.searches else None
         better = direction(self.setup.scoring_name)
         return {

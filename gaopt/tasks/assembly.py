@@ -9,8 +9,7 @@ from gaopt.search.methods import Method
 from gaopt.space.features import WIDE, Columns, FeatureSpace, feature_space, parse_features
 from gaopt.space.genes import Choice, Gene, split_feature_gene
 from gaopt.space.notation import read_genes
-from gaopt.space.space import Space
-from gaopt.tasks.lineup import LEARNER
+from gaopt.space.space import LEARNER, Space
 from gaopt.tasks.options import OneSetting, SpaceOptions
 from gaopt.tasks.table.timbl_setting import timbl_setting
 

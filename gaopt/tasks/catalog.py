@@ -18,6 +18,8 @@ from gaopt.tasks.sentences.options import TemplateOptions
 from gaopt.tasks.table.learners import TABLE_LEARNERS
 from gaopt.tasks.table.options import TableOptions
 
+AUTO = "auto"  # In place of a learner.
+
 
 @dataclass(frozen=True)
 class TaskType:
@@ -36,6 +38,7 @@ class TaskType:
     methods: tuple[str, ...] = DEFAULT_METHODS  # Of a comparison.
     floor_name: str | None = None  # In a comparison, if not the method's own.
     stratifies_by: str = "stratified"
+    auto: str | None = None  # The implementation that chooses the learner too.
 
     def split_for(self, data: Data, asked: str | None) -> str:
         """How to cut `data`: as the user asks, else by its order if it has one, else its way."""
@@ -54,6 +57,7 @@ CLASSIFY = TaskType(
     floor_title="majority class",
     options=TableOptions,
     source=TableSource,
+    auto="gaopt.tasks.table.auto:AutoTask",
 )
 REGRESS = replace(
     CLASSIFY,
@@ -64,6 +68,7 @@ REGRESS = replace(
     floor_title="mean",
     floor_name="mean",
     source=QuantitySource,
+    auto="gaopt.tasks.table.auto:AutoRegression",
     stratifies_by=QUANTILES,
     # No regressor has a fast path, so retuning the grid at each step of a selection is too slow.
     methods=("majority", "default", "grid", "random", "ga"),

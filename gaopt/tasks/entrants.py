@@ -10,9 +10,10 @@ from gaopt.import_path import admit_working_folder
 from gaopt.options import as_list
 from gaopt.registry import resolve
 from gaopt.space.genes import Choice
-from gaopt.tasks.catalog import LEARNERS
+from gaopt.tasks.catalog import AUTO, LEARNERS
 from gaopt.tasks.learner import Learner
 from gaopt.tasks.renamed import parameters, with_alpha
+from gaopt.tasks.table.families import FAMILIES
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,9 @@ class Entrant:
 
 
 def find_entrants(wanted: Any, task: str) -> list[Entrant]:
-    """For a name, an estimator, several of either, or `a,b`."""
+    """For a name, an estimator, several of either, `a,b` or `auto`."""
+    if isinstance(wanted, str) and wanted == AUTO:
+        return _families(task)
     entrants: list[Entrant] = []
     for one in as_list(wanted):
         if isinstance(one, str):
@@ -46,13 +49,25 @@ def find_entrants(wanted: Any, task: str) -> list[Entrant]:
     return entrants
 
 
+def is_installed(learner: Learner) -> bool:
+    return not learner.extra or bool(find_spec(learner.extra))
+
+
+def _families(task: str) -> list[Entrant]:
+    able = [n for n in FAMILIES if task in LEARNERS[n].estimators and is_installed(LEARNERS[n])]
+    found = (_named(name, task) for name in able if FAMILIES[name].stands_in_for not in able)
+    return [replace(e, learner=replace(e.learner, genes=FAMILIES[e.name].genes)) for e in found]
+
+
 def _named(name: str, task: str) -> Entrant:
+    if name == AUTO:
+        raise GaoptError(f"The learner {AUTO} chooses among learners, so it stands alone.")
     if name not in LEARNERS or task not in LEARNERS[name].estimators:
         able = [learner.name for learner in LEARNERS.values() if task in learner.estimators]
         noun = f"learner for the task {task}:" if name in LEARNERS else "learner"
         raise unknown(noun, name, [*able, "package.module:Class"])
     learner = LEARNERS[name].for_task(task)
-    if learner.extra and not find_spec(learner.extra):
+    if learner.extra and not is_installed(learner):
         raise missing_extra(f"The learner {name}", learner.extra)
     estimator = resolve(learner.estimators[task])(**learner.arguments)
     for gene in sorted(learner.genes.keys() - parameters(estimator).keys()):

@@ -9,12 +9,10 @@ from sklearn.base import clone
 from gaopt.errors import GaoptError, unknown
 from gaopt.space.candidate import Candidate
 from gaopt.space.genes import split_feature_gene
-from gaopt.space.space import Params
+from gaopt.space.space import LEARNER, Params
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.learner import Learner
 from gaopt.tasks.renamed import parameters, set_parameters, with_alpha
-
-LEARNER = "learner"  # With several learners, the gene that picks one.
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from gaopt.datasets.folds import LOO, SPLITS
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.options import Options, option
-from gaopt.tasks.catalog import CLASSIFY, LEARNERS, TASKS, TaskType
+from gaopt.registry import resolve
+from gaopt.tasks.catalog import AUTO, CLASSIFY, LEARNERS, TASKS, TaskType
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,8 @@ class Setup(Options):
         None,
         lambda: (
             f"{', '.join(LEARNERS)} or package.module:Class. In evolve and baseline, a,b makes "
-            f"the learner a gene.  [default: the task's own; {CLASSIFY.learner} for tables]"
+            f"the learner a gene. In evolve, {AUTO} chooses for a table.  "
+            f"[default: the task's own; {CLASSIFY.learner} for tables]"
         ),
         metavar="NAME",
     )
@@ -63,6 +65,23 @@ class Setup(Options):
     def check_beside(self, others: Mapping[str, Any]) -> None:
         if self.folds == LOO and others["race"]:
             raise GaoptError("--race compares the scores of whole folds, which --folds loo lacks.")
+        if self.is_auto and self.task_type.auto is None:
+            raise GaoptError(f"--learner {AUTO} is for tables, and not for the task {self.task}.")
+        given = [name for name in ("space", "timbl", "genes", "pareto", "race") if others[name]]
+        given += ["vote"] * (others["vote"] > 1) + ["search"] * (others["search"] == "features")
+        if self.is_auto and given:
+            raise GaoptError(
+                f"The option {given[0]} does not go with the learner {AUTO}, which brings its own "
+                "genes and ends in a blend. Name the learners instead, such as forest,boosting."
+            )
+
+    @property
+    def is_auto(self) -> bool:
+        return isinstance(self.learner, str) and self.learner == AUTO
+
+    @property
+    def implementation(self) -> Any:
+        return resolve(self.task_type.auto if self.is_auto else self.task_type.implementation)
 
     @cached_property  # So that it travels to workers, where the task may not be registered.
     def task_type(self) -> TaskType:

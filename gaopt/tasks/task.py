@@ -16,7 +16,8 @@ from gaopt.datasets.units import Data, Examples, Positions
 from gaopt.errors import GaoptError, unknown
 from gaopt.runs.journal import REVISION
 from gaopt.runs.records import Details, Explanation, Identity, Stability
-from gaopt.search.fitting import OutOfFold, fit_from_tallies
+from gaopt.search.clock import Costs
+from gaopt.search.fitting import OutOfFold, Pace, fit_from_tallies
 from gaopt.search.methods import GA, Method
 from gaopt.search.quiet import ignoring
 from gaopt.search.workers import one_thread
@@ -56,8 +57,7 @@ class Task(ABC):
         self.data, self.setup, self._given_folds = data, setup, folds
         self.options: Any = options or setup.task_type.options()
         self.wanted = wanted or SpaceOptions()
-        entrants = [self.admit(entrant) for entrant in find_entrants(setup.learner, setup.task)]
-        self.lineup = Lineup(entrants, self.genes, setup.seed)
+        self.lineup = Lineup(self.entrants(), self.genes, setup.seed)
         self.metric = self.find_metric()
 
     @abstractmethod
@@ -120,6 +120,18 @@ class Task(ABC):
         """The untuned learner, on all the features that a search may choose."""
         return Candidate(tuple(range(len(self.feature_names))))
 
+    def entrants(self) -> list[Entrant]:
+        return [self.admit(one) for one in find_entrants(self.setup.learner, self.setup.task)]
+
+    @property
+    def learner_name(self) -> str:
+        return self.lineup.name
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know about learners that do not take part."""
+        return []
+
     def admit(self, entrant: Entrant) -> Entrant:
         """Adapt a learner to this data, or refuse it."""
         return entrant
@@ -170,23 +182,31 @@ class Task(ABC):
         variants: Sequence[Params] = ({},),
         leader: Sequence[float] = (),
         with_shares: bool = False,
+        deadline: float | None = None,
         predictions: Any = None,
     ) -> Fit:
         """Score `candidate` with each of `variants`. A failure is a result, not an exception.
 
         With a `leader`'s fold scores, a hopeless candidate is dropped early. An array given as
-        `predictions` receives each unit's prediction, and `with_shares` the fit carries their
-        probabilities. Both are those of the first variant.
+        `predictions` receives each unit's prediction by the first variant, and `with_shares` the
+        fit carries the best variant's probabilities. With a `deadline`, as `time.time` counts, the
+        fit is timed, and dropped if its first folds show that it would end later.
         """
         kept = OutOfFold(predictions, [] if with_shares else None)
         tallies = self.fold_tallies(candidate, variants, kept)
         if isinstance(self.folds, LeaveOneOut) and self.folds.is_pooled:
             tallies = _as_one_fold(tallies)
         pooled, name = not self._given_folds, self.setup.scoring_name
-        fit = fit_from_tallies(candidate, variants, tallies, self.metric, name, pooled, leader)
+        pace = Pace(len(self.folds), deadline)
+        fit = fit_from_tallies(
+            candidate, variants, tallies, self.metric, name, pooled, leader, pace
+        )
         if kept.shares and fit.usable:
-            fit.baggage.append(np.concatenate(kept.shares, dtype=np.float32))
-        return replace(fit, measures=kept.measures) if fit.usable else fit
+            best = [*map(candidate.updated, variants)].index(fit.candidate)
+            if best < len(kept.shares[0]):  # A fast path keeps only the first variant's.
+                own = [fold[best] for fold in kept.shares]
+                fit.baggage.append(np.concatenate(own, dtype=np.float32))
+        return replace(fit, measures=(kept.measures if fit.usable else {}) | pace.measures())
 
     def fold_tallies(
         self, candidate: Candidate, variants: Sequence[Params], kept: OutOfFold
@@ -209,6 +229,10 @@ class Task(ABC):
     @property
     def fits_are_dear(self) -> bool:
         return not self.is_compiled(self.default)
+
+    def costs(self) -> Costs | None:
+        """What a search needs to plan its time, and to end with the final model in time."""
+        return None
 
     def reseeded(self, candidate: Candidate) -> list[Candidate]:
         """The same with other training seeds, where luck with the seed could pick the winner."""

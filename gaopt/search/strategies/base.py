@@ -4,12 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gaopt.runs.journal import REVISION
 from gaopt.search.options import Limits
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.space import Space
+
+if TYPE_CHECKING:
+    from gaopt.search.clock import Clock
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class Outset:
     revision: int = REVISION
     is_thrifty: bool = False  # It expected to afford few fits.
     starts: Sequence[Candidate] = ()  # Promising candidates.
+    clock: "Clock | None" = None  # For a strategy that plans its time.
 
 
 class Strategy(ABC):
@@ -27,6 +31,7 @@ class Strategy(ABC):
     Resuming replays the answers, so `rng` is the only source of chance that a strategy may use.
     """
 
+    ending = "finished"  # Why the search has stopped, once `ask` has nothing more.
     wants_front = False  # Whether the result offers a model for each number of features.
     # Above 1, the loop asks ahead: it calls `ask` for the nth time when `tell` has had the answers
     # to the first n - lag calls. Answers come in the order of the questions.

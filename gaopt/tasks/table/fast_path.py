@@ -51,7 +51,7 @@ class FastPath:
             if kept.predictions is not None:
                 kept.predictions[test] = scoring.classes[predicted[0]]
             if kept.shares is not None:
-                kept.shares.append(fold.predict_proba(features, params, settings[:1])[0])
+                kept.shares.append(fold.predict_proba(features, params, settings[:1]))
             shares = cache(partial(fold.predict_proba, features, params, settings))
             if index is None and not cast(LeaveOneOut, self.folds).is_pooled:
                 for others, row in self.folds:

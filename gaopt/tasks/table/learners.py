@@ -13,6 +13,12 @@ _ALGORITHM_GENES = {
 }
 
 
+_OURS = "gaopt.tasks.table.sklearn_models"
+_FOREST_GENES = {
+    "max_features": Ordered(["log2", "sqrt", 0.3]),
+    "max_depth": Ordered([4, 12, None]),
+    "min_samples_leaf": Ordered([1, 2, 5]),
+}
 _XGBOOST = "gaopt.tasks.table.xgboost_models"
 _BOOSTER_GENES = {
     "n_estimators": Ordered([100, 300]),
@@ -96,12 +102,21 @@ TABLE_LEARNERS = (
             "classify": "sklearn.ensemble:RandomForestClassifier",
             "regress": "sklearn.ensemble:RandomForestRegressor",
         },
-        {
-            "max_features": Ordered(["log2", "sqrt", 0.3]),
-            "max_depth": Ordered([4, 12, None]),
-            "min_samples_leaf": Ordered([1, 2, 5]),
-        },
+        _FOREST_GENES,
         encoding="one-hot",
+    ),
+    Learner(
+        "extra-trees",
+        {"classify": f"{_OURS}:ExtraTreesClassifier", "regress": f"{_OURS}:ExtraTreesRegressor"},
+        _FOREST_GENES,
+        encoding="one-hot",
+    ),
+    Learner(
+        "mlp",
+        {"classify": f"{_OURS}:MLPClassifier", "regress": f"{_OURS}:MLPRegressor"},
+        {"hidden_layer_sizes": Ordered([16, 100]), "alpha": LogReal(0.0001, 10)},
+        encoding="one-hot",
+        feels_scale=True,
     ),
     Learner(
         "boosting",
@@ -128,7 +143,9 @@ TABLE_LEARNERS = (
             "min_child_samples": Ordered([5, 20, 60]),
             "reg_lambda": Ordered([0.0, 10.0]),
         },
-        arguments={"colsample_bytree": 1.0, "n_jobs": 1, "verbosity": -1},
+        # The first four are its own defaults, which its scikit-learn class does not all list.
+        arguments={"colsample_bytree": 1.0, "extra_trees": False, "max_bin": 255}
+        | {"min_data_per_group": 100, "n_jobs": 1, "verbosity": -1},
         encoding="ordinal",
         keeps_sparse=True,
         categories=_lightgbm_categories,

@@ -35,9 +35,10 @@ class TableOptions(Options):
         metavar="N",
     )
 
-    ensemble: int = option(
-        1,
-        "Make the model a weighted blend of at most N candidates; try 25.",
+    ensemble: int | None = option(
+        None,
+        "Make the model a weighted blend of at most N candidates; try 25.  "
+        "[default: 1; 25 with --learner auto]",
         low=1,
         high=300,
         metavar="N",
@@ -51,5 +52,5 @@ class TableOptions(Options):
     def check_beside(self, others: Mapping[str, Any]) -> None:
         if self.genes and others["search"] == "features":
             raise GaoptError("A search of features alone takes no further genes.")
-        if self.vote > 1 and self.ensemble > 1:
+        if self.vote > 1 and (self.ensemble or 1) > 1:
             raise GaoptError("A model is either a vote or an ensemble. Give one of the two.")

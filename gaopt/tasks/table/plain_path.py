@@ -89,21 +89,27 @@ class PlainPath:
             return [self._score(rows.fitted(model), rows.test, test, kept)]
         settings = [{re.split(r"\.|__", key)[-1]: v for key, v in one.items()} for one in variants]
 
-        def tally(fitted: Any) -> Floats:  # A blend fits its members again, each with its setting.
-            return self._score(fitted, rows.test, test, OutOfFold())
+        def answer(fitted: Any) -> list[Floats]:
+            """Its tally, and its probabilities if they are wanted."""
+            own = OutOfFold(shares=None if kept.shares is None else [])
+            return [self._score(fitted, rows.test, test, own), *(own.shares or ())]
 
-        tallies: list[Any] = []
+        answers: list[Any] = []
         if (sweep := sweep_of(model)) and settings[0].keys() <= set(sweep.free):
             with suppress(Exception):  # Fitting one by one then tells whose fault it was.
-                tallies = list(map(tally, sweep.run(model, settings, rows)))
-        for setting in settings[len(tallies) :]:
+                answers = list(map(answer, sweep.run(model, settings, rows)))
+        for setting in settings[len(answers) :]:
             try:
-                tallies.append(tally(rows.fitted(model, **setting)))
+                answers.append(answer(rows.fitted(model, **setting)))
             except Exception as error:
-                tallies.append(error)
-        if not (sound := [one for one in tallies if not isinstance(one, Exception)]):
-            raise tallies[0]
-        tallies = [sound[0] * np.nan if isinstance(one, Exception) else one for one in tallies]
+                answers.append(error)
+        if not (sound := [one for one in answers if not isinstance(one, Exception)]):
+            raise answers[0]
+        blank = [part * np.nan for part in sound[0]]
+        answers = [blank if isinstance(one, Exception) else one for one in answers]
+        tallies = [one[0] for one in answers]
+        if kept.shares is not None:
+            kept.shares.append(np.concatenate([one[1] for one in answers], dtype=np.float32))
         if self._request.is_timed:
             scores = self.scoring.metric.value(np.array(tallies))
             kept.note({f"{SETTING}{place}": score for place, score in enumerate(scores)})
@@ -122,7 +128,8 @@ class PlainPath:
         if kept.shares is not None:
             from gaopt.tasks.table.committee import shares_of
 
-            kept.shares.append(self.weighted(shares_of(model, X, self.scoring.classes), test))
+            shares = self.weighted(shares_of(model, X, self.scoring.classes), test)
+            kept.shares.append(shares[np.newaxis])
         tally = self.scoring.tally_model(model, X, y, **for_rows(self._request.score, test, count))
         for name, (scoring, params) in self._more.items():
             score = scoring.score(model, X, y, **for_rows(params, test, count))

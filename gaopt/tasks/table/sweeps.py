@@ -99,6 +99,7 @@ def _stages(name: str, model: Any, settings: Settings, rows: Rows) -> Iterator[A
 def _xgboost(model: Any, settings: Settings, rows: Rows) -> Iterator[Any]:
     booster, sizes = _largest(model, settings, rows, "n_estimators")
 
+    @cache
     def ask(size: int, method: str) -> Any:
         return getattr(booster, method)(rows.test, iteration_range=(0, size))
 
@@ -108,6 +109,7 @@ def _xgboost(model: Any, settings: Settings, rows: Rows) -> Iterator[Any]:
 def _lightgbm(model: Any, settings: Settings, rows: Rows) -> Iterator[Any]:
     fitted, sizes = _largest(model, settings, rows, "n_estimators")
 
+    @cache
     def ask(size: int, method: str) -> Any:
         # The estimator's own checks would take longer than the trees.
         is_raw = method == "decision_function"

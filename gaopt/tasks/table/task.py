@@ -304,7 +304,7 @@ class TableTask(Task):
 
     @property
     def ensemble_size(self) -> int:
-        return self.options.ensemble
+        return self.options.ensemble or 1
 
     def true_shares(self) -> Any:
         rows = np.concatenate(tested_units(self.folds))

@@ -5,8 +5,8 @@ from dataclasses import replace
 from gaopt.datasets.dataset import Dataset
 from gaopt.errors import GaoptError
 from gaopt.space.candidate import Candidate
-from gaopt.space.space import Space
-from gaopt.tasks.lineup import LEARNER, Lineup
+from gaopt.space.space import LEARNER, Space
+from gaopt.tasks.lineup import Lineup
 from gaopt.tasks.table.decoder import Decoder
 from gaopt.tasks.table.positions import columns_read
 

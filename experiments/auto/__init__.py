@@ -1,0 +1,1 @@
+"""`--learner auto`: its portfolio, and its benchmark beside other tools."""

@@ -1,0 +1,127 @@
+"""Planning a search's time, so that the final model too is ready when the time is up."""
+
+import math
+import time
+from collections.abc import Sequence
+from statistics import geometric_mean
+from typing import Protocol
+
+from gaopt.runs.records import Family
+from gaopt.search.blending import Library
+from gaopt.search.fitting import FULL_SECONDS, SECONDS
+from gaopt.search.loop import Observer, Search
+from gaopt.space.candidate import Candidate, Fit, Team
+from gaopt.space.space import LEARNER
+
+RECENT = 3  # A learner's last fits tell how its effort turns into seconds.
+PLANNING_SHARE = 0.03  # Of the time, at most, goes into blends that only foresee the final one.
+
+
+class Costs(Protocol):
+    def effort(self, candidate: Candidate) -> float:
+        """A guess at a fit's seconds, up to a factor that depends on the data and the machine."""
+
+    def training_share(self, candidate: Candidate) -> float:
+        """The time to train it on all units, as a share of its fit's."""
+
+
+class Clock(Observer):
+    """It keeps back the time to train the model that the search would end with now.
+
+    `recorded` are the fits of a run that is being resumed. With `trains_leader`, the best single
+    candidate is trained too, beside the blend.
+    """
+
+    def __init__(
+        self,
+        seconds: float | None,
+        costs: Costs,
+        library: Library | None,
+        size: int,
+        workers: int,
+        recorded: Sequence[Fit],
+        trains_leader: bool,
+    ) -> None:
+        self.seconds, self.workers = math.inf if seconds is None else seconds, workers
+        self.recorded = [fit.candidate for fit in recorded]
+        self._costs, self._library, self._size = costs, library, size
+        self._trains_leader = trains_leader and library is not None
+        self._began = time.monotonic()
+        self._fits: dict[Candidate, Fit] = {}
+        self._rates: dict[str, list[float]] = {}
+        self._team = Team([])
+        self._reserve = self._leader_reserve = self._plan_again = 0.0
+
+    def on_fit(self, search: Search, is_new: bool) -> None:
+        fit = search.fits[-1]
+        self._began, self._fits[fit.candidate] = time.monotonic() - fit.elapsed, fit
+        if fit.error is None or fit.timeout:
+            seconds = fit.timeout or fit.measures[FULL_SECONDS][0]
+            rate = max(seconds, 1e-6) / self._costs.effort(fit.candidate)
+            self._rates.setdefault(fit.candidate.params[LEARNER], []).append(rate)
+        is_due = time.monotonic() > self._plan_again or fit is search.leader
+        if search.has_winner and is_due and len(search.fits) >= len(self.recorded):
+            started = time.monotonic()
+            self._plan(search)
+            self._plan_again = started + (time.monotonic() - started) / PLANNING_SHARE
+
+    @property
+    def used(self) -> float:
+        return time.monotonic() - self._began
+
+    @property
+    def left(self) -> float:
+        """For further fits."""
+        return self.seconds - self.used - self._reserve - self._leader_reserve
+
+    def deadline(self) -> float:
+        """None for the first usable fit, as there must be a model."""
+        return time.time() + self.left if self._team.members else math.inf
+
+    def fit_seconds(self, candidate: Candidate) -> float:
+        every = [rates[-1] for rates in self._rates.values()]
+        rates = self._rates.get(candidate.params[LEARNER], every)[-RECENT:]
+        return self._costs.effort(candidate) * geometric_mean(rates) if rates else 0.0
+
+    def price(self, candidate: Candidate) -> float:
+        """The seconds to score a candidate, and to train it if it wins."""
+        trainings = 1 + self._trains_leader
+        return self.fit_seconds(candidate) * (1 + trainings * self._costs.training_share(candidate))
+
+    def weights(self) -> dict[str, float]:
+        """Each learner's weight in the model."""
+        found: dict[str, float] = {}
+        for member, weight in zip(self._team.members, self._team.weights or [1.0], strict=False):
+            found[member.params[LEARNER]] = found.get(member.params[LEARNER], 0.0) + weight
+        return found
+
+    def finish(self, search: Search, learners: Sequence[str]) -> None:
+        self._plan(search)
+        search.team, weights = self._team, self.weights()
+        for learner in learners:
+            own = [fit for fit in search.fits if fit.candidate.params[LEARNER] == learner]
+            family = Family(
+                learner=learner,
+                search_score=max((fit.score for fit in own if fit.usable), default=None),
+                fits=len(own),
+                seconds=sum(map(seconds_of, own)),
+                weight=weights.get(learner, 0.0),
+            )
+            search.families.append(family)
+
+    def _plan(self, search: Search) -> None:
+        self._leader_reserve = self._training_seconds(search.best) * self._trains_leader
+        # A twentieth of the time is a smaller evil than a much weaker model.
+        allowance = 1.05 * self.seconds - self.used - self._leader_reserve
+        self._team = Team([search.best.candidate])
+        if self._library:
+            self._team = self._library.blend(self._size, self._training_seconds, allowance)
+        self._reserve = sum(self._training_seconds(self._fits[one]) for one in self._team.members)
+
+    def _training_seconds(self, fit: Fit) -> float:
+        return seconds_of(fit) * self._costs.training_share(fit.candidate)
+
+
+def seconds_of(fit: Fit) -> float:
+    """A fit that wrecked its worker has no time of its own."""
+    return fit.measures.get(SECONDS, [fit.timeout or 0.0])[0]

@@ -1,0 +1,140 @@
+"""The search behind `--learner auto`: a small steady-state GA for each learner, on one clock."""
+
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+
+from gaopt.search.clock import Clock, seconds_of
+from gaopt.search.strategies import selection
+from gaopt.search.strategies.base import Strategy
+from gaopt.search.strategies.genetic import FEWEST, Evolution
+from gaopt.search.strategies.selection import Individual
+from gaopt.space.candidate import Candidate, Fit
+from gaopt.space.space import CEILING, LEARNER, SAMPLE
+
+OUTSIDER = 0.02  # The promise of a learner that has no weight in the model.
+PORTFOLIO_SHARE = 0.6  # Of the time. The rest is for breeding, even if settings remain.
+FEATURE_MOVES = 0.25  # Of the children.
+HEADROOM = 1.4  # A child may grow so many times the trees that suited its mother best.
+TRIES = 20
+
+
+class Islands(Strategy):
+    """It tries the portfolio first, and then breeds where promise is highest for the time spent.
+
+    On a large table candidates begin on a sample, and an island's best moves up to larger ones.
+    Its choices depend on measured times. So a resumed search repeats the recorded candidates, and
+    does not work them out again.
+    """
+
+    options: Evolution
+    ending = "time"
+    asks_per_step = 5
+
+    def start(self) -> None:
+        assert self.outset.clock
+        self._clock: Clock = self.outset.clock
+        self.lag = self.options.lag or 2 * self._clock.workers - 1
+        self._deap = selection.deap_operators(self.rng)
+        self._recorded, self._starts = deque(self._clock.recorded), deque(self.outset.starts)
+        self._islands: dict[str, list[Individual]] = {}
+        self._spent = Counter[str]()  # In milliseconds, so that even a failure costs something.
+        self._seen: set[Candidate] = set()
+        self._under_way: deque[Candidate] = deque()
+
+    def ask(self) -> list[Candidate]:
+        if self._recorded:
+            chosen: Candidate | None = self._recorded.popleft()
+        else:
+            chosen = next(filter(self._is_worth_a_fit, self._proposals()), None)
+        if chosen is None:
+            return []
+        self._seen.add(self.space.fit_key(chosen))
+        self._under_way.append(chosen)
+        return [chosen]
+
+    def tell(self, fits: Sequence[Fit]) -> Sequence[Fit]:
+        self._under_way.popleft()
+        for fit in fits:
+            learner = fit.candidate.params[LEARNER]
+            self._spent[learner] += 1 + round(1000 * seconds_of(fit))
+            if fit.usable:
+                child = Individual(*self.space.encode(fit.candidate))
+                child.fit, rivals = fit, self._islands.get(learner, [])
+                size = self.options.population or FEWEST
+                self._islands[learner] = selection.best_ranked([*rivals, child], size)
+        return [island[0].fit for island in self._islands.values()]
+
+    @property
+    def _left(self) -> float:
+        waiting = sum(map(self._clock.fit_seconds, self._under_way))
+        return self._clock.left - waiting / self._clock.workers
+
+    def _is_worth_a_fit(self, candidate: Candidate) -> bool:
+        is_in_time = not self._islands or self._clock.price(candidate) <= self._left
+        return is_in_time and self.space.fit_key(candidate) not in self._seen
+
+    def _proposals(self) -> Iterator[Candidate]:
+        clock = self._clock
+        if self._islands:
+            leader = max((island[0] for island in self._islands.values()), key=_standing)
+            within_reach = [one for one in self._larger(leader) if clock.price(one) <= self._left]
+            if within_reach and clock.price(within_reach[-1]) > 0.7 * self._left:
+                yield within_reach[-1]  # It is now or never.
+        while self._starts and (not self._islands or clock.used < PORTFOLIO_SHARE * clock.seconds):
+            yield self._starts.popleft()
+        weights, spent = clock.weights(), self._spent.copy()
+        for candidate in self._under_way:
+            spent[candidate.params[LEARNER]] += round(1000 * clock.fit_seconds(candidate))
+        for learner in sorted(
+            self._islands, key=lambda n: spent[n] / (weights.get(n, 0) + OUTSIDER)
+        ):
+            island = self._islands[learner]
+            for larger in self._larger(island[0])[:1]:
+                if clock.fit_seconds(larger) <= spent[learner] / 1000:
+                    yield larger
+            yield from (self._child(island) for _ in range(TRIES))
+        if not self._islands and self._under_way:  # There are more workers than starts.
+            yield from (self.space.decode(*self._random()) for _ in range(TRIES))
+
+    def _random(self) -> tuple[list[bool], dict[str, object]]:
+        bits, first = self.space.encode(self._under_way[0])
+        kept = {name: first[name] for name in (SAMPLE, CEILING) if name in first}
+        return bits, self.space.sample(self.rng)[1] | kept
+
+    def _larger(self, parent: Individual) -> list[Candidate]:
+        """The same on each larger sample."""
+        shares = self.space.genes[SAMPLE].grid() if SAMPLE in self.space.genes else ()
+        values = parent.values | self._ceiling(parent)
+        larger = (share for share in shares if share > values[SAMPLE])
+        return [self.space.decode(parent.bits, values | {SAMPLE: share}) for share in larger]
+
+    def _child(self, island: list[Individual]) -> Candidate:
+        space, rng, options = self.space, self.rng, self.options
+        mother, father = self._deap.selTournament(island, 2, options.tournament, "standing")
+        bits, values = list(mother.bits), list(mother.values.values())
+        if rng.random() < options.crossover_rate:
+            self._deap.cxUniform(bits, list(father.bits), 0.5)
+            self._deap.cxUniform(values, [father.values[name] for name in mother.values], 0.5)
+        genes = dict(zip(mother.values, values, strict=True)) | self._ceiling(mother, father)
+        genes |= {SAMPLE: island[0].values[SAMPLE]} if SAMPLE in genes else {}
+        bits, rate = space.features.repair(bits, rng), options.mutation_rate
+        names = [n for n in space.active_genes(bits, genes) if n not in (LEARNER, SAMPLE, CEILING)]
+        if bits and rng.random() < FEATURE_MOVES:
+            bits = space.mutate_bits(bits, rng, 2 / len(bits) if rate is None else rate)
+        else:
+            genes = space.mutate_genes(
+                genes, names, rng, 2 / (2 + len(names)) if rate is None else rate
+            )
+        return space.decode(bits, genes)
+
+    def _ceiling(self, *parents: Individual) -> dict[str, int]:
+        params = [parent.fit.candidate.params for parent in parents]
+        used = [one[name] for one in params for name in self.space.free if name in one]
+        if not used or CEILING not in params[0]:
+            return {}
+        sizes = self.space.genes[CEILING].grid()
+        return {CEILING: next((n for n in sizes if n >= HEADROOM * max(used)), sizes[-1])}
+
+
+def _standing(individual: Individual) -> tuple[float, ...]:
+    return individual.standing

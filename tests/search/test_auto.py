@@ -1,0 +1,180 @@
+import json
+from pathlib import Path
+from types import SimpleNamespace
+
+import joblib
+import numpy as np
+import pytest
+from sklearn.datasets import make_classification, make_friedman1
+from sklearn.model_selection import cross_val_score
+from sklearn.neural_network import MLPRegressor
+
+from gaopt import GaoptError, GeneticSearchCV, GreedySearchCV, load_run
+from gaopt.extend import make_task
+from gaopt.search.blending import choose_blend
+from gaopt.tasks import entrants
+from gaopt.tasks.table import auto, sklearn_models
+from gaopt.tasks.table.auto import AutoTask
+from tests.tables import as_dataset, symbolic_rows
+
+LINE = "evolve --data rows.txt --learner auto --folds 2 --jobs 1 --json"
+X, Y = make_classification(200, 6, n_informative=3, random_state=0)
+
+
+@pytest.fixture
+def pretended(monkeypatch):
+    """No real clock: a fold takes its effort, times `pace`. The models are real, but tiny."""
+    clock = SimpleNamespace(now=0.0, pace={})
+    clock.time = clock.monotonic = lambda: clock.now
+    for module in ("clock", "evaluator", "fitting"):
+        monkeypatch.setattr(f"gaopt.search.{module}.time", clock)
+    for module in ("api.estimators", "studies.searcher", "studies.tuning"):
+        monkeypatch.setattr(f"gaopt.{module}.monotonic", clock.time)
+    real_tallies, real_training = AutoTask.fold_tallies, AutoTask.train_together
+
+    def fold_seconds(task, candidate):
+        return task.effort(candidate) * clock.pace.get(candidate.params["learner"], 5)
+
+    def fold_tallies(task, candidate, *more):
+        for tally in real_tallies(task, candidate, *more):
+            clock.now += fold_seconds(task, candidate) + 0.05
+            yield tally
+
+    def train_together(task, members, weights=None):
+        for one in members:
+            clock.now += fold_seconds(task, one) * len(task.folds) * task.training_share(one)
+        return real_training(task, members, weights)
+
+    monkeypatch.setattr(AutoTask, "fold_tallies", fold_tallies)
+    monkeypatch.setattr(AutoTask, "train_together", train_together)
+    return clock
+
+
+@pytest.mark.parametrize("pace", [{}, {"mlp": 300, "logistic": 400}], ids=["even", "surprising"])
+def test_the_time_covers_the_final_model_to_within_a_tenth(pretended, pace):
+    pretended.pace = pace
+    search = GeneticSearchCV("auto", time=40, cv=4, random_state=0).fit(X, Y)
+    assert 36 <= pretended.now <= 44
+    assert search.cv_results_["dropped"].any() or not pace
+    assert sum(family["weight"] for family in search.families_) == pytest.approx(1)
+
+
+def test_a_run_reports_each_learner_resumes_and_extends(gaopt, table, pretended, reports):
+    first = gaopt(LINE, "--time", 20, "--out", "run").json
+    assert first["learner"] == "auto" and first["stopped"] == "time"
+    assert 18 <= pretended.now <= 22 and first["total_seconds"] <= pretended.now
+    families = first["families"]
+    assert sum(family["fits"] for family in families) == first["fits"]
+    assert max(family["search_score"] or 0 for family in families) == first["search_score"]
+    assert "share of time" in Path("run/report.html").read_text()
+    journal = Path("run/journal.jsonl").read_text()
+    longer = gaopt("evolve --config run/config.toml --time 26 --out run --json").json
+    lines = Path("run/journal.jsonl").read_text()
+    assert lines.startswith(journal) and lines.count('{"fit"') == longer["fits"] > first["fits"]
+
+
+def test_its_blend_is_stored_and_exported(gaopt, table):
+    result = gaopt(LINE, "--budget", 8, "--out", "run").json
+    assert len({member["params"]["learner"] for member in result["ensemble"]}) > 1
+    assert gaopt("export run --out model.joblib").code == 0
+    rows = np.array([row[:-1] for row in symbolic_rows(30, seed=1)], dtype=object)
+    exported = joblib.load("model.joblib").predict_proba(rows)
+    assert np.allclose(exported, load_run("run").predict_proba(rows))
+
+
+def test_every_score_is_that_of_the_model_which_its_parameters_name():
+    search = GeneticSearchCV("auto", budget=4, cv=2, scoring="neg_log_loss", random_state=0)
+    results = search.fit(X, Y).cv_results_
+    sizes = [(p["lightgbm.n_estimators"], p["max_trees"]) for p in results["params"][:3]]
+    assert all(size <= most for size, most in sizes) and len(set(sizes)) == 3
+    plain = cross_val_score(
+        search.pareto_front_[-1]["estimator"], X, Y, cv=2, scoring="neg_log_loss"
+    )
+    assert plain.mean() == pytest.approx(search.best_score_)
+
+
+def test_a_large_table_begins_on_a_sample_and_ends_on_all_rows(pretended, monkeypatch):
+    for name, value in {
+        "FEWEST_ROWS": 20,
+        "FEWEST_CELLS": 0,
+        "FEW_ROWS": 0,
+        "MANY_ROWS": 0,
+    }.items():
+        monkeypatch.setattr(auto, name, value)
+    search = GeneticSearchCV("auto", time=4, random_state=0).fit(
+        *make_friedman1(450, random_state=0)
+    )
+    assert search.n_splits_ == 1 and search.cv_results_["params"][0]["train_fraction"] == 1 / 16
+    assert search.best_params_["train_fraction"] == 1
+
+
+def test_without_the_extras_it_boosts_with_scikit_learn_and_says_so(gaopt, table, monkeypatch):
+    monkeypatch.setattr(entrants, "find_spec", lambda name: None)
+    result = gaopt(LINE, "--budget", 3).json
+    fits = {family["learner"]: family["fits"] for family in result["families"]}
+    assert fits["boosting"] and not result["failed_fits"] and "lightgbm" not in fits
+    assert "lightgbm and xgboost" in result["notes"][0]
+
+
+def test_the_portfolio_lies_within_the_genes():
+    stored = json.loads((Path(auto.__file__).parent / "portfolio.json").read_text())
+    for task, settings in stored.items():
+        genes = {one.name: one.learner.genes for one in entrants.find_entrants("auto", task)}
+        for setting in settings:
+            own = genes[setting.pop("learner")]
+            assert {name: own[name].nearest(value) for name, value in setting.items()} == setting
+
+
+def test_it_takes_weights_groups_a_cap_on_features_and_two_jobs():
+    search = GeneticSearchCV("auto", budget=6, max_features=3, force=[5], n_jobs=2, ensemble=1)
+    search.fit(X, Y, groups=np.arange(200) // 4, sample_weight=1 + np.arange(200) % 2)
+    assert (
+        search.support_.sum() <= 3 and search.support_[5] and not any(search.cv_results_["error"])
+    )
+    assert hasattr(search.best_estimator_, "steps")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"evolve --learner auto {more}" for more in ("--race", "--pareto", "--vote 3")),
+        *(f"evolve --learner auto {more}" for more in ("--genes bagging", "--search features")),
+        "evolve --learner auto,tree",
+        *(f"{name} --learner auto" for name in ("evaluate", "compare", "learning-curve")),
+        "baseline --method random --learner auto",
+    ],
+)
+def test_what_cannot_take_effect_is_refused(gaopt, table, line):
+    assert gaopt(line, "--data", table).refused("auto")
+
+
+def test_python_refuses_the_same():
+    for search in (GreedySearchCV("auto"), GeneticSearchCV("auto", {"C": [1]})):
+        with pytest.raises(GaoptError, match="auto"):
+            search.fit(X, Y)
+
+
+def test_a_blend_takes_only_the_members_that_there_is_time_to_train():
+    rng = np.random.default_rng(0)
+    truth = np.zeros((500, 1), np.float32)
+    library = list(rng.normal(size=(4, 500, 1)).astype(np.float32))
+    assert len(choose_blend(library, truth, 12)) == 4
+    assert set(choose_blend(library, truth, 12, [9, 1, 9, 1], 3)) == {1, 3}
+    assert set(choose_blend(library, truth, 12, [9, 2, 9, 9], 1)) == {1}
+
+
+def test_a_fit_carries_the_probabilities_of_its_best_free_setting():
+    task = make_task(as_dataset(symbolic_rows(90, seed=0, noise=0.4)), learner="knn", folds=3)
+    fit = task.cross_validate(task.default, [{"n_neighbors": k} for k in (59, 7, 1)], (), True)
+    assert fit.candidate.params == {"n_neighbors": 7}
+    assert np.allclose(
+        fit.take_shares(), task.cross_validate(fit.candidate, [{}], (), True).take_shares()
+    )
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_the_network_learns_a_target_on_any_scale():
+    y, settings = 1e6 + 1e4 * X[:, 0], {"max_iter": 20, "random_state": 0}
+    theirs = MLPRegressor(**settings).fit(X, (y - y.mean()) / y.std()).predict(X)
+    ours = sklearn_models.MLPRegressor(**settings).fit(X, y).predict(X)
+    assert np.allclose((ours - y.mean()) / y.std(), theirs)
