@@ -1,11 +1,13 @@
 """Learn the settings that `--learner auto` tries first, from the development tables alone.
 
-A search on each table nominates its best setting of each learner. Every nominee is then scored on
-every table of its task, and the portfolio takes them in the order of their gain for the time.
+A search on each table nominates its best setting of each learner, and a spread of LightGBM's
+settings joins them. Every nominee is then scored on every table of its task, and the portfolio
+takes them in the order of their gain for the time.
 """
 
 import json
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -33,6 +35,20 @@ def nominate(table: Table) -> dict[str, Any]:
     results = pd.DataFrame(found.cv_results_).sort_values("rank_test_score")
     best = results.drop_duplicates("param_learner")["params"]
     return {"weights": weights, "best": [p for p in best if weights[p["learner"]] >= LEAST_WEIGHT]}
+
+
+def spread() -> list[Setting]:
+    """The searches start from the last portfolio, and would only nominate its neighbours."""
+    settings = []
+    for (leaves, trees), columns, is_extra in product(
+        [(5, 450), (14, 300), (40, 200)], [0.25, 0.7], [False, True]
+    ):
+        own = {"num_leaves": leaves, "colsample_bytree": columns, "extra_trees": is_extra}
+        own |= {"learning_rate": 0.1 if is_extra else 0.06, "subsample": 0.9 if is_extra else 0.7}
+        own |= {"min_child_samples": 6, "reg_lambda": 2.0, "max_bin": 255, "min_data_per_group": 25}
+        named = {f"lightgbm.{name}": value for name, value in own.items()}
+        settings.append({"learner": "lightgbm", "max_trees": trees} | named)
+    return settings
 
 
 def score(table: Table, nominees: list[Setting]) -> list[list[float]]:
@@ -90,7 +106,7 @@ def learn(task: str) -> list[Setting]:
         WORK / "portfolio" / task,
     )
     found = [remembered(folder / f"{t.name}-best.json", partial(nominate, t)) for t in tables]
-    nominees = list({without_trees(p): p for each in found for p in each["best"]}.values())
+    nominees = [*{without_trees(p): p for each in found for p in each["best"]}.values(), *spread()]
     measured = [remembered(folder / f"{t.name}.json", partial(score, t, nominees)) for t in tables]
     weights = pd.DataFrame([each["weights"] for each in found]).mean()
     learners = np.array([params["learner"] for params in nominees])

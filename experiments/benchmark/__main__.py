@@ -19,9 +19,7 @@ def main(parts: tuple[str, ...], corpus: Path | None) -> None:
     """Measure PARTS, by default all, and write their tables into docs/results/performance.md."""
     parts = parts or PARTS
     if corpus is None and {"scaling", "racing"} & set(parts):
-        raise click.UsageError(
-            "scaling and racing need --corpus: docs/recipes/building-rows.md."
-        )
+        raise click.UsageError("scaling and racing need --corpus: docs/recipes/building-rows.md.")
     with tempfile.TemporaryDirectory() as name:
         folder, masc = Path(name), (corpus or Path()).resolve()
         tables = {

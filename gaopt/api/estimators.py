@@ -344,6 +344,7 @@ class GeneticSearchCV(_SearchCV):
     ----------
     estimator : estimator, learner's name, or a list of them
         With a list, the learner itself is a gene, and `space` has keys such as `tree.max_depth`.
+        With "auto", it chooses among the installed learners, and `time` covers the refit too.
     space : dict or list of dicts, optional
         From parameter name to a list, a scipy distribution or a gene. Known learners need none.
     scoring, cv, n_jobs, random_state, refit, verbose
@@ -362,7 +363,7 @@ class GeneticSearchCV(_SearchCV):
     ----------
     best_estimator_ : Pipeline
         Takes all the original columns. Its last step is the learner.
-    best_params_, best_index_, support_, cv_results_, history_, pareto_front_
+    best_params_, best_index_, support_, cv_results_, history_, pareto_front_, families_
     best_score_ : float
         The mean over the folds. The search chose on it, so it is optimistic.
     """

@@ -13,7 +13,7 @@ from gaopt.space.space import CEILING, LEARNER, SAMPLE
 
 OUTSIDER = 0.02  # The promise of a learner that has no weight in the model.
 PORTFOLIO_SHARE = 0.6  # Of the time. The rest is for breeding, even if settings remain.
-FEATURE_MOVES = 0.25  # Of the children.
+FEATURE_MOVES = 0.25  # Of the children, once an island is full: parameters pay sooner.
 HEADROOM = 1.4  # A child may grow so many times the trees that suited its mother best.
 TRIES = 20
 
@@ -34,6 +34,7 @@ class Islands(Strategy):
         assert self.outset.clock
         self._clock: Clock = self.outset.clock
         self.lag = self.options.lag or 2 * self._clock.workers - 1
+        self._size = self.options.population or FEWEST
         self._deap = selection.deap_operators(self.rng)
         self._recorded, self._starts = deque(self._clock.recorded), deque(self.outset.starts)
         self._islands: dict[str, list[Individual]] = {}
@@ -60,8 +61,7 @@ class Islands(Strategy):
             if fit.usable:
                 child = Individual(*self.space.encode(fit.candidate))
                 child.fit, rivals = fit, self._islands.get(learner, [])
-                size = self.options.population or FEWEST
-                self._islands[learner] = selection.best_ranked([*rivals, child], size)
+                self._islands[learner] = selection.best_ranked([*rivals, child], self._size)
         return [island[0].fit for island in self._islands.values()]
 
     @property
@@ -119,8 +119,8 @@ class Islands(Strategy):
         genes |= {SAMPLE: island[0].values[SAMPLE]} if SAMPLE in genes else {}
         bits, rate = space.features.repair(bits, rng), options.mutation_rate
         names = [n for n in space.active_genes(bits, genes) if n not in (LEARNER, SAMPLE, CEILING)]
-        if bits and rng.random() < FEATURE_MOVES:
-            bits = space.mutate_bits(bits, rng, 2 / len(bits) if rate is None else rate)
+        if bits and len(island) == self._size and rng.random() < FEATURE_MOVES:
+            bits = space.mutate_bits(bits, rng, 1 / len(bits) if rate is None else rate)
         else:
             genes = space.mutate_genes(
                 genes, names, rng, 2 / (2 + len(names)) if rate is None else rate

@@ -50,6 +50,7 @@ FAMILIES = {
             "num_leaves": _LEAVES,
             "min_child_samples": _LEAF_ROWS,
             "colsample_bytree": _COLUMNS,
+            "subsample": Real(0.4, 1),
             "reg_lambda": _PENALTY,
             "extra_trees": Choice([False, True]),
             "max_bin": Ordered([15, 63, 255]),

@@ -145,7 +145,8 @@ TABLE_LEARNERS = (
         },
         # The first four are its own defaults, which its scikit-learn class does not all list.
         arguments={"colsample_bytree": 1.0, "extra_trees": False, "max_bin": 255}
-        | {"min_data_per_group": 100, "n_jobs": 1, "verbosity": -1},
+        | {"min_data_per_group": 100, "n_jobs": 1, "verbosity": -1}
+        | {"subsample_freq": 1},  # Without it, `subsample` has no effect.
         encoding="ordinal",
         keeps_sparse=True,
         categories=_lightgbm_categories,
