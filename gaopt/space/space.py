@@ -16,6 +16,7 @@ MAX_GRID = 1_000_000
 LEARNER = "learner"  # With several learners, the gene that picks one.
 SAMPLE = "train_fraction"  # The gene for the share of the training units that a learner gets.
 CEILING = "max_trees"  # A fit scores the values of its free gene up to this gene's.
+SCREEN_GENES = {"ranking", "keep"}
 
 
 class Screen(Protocol):

@@ -50,7 +50,7 @@ def pretended(monkeypatch):
     return clock
 
 
-@pytest.mark.parametrize("pace", [{}, {"mlp": 300, "logistic": 400}], ids=["even", "surprising"])
+@pytest.mark.parametrize("pace", [{}, {"mlp": 100}], ids=["even", "surprising"])
 def test_the_time_covers_the_final_model_to_within_a_tenth(pretended, pace):
     pretended.pace = pace
     search = GeneticSearchCV("auto", time=40, cv=4, random_state=0).fit(X, Y)
@@ -62,7 +62,7 @@ def test_the_time_covers_the_final_model_to_within_a_tenth(pretended, pace):
 def test_a_run_reports_each_learner_resumes_and_extends(gaopt, table, pretended, reports):
     first = gaopt(LINE, "--time", 20, "--out", "run").json
     assert first["learner"] == "auto" and first["stopped"] == "time"
-    assert 18 <= pretended.now <= 22 and first["total_seconds"] <= pretended.now
+    assert 18 <= pretended.now <= 22 and first["total_seconds"] == pytest.approx(pretended.now)
     families = first["families"]
     assert sum(family["fits"] for family in families) == first["fits"]
     assert max(family["search_score"] or 0 for family in families) == first["search_score"]
@@ -85,7 +85,7 @@ def test_its_blend_is_stored_and_exported(gaopt, table):
 def test_every_score_is_that_of_the_model_which_its_parameters_name():
     search = GeneticSearchCV("auto", budget=4, cv=2, scoring="neg_log_loss", random_state=0)
     results = search.fit(X, Y).cv_results_
-    sizes = [(p["lightgbm.n_estimators"], p["max_trees"]) for p in results["params"][:3]]
+    sizes = [(p["lightgbm.n_estimators"], p["max_trees"]) for p in results["params"][1:4]]
     assert all(size <= most for size, most in sizes) and len(set(sizes)) == 3
     plain = cross_val_score(
         search.pareto_front_[-1]["estimator"], X, Y, cv=2, scoring="neg_log_loss"
@@ -106,6 +106,17 @@ def test_a_large_table_begins_on_a_sample_and_ends_on_all_rows(pretended, monkey
     )
     assert search.n_splits_ == 1 and search.cv_results_["params"][0]["train_fraction"] == 1 / 16
     assert search.best_params_["train_fraction"] == 1
+
+
+def test_the_first_fit_is_the_cheapest_as_no_deadline_holds_for_it(pretended):
+    search = GeneticSearchCV("auto", time=1, cv=2, random_state=0).fit(X, np.arange(200) % 20)
+    assert search.cv_results_["params"][0]["learner"] == "logistic" and pretended.now <= 1.1
+
+
+def test_a_learner_that_is_too_slow_on_all_columns_tries_those_of_the_leader(pretended):
+    wide = np.hstack([X, np.random.default_rng(0).normal(size=(200, 2500))])
+    search = GeneticSearchCV("auto", time=20, budget=14, cv=2, random_state=0).fit(wide, Y)
+    assert {family["learner"]: family["fits"] for family in search.families_}["xgboost"]
 
 
 def test_without_the_extras_it_boosts_with_scikit_learn_and_says_so(gaopt, table, monkeypatch):

@@ -9,7 +9,7 @@ from gaopt.search.strategies.base import Strategy
 from gaopt.search.strategies.genetic import FEWEST, Evolution
 from gaopt.search.strategies.selection import Individual
 from gaopt.space.candidate import Candidate, Fit
-from gaopt.space.space import CEILING, LEARNER, SAMPLE
+from gaopt.space.space import CEILING, LEARNER, SAMPLE, SCREEN_GENES
 
 OUTSIDER = 0.02  # The promise of a learner that has no weight in the model.
 PORTFOLIO_SHARE = 0.6  # Of the time. The rest is for breeding, even if settings remain.
@@ -75,13 +75,16 @@ class Islands(Strategy):
 
     def _proposals(self) -> Iterator[Candidate]:
         clock = self._clock
-        if self._islands:
-            leader = max((island[0] for island in self._islands.values()), key=_standing)
+        leader = max((island[0] for island in self._islands.values()), key=_standing, default=None)
+        if leader:
             within_reach = [one for one in self._larger(leader) if clock.price(one) <= self._left]
             if within_reach and clock.price(within_reach[-1]) > 0.7 * self._left:
                 yield within_reach[-1]  # It is now or never.
         while self._starts and (not self._islands or clock.used < PORTFOLIO_SHARE * clock.seconds):
-            yield self._starts.popleft()
+            yield (start := self._starts.popleft())
+            if leader:  # The start was too slow, and may not be on fewer features.
+                screen = {name: leader.values[name] for name in SCREEN_GENES & leader.values.keys()}
+                yield self.space.decode(leader.bits, self.space.encode(start)[1] | screen)
         weights, spent = clock.weights(), self._spent.copy()
         for candidate in self._under_way:
             spent[candidate.params[LEARNER]] += round(1000 * clock.fit_seconds(candidate))

@@ -4,9 +4,11 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib.resources import files
+from math import prod
 from random import Random
 from typing import Any
 
+from gaopt.datasets.dataset import column_values
 from gaopt.datasets.folds import Fold, make_folds
 from gaopt.datasets.sparse_tables import is_sparse
 from gaopt.errors import GaoptError
@@ -27,6 +29,7 @@ FEW_ROWS, MANY_ROWS, MOST_SCORED_ROWS = 2_000, 30_000, 50_000  # They decide on 
 GROWTH = 4  # From one sample to the next.
 # The first sample is the smallest that has both.
 FEWEST_ROWS, FEWEST_CELLS = 1_000, 100_000
+SYMBOLS_TO_DOUBLE = 500  # So many one-hot inputs make a forest or a network twice as slow.
 
 
 class AutoTask(TableTask):
@@ -72,8 +75,8 @@ class AutoTask(TableTask):
         return folds if rows < MANY_ROWS else folds[-1:]
 
     def added_genes(self, method: Method) -> Genes:
-        X, rows = self.data.X, len(self.folds[0][0])
-        width = X.nnz / X.shape[0] if is_sparse(X) else X.shape[1]
+        rows = len(self.folds[0][0])
+        width = len(self.feature_names) * self._density * self._slowdowns["classes"]
         shares = [1.0]
         while rows * shares[0] / GROWTH >= max(FEWEST_ROWS, FEWEST_CELLS / max(width, 1)):
             shares.insert(0, shares[0] / GROWTH)
@@ -95,7 +98,9 @@ class AutoTask(TableTask):
         screened = super().promising(space, for_front)[:3]
         fewer = ({n: c.params[n] for n in ("keep", "ranking") if n in c.params} for c in screened)
         narrowed = [one | genes for genes in fewer for one in settings[:2]]
-        return [space.decode(everything, one) for one in settings[:2] + narrowed + settings[2:]]
+        first = [space.decode(everything, one) for one in settings[:2] + narrowed]
+        # No deadline holds for the very first fit, so that must be the cheapest.
+        return sorted(first, key=self.effort) + [space.decode(everything, s) for s in settings[2:]]
 
     def _portfolio(self, space: Space) -> Iterator[dict[str, Any]]:
         stored = json.loads(files(__package__).joinpath("portfolio.json").read_bytes())
@@ -113,8 +118,23 @@ class AutoTask(TableTask):
 
     def effort(self, candidate: Candidate) -> float:
         params = candidate.params
-        width = len(candidate.features) / len(self.feature_names)
-        return self._effort(params, params.get(CEILING)) * params.get(SAMPLE, 1) * (0.3 + width)
+        slowdown = self._slowdowns.get(FAMILIES[params[LEARNER]].grows_with, 1)
+        size = params.get(SAMPLE, 1) * (0.3 + len(candidate.features) * self._density / 20)
+        return self._effort(params, params.get(CEILING)) * size * slowdown
+
+    @property
+    def _density(self) -> float:
+        X = self.data.X
+        return X.nnz / prod(X.shape) if is_sparse(X) else 1.0
+
+    @cached_property
+    def _slowdowns(self) -> dict[str | None, float]:
+        data = self.data
+        classes = len(set(data.y.tolist())) if self.setup.task == "classify" else 1
+        symbolic = {i for i, is_number in enumerate(data.numeric) if not is_number} - {*data.dates}
+        symbols = sum(len({*map(str, column_values(data.X, i))}) for i in symbolic)
+        trees = classes if classes > 2 else 1
+        return {"classes": trees, "symbols": 1 + symbols / SYMBOLS_TO_DOUBLE}
 
     def training_share(self, candidate: Candidate) -> float:
         params = candidate.params

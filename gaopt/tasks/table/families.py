@@ -1,7 +1,7 @@
 """The learners that `--learner auto` chooses among, with wider genes than their own."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from gaopt.space.genes import Choice, Integer, LogReal, Ordered, Real
 from gaopt.tasks.learner import Genes
@@ -13,6 +13,8 @@ class Family(NamedTuple):
     genes: Genes
     # Given the genes' values, roughly the seconds to train on 3,000 rows of 20 columns.
     effort: Callable[[Mapping[str, Any]], float]
+    # What else slows it: a tree for each class, or an input for each symbol.
+    grows_with: Literal["classes", "symbols", None] = None
     stands_in_for: str | None = None  # It takes part only if that one is not installed.
     names: Mapping[str, str] = {}  # Its own names for that one's genes.
 
@@ -57,6 +59,7 @@ FAMILIES = {
             "min_data_per_group": Ordered([5, 25, 100]),
         },
         lambda p: _boosting(p["n_estimators"], p["num_leaves"], p["colsample_bytree"]),
+        "classes",
     ),
     "boosting": Family(
         {
@@ -68,6 +71,7 @@ FAMILIES = {
             "l2_regularization": _PENALTY,
         },
         lambda p: 3 * _boosting(p["max_iter"], p["max_leaf_nodes"], 1),
+        "classes",
         "lightgbm",
         {
             "n_estimators": "max_iter",
@@ -88,9 +92,10 @@ FAMILIES = {
             "reg_lambda": _PENALTY,
         },
         lambda p: 2 * _boosting(p["n_estimators"], 1.7 ** p["max_depth"], p["colsample_bytree"]),
+        "classes",
     ),
-    "forest": Family(_FOREST, lambda p: 2 * _forest(p)),
-    "extra-trees": Family(_FOREST, _forest),
+    "forest": Family(_FOREST, lambda p: 2 * _forest(p), "symbols"),
+    "extra-trees": Family(_FOREST, _forest, "symbols"),
     "mlp": Family(
         {
             "hidden_layer_sizes": Ordered([[16], [32], [64], [64, 32], [128, 64]]),
@@ -100,6 +105,7 @@ FAMILIES = {
             "max_iter": Integer(5, 300, log=True),
         },
         _network,
+        "symbols",
     ),
     "logistic": Family({"C": LogReal(0.001, 100)}, lambda _: 0.03),
     "ridge": Family({"alpha": LogReal(0.01, 10_000)}, lambda _: 0.01),

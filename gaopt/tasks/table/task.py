@@ -32,7 +32,7 @@ from gaopt.search.fitting import OutOfFold
 from gaopt.search.methods import GA, Method
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.genes import Choice, Gene, split_feature_gene
-from gaopt.space.space import Params, Space
+from gaopt.space.space import SCREEN_GENES, Params, Space
 from gaopt.stats.display import ERRORS, is_fraction
 from gaopt.stats.metrics import MEASURES, ClassReport, Floats, Metric, Tallies, class_report
 from gaopt.stats.trial import Trial
@@ -51,7 +51,6 @@ from gaopt.tasks.table.screening import RankingScreen
 from gaopt.tasks.table.unread import without_unread
 from gaopt.tasks.task import Task
 
-SCREEN_GENES = {"ranking", "keep"}
 _warm: set[str] = set()  # The fast paths whose kernels this process has loaded.
 
 
