@@ -19,7 +19,7 @@ def orders(count=120, seed=0):
             "member": rng.random(count) < 0.5,
         }
     )
-    price = 8 * (when.weekday >= 5) + 6 * table.note.str.contains("urgent") + 2 * table["size"]
+    price = 8 * (when.day_of_week >= 5) + 6 * table.note.str.contains("urgent") + 2 * table["size"]
     table["price"] = (price + 3 * (table.region == "north") + rng.normal(size=count)).round(2)
     for column in ["when", "note", "region", "size", "items"]:
         table.loc[rng.random(count) < 0.05, column] = None

@@ -4,25 +4,16 @@ import math
 import time
 from collections.abc import Sequence
 from statistics import geometric_mean
-from typing import Protocol
 
 from gaopt.runs.records import Family
 from gaopt.search.blending import Library
-from gaopt.search.fitting import FULL_SECONDS, SECONDS
+from gaopt.search.fitting import FULL_SECONDS, Costs, seconds_of
 from gaopt.search.loop import Observer, Search
 from gaopt.space.candidate import Candidate, Fit, Team
 from gaopt.space.space import LEARNER
 
 RECENT = 3  # A learner's last fits tell how its effort turns into seconds.
 PLANNING_SHARE = 0.03  # Of the time, at most, goes into blends that only foresee the final one.
-
-
-class Costs(Protocol):
-    def effort(self, candidate: Candidate) -> float:
-        """A guess at a fit's seconds, up to a factor that depends on the data and the machine."""
-
-    def training_share(self, candidate: Candidate) -> float:
-        """The time to train it on all units, as a share of its fit's."""
 
 
 class Clock(Observer):
@@ -120,8 +111,3 @@ class Clock(Observer):
 
     def _training_seconds(self, fit: Fit) -> float:
         return seconds_of(fit) * self._costs.training_share(fit.candidate)
-
-
-def seconds_of(fit: Fit) -> float:
-    """A fit that wrecked its worker has no time of its own."""
-    return fit.measures.get(SECONDS, [fit.timeout or 0.0])[0]

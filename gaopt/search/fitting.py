@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -13,6 +13,14 @@ from gaopt.space.space import Params
 from gaopt.stats.metrics import Floats, Metric
 
 SECONDS, FULL_SECONDS = "seconds", "full_seconds"  # What a fit took, and what all folds would take.
+
+
+class Costs(Protocol):
+    def effort(self, candidate: Candidate) -> float:
+        """A guess at a fit's seconds, up to a factor that depends on the data and the machine."""
+
+    def training_share(self, candidate: Candidate) -> float:
+        """The time to train it on all units, as a share of its fit's."""
 
 
 @dataclass(frozen=True)
@@ -81,3 +89,8 @@ def fit_from_tallies(
         tuple(metric.value(tallies[:, best]).tolist()),
         tuple(scores.tolist()),
     )
+
+
+def seconds_of(fit: Fit) -> float:
+    """A fit that wrecked its worker has no time of its own."""
+    return fit.measures.get(SECONDS, [fit.timeout or 0.0])[0]

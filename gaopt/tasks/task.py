@@ -16,8 +16,7 @@ from gaopt.datasets.units import Data, Examples, Positions
 from gaopt.errors import GaoptError, unknown
 from gaopt.runs.journal import REVISION
 from gaopt.runs.records import Details, Explanation, Identity, Stability
-from gaopt.search.clock import Costs
-from gaopt.search.fitting import OutOfFold, Pace, fit_from_tallies
+from gaopt.search.fitting import Costs, OutOfFold, Pace, fit_from_tallies
 from gaopt.search.methods import GA, Method
 from gaopt.search.quiet import ignoring
 from gaopt.search.workers import one_thread

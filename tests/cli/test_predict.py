@@ -67,8 +67,7 @@ def test_the_probabilities_are_those_of_scikit_learn(gaopt):
     theirs = KNeighborsClassifier().fit(scaled, y)
     assert header == theirs.classes_.tolist()
     assert np.array(rows, float) == pytest.approx(theirs.predict_proba(scaled))
-    with pytest.warns(UserWarning, match="matched by name"):
-        assert np.array_equal(api.load_run("run").predict_proba("t.csv"), np.array(rows, float))
+    assert np.array_equal(api.load_run("run").predict_proba("t.csv"), np.array(rows, float))
 
 
 @pytest.mark.parametrize("team", ["--vote 3", "--ensemble 3"])

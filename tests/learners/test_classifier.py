@@ -102,9 +102,12 @@ def test_a_bad_entry_for_one_feature_is_refused(name, entries):
 def test_a_model_loaded_read_only_needs_no_second_compilation(tmp_path):
     from learners.memory.classify_kernels import classify
 
-    joblib.dump(MemoryBasedClassifier().fit(ROWS, LABELS), tmp_path / "model")
+    model = MemoryBasedClassifier().fit(ROWS, LABELS)
+    model.predict(ROWS)
+    compiled = list(getattr(classify, "signatures", []))
+    joblib.dump(model, tmp_path / "model")
     assert joblib.load(tmp_path / "model", mmap_mode="r").predict(ROWS).tolist() == LABELS
-    assert len(getattr(classify, "signatures", [])) <= 1
+    assert getattr(classify, "signatures", []) == compiled
 
 
 def run_python(code, **environment):

@@ -82,13 +82,13 @@ def test_it_repeats_no_fit_of_the_search_even_on_resuming(tmp_path):
 def test_the_library_stays_within_its_bytes_and_keeps_the_best(tmp_path, monkeypatch):
     truth = np.zeros((100, 2), dtype=np.float32)
     monkeypatch.setattr(blending, "MOST_BYTES", 10 * truth.nbytes)
-    library, search = blending.Library(truth, tmp_path, "journal"), Search()
+    library, search = blending.Library(truth, NoWorkers(), tmp_path, "journal"), Search()
     for number in np.random.default_rng(0).permutation(200).tolist():
         search.add(Fit(Candidate((number,)), number, baggage=[truth + 199 - number]))
         library.on_fit(search, is_new=True)
     assert not any(fit.baggage for fit in search.fits)
     assert len(list(tmp_path.glob("*/*.npy"))) == 10
-    assert library.blend(workers=NoWorkers(), size=3).members == [Candidate((199,))]
+    assert library.blend(size=3).members == [Candidate((199,))]
 
 
 class NoWorkers:
@@ -165,5 +165,5 @@ def test_junk_among_the_probabilities_only_costs_fits(gaopt, table, monkeypatch,
 
 
 def test_a_function_for_refit_and_an_ensemble_exclude_each_other():
-    with pytest.raises(ValueError, match="takes no ensemble"):
+    with pytest.raises(ValueError, match="needs ensemble=1"):
         GeneticSearchCV("tree", ensemble=3, refit=lambda results: 0).fit(NOISY.X, NOISY.y)

@@ -34,7 +34,7 @@ class OddFeatures:
     def __init__(self, before=lambda candidate: None):
         self.before, self.leaders = before, []
 
-    def cross_validate(self, candidate, variants, leader, with_shares):
+    def cross_validate(self, candidate, variants, leader, with_shares, deadline=None):
         self.before(candidate)
         self.leaders.append(leader)
         score = sum(1.0 if feature % 2 else -1.0 for feature in candidate.features)

@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 
-from gaopt.search.clock import Clock, seconds_of
+from gaopt.search.fitting import seconds_of
 from gaopt.search.strategies import selection
 from gaopt.search.strategies.base import Strategy
 from gaopt.search.strategies.genetic import FEWEST, Evolution
@@ -32,7 +32,7 @@ class Islands(Strategy):
 
     def start(self) -> None:
         assert self.outset.clock
-        self._clock: Clock = self.outset.clock
+        self._clock = self.outset.clock
         self.lag = self.options.lag or 2 * self._clock.workers - 1
         self._size = self.options.population or FEWEST
         self._deap = selection.deap_operators(self.rng)

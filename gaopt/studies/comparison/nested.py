@@ -133,7 +133,7 @@ class ComparisonStudy:
             "folds": 1 if has_dev else self.setup.n_folds,
             "dev": has_dev,
             "vote": self.options.values["vote"],
-            "ensemble": self.options.values["ensemble"],
+            "ensemble": self.options.values["ensemble"] or 1,
             "limits": asdict(self.options[Limits]),
             **across_datasets(datasets, scoring),
             "datasets": datasets,
