@@ -7,9 +7,9 @@ from statistics import geometric_mean
 
 from gaopt.runs.records import Family
 from gaopt.search.blending import Library
-from gaopt.search.fitting import FULL_SECONDS, Costs, seconds_of
+from gaopt.search.fitting import Costs
 from gaopt.search.loop import Observer, Search
-from gaopt.space.candidate import Candidate, Fit, Team
+from gaopt.space.candidate import FULL_SECONDS, Candidate, Fit, Team
 from gaopt.space.space import LEARNER
 
 RECENT = 3  # A learner's last fits tell how its effort turns into seconds.
@@ -95,7 +95,7 @@ class Clock(Observer):
                 learner=learner,
                 search_score=max((fit.score for fit in own if fit.usable), default=None),
                 fits=len(own),
-                seconds=sum(map(seconds_of, own)),
+                seconds=sum(fit.seconds for fit in own),
                 weight=weights.get(learner, 0.0),
             )
             search.families.append(family)
@@ -110,4 +110,4 @@ class Clock(Observer):
         self._reserve = sum(self._training_seconds(self._fits[one]) for one in self._team.members)
 
     def _training_seconds(self, fit: Fit) -> float:
-        return seconds_of(fit) * self._costs.training_share(fit.candidate)
+        return fit.seconds * self._costs.training_share(fit.candidate)

@@ -8,11 +8,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from gaopt.search.racing import dropped, is_hopeless
-from gaopt.space.candidate import Candidate, Fit, FitState
+from gaopt.space.candidate import FULL_SECONDS, SECONDS, Candidate, Fit, FitState
 from gaopt.space.space import Params
 from gaopt.stats.metrics import Floats, Metric
-
-SECONDS, FULL_SECONDS = "seconds", "full_seconds"  # What a fit took, and what all folds would take.
 
 
 class Costs(Protocol):
@@ -89,8 +87,3 @@ def fit_from_tallies(
         tuple(metric.value(tallies[:, best]).tolist()),
         tuple(scores.tolist()),
     )
-
-
-def seconds_of(fit: Fit) -> float:
-    """A fit that wrecked its worker has no time of its own."""
-    return fit.measures.get(SECONDS, [fit.timeout or 0.0])[0]

@@ -10,6 +10,8 @@ from typing import Any, TypedDict
 
 from gaopt.errors import GaoptError
 
+SECONDS, FULL_SECONDS = "seconds", "full_seconds"  # What a fit took, and what all folds would take.
+
 
 class CandidateRecord(TypedDict):
     features: list[int]  # Counted from 1.
@@ -114,6 +116,11 @@ class Fit:
 
     def take_shares(self) -> Any:
         return self.baggage.pop() if self.baggage else None
+
+    @property
+    def seconds(self) -> float:
+        """In a timed search. A fit that wrecked its worker has no time of its own."""
+        return self.measures.get(SECONDS, [self.timeout or 0.0])[0]
 
     @property
     def usable(self) -> bool:

@@ -3,7 +3,6 @@
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 
-from gaopt.search.fitting import seconds_of
 from gaopt.search.strategies import selection
 from gaopt.search.strategies.base import Strategy
 from gaopt.search.strategies.genetic import FEWEST, Evolution
@@ -57,7 +56,7 @@ class Islands(Strategy):
         self._under_way.popleft()
         for fit in fits:
             learner = fit.candidate.params[LEARNER]
-            self._spent[learner] += 1 + round(1000 * seconds_of(fit))
+            self._spent[learner] += 1 + round(1000 * fit.seconds)
             if fit.usable:
                 child = Individual(*self.space.encode(fit.candidate))
                 child.fit, rivals = fit, self._islands.get(learner, [])
