@@ -6,8 +6,10 @@ import pytest
 from sklearn.metrics import get_scorer, jaccard_score
 from sklearn.naive_bayes import GaussianNB
 
+from gaopt.datasets.dataset import Dataset
 from gaopt.stats.metrics import ClassMetric
 from gaopt.stats.resampling import Units
+from gaopt.tasks.table.scoring import Scoring
 from tests.tables import write_rows
 
 RNG = np.random.default_rng(0)
@@ -57,3 +59,12 @@ def test_the_tallies_of_many_classes_stay_small():
     finally:
         tracemalloc.stop()
     assert units.counts.sum() == 20_000 and peak < 20e6  # Dense tallies would take 960 MB.
+
+
+@pytest.mark.parametrize("weights", [None, np.linspace(0.1, 5, 80)])
+@pytest.mark.parametrize("groups", [None, np.sqrt(np.arange(80) * 3).astype(int)])
+def test_the_parts_that_a_t_test_compares_average_to_the_score_of_all_rows(groups, weights):
+    rows = Dataset(X, Y, ("a", "b"), groups=groups, weights=weights).take(np.arange(75))
+    model, scoring = GaussianNB().fit(X, Y), Scoring("neg_log_loss", Y)
+    whole = get_scorer("neg_log_loss")(model, rows.X, rows.y, sample_weight=rows.weights)
+    assert scoring.judge_parts(model, rows).mean() == pytest.approx(whole)

@@ -93,12 +93,19 @@ class Scoring:
             return float(self.scorer(model, rows.X, rows.y, **Request.of(rows).score))
 
     def judge_parts(self, model: Any, rows: Dataset) -> Floats:
-        """A scorer yields no counts to resample, so its spread is taken over parts of the rows."""
+        """A scorer yields no counts to resample, so its spread is taken over parts of the rows.
+
+        Groups make unequal parts. A part's distance from the mean is scaled by its size, so that
+        the plain mean and spread of the result are those of the rows.
+        """
         try:
-            parts = make_folds(rows, PARTS, "stratified", seed=0)
-            return np.array([self.judge(model, rows.take(part)) for _, part in parts])
+            parts = [rows.take(part) for _, part in make_folds(rows, PARTS, "stratified", seed=0)]
+            scores = np.array([self.judge(model, part) for part in parts])
         except ValueError:  # Too few rows, or a part lacks a class that the scorer needs.
             return np.full(PARTS, np.nan)
+        sizes = np.array([len(p) if p.weights is None else p.weights.sum() for p in parts])
+        mean = np.average(scores, weights=sizes)
+        return mean + (scores - mean) * sizes / sizes.mean()
 
 
 def _with_class(name: str, classes: list[Any]) -> str:
