@@ -89,7 +89,7 @@ def _searched_on(result: TuningResult) -> str:
     trained = f"{result['search_rows']:,} {unit_of(result)}s"
     if n_dev := result.get("dev_rows"):
         return f"{seen} on {counted(n_dev, f'dev {unit_of(result)}')} after training on {trained}"
-    return f"{seen} in {result['folds']} folds of {trained}"
+    return f"{seen} in {counted(result['folds'], 'fold')} of {trained}"
 
 
 def _final(result: TuningResult) -> str | None:
@@ -111,8 +111,10 @@ def all_trained(result: TuningResult) -> str:
 def _team(result: TuningResult) -> str | None:
     if members := result.get("ensemble"):
         if len(members) == 1:
-            return "the one member below, as no blend did better; above is the best search score"
-        return f"a blend of {len(members)} candidates; above is the best single one"
+            why = "no blend did better" + " in the time" * bool(result.get("families"))
+            return f"the one member below, as {why}; above is the best search score"
+        used = counted(len({n for member in members for n in member["features"]}), "feature")
+        return f"a blend of {len(members)} candidates, on {used}; above is the best single one"
     if result["stopped"] == "interrupted" and result["voters"] == 1:
         return "the best single candidate so far"  # Even if an ensemble was asked for.
     others = result["voters"] - 1
@@ -208,6 +210,8 @@ def conditions(result: Result) -> Iterator[str]:
 
 def default_verdict(result: TuningResult) -> Iterator[str]:
     if not (paired := result.get("against_default")):
+        if result["default_score"] is not None and result["test_interval"] is None:
+            yield f"The {tested_units(result)} are too few or too alike for a significance test."
         return
     finding = "No detectable difference between the chosen model and the default learner"
     if result.get("beats_default"):

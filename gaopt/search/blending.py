@@ -3,7 +3,7 @@
 import io
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -29,12 +29,14 @@ def choose_blend(
     picks: int,
     costs: Sequence[float] = (),
     allowance: float = math.inf,
+    features: Sequence[Collection[int]] = (),
+    most_features: int | None = None,
 ) -> Counter[int]:
     """Add, with replacement, the candidate that most lowers the blend's squared loss.
 
     With few units that would fit noise. So the blend aims halfway between the truth and the mean
     of all the candidates that cannot be told from the best. The members' `costs` stay within the
-    `allowance`, but there is always one member.
+    `allowance`, but there is always one member. Together they use at most `most_features`.
     """
     losses = np.array([((shares - truth) ** 2).sum(axis=1, dtype=float) for shares in library])
     gaps = losses - losses[losses.mean(axis=1).argmin()]
@@ -46,8 +48,11 @@ def choose_blend(
     chosen, shared = Counter[int](), np.zeros(len(library))
     unpaid = np.array(costs or [0.0] * len(library))
     for _ in range(picks):
-        is_affordable = unpaid <= max(allowance, unpaid.min())
-        best = int(np.where(is_affordable, 2 * shared + products.diagonal(), np.inf).argmin())
+        is_allowed = unpaid <= max(allowance, unpaid.min())
+        if most_features and chosen:
+            used = {feature for index in chosen for feature in features[index]}
+            is_allowed &= [len(used.union(own)) <= most_features for own in features]
+        best = int(np.where(is_allowed, 2 * shared + products.diagonal(), np.inf).argmin())
         chosen[best] += 1
         shared += products[best]
         allowance, unpaid[best] = allowance - unpaid[best], 0
@@ -61,8 +66,10 @@ class Library(Observer):
     also kept in the run's `folder`, so that a resumed search need not fit them again.
     """
 
-    def __init__(self, truth: Shares, workers: Workers, folder: Path | None, name: str) -> None:
-        self._truth, self._workers, self._name = truth, workers, name
+    def __init__(
+        self, truth: Shares, workers: Workers, folder: Path | None, name: str, cap: int | None
+    ) -> None:
+        self._truth, self._workers, self._name, self._cap = truth, workers, name, cap
         self._members: set[str] = set()  # Of the last blend.
         self._places = int(np.clip(MOST_BYTES // truth.nbytes, 5, MOST_CANDIDATES))
         self._store = folder and refuse_link(folder / STORE)
@@ -108,7 +115,9 @@ class Library(Observer):
             raise GaoptError("No candidate gives probabilities that an ensemble could blend.")
         fits = [self._fits[key] for key in usable]
         library, costs = list(usable.values()), list(map(cost, fits))
-        chosen = choose_blend(library, self._truth, size, costs, allowance).most_common()
+        features = [fit.candidate.features for fit in fits]
+        picks = choose_blend(library, self._truth, size, costs, allowance, features, self._cap)
+        chosen = picks.most_common()
         self._members = {list(usable)[index] for index, _ in chosen}
         members = [fits[index].candidate for index, _ in chosen]
         return Team(members, [count / size for _, count in chosen])

@@ -14,13 +14,16 @@ from gaopt.space.space import LEARNER
 
 RECENT = 3  # A learner's last fits tell how its effort turns into seconds.
 PLANNING_SHARE = 0.03  # Of the time, at most, goes into blends that only foresee the final one.
+BASELINE_SHARE = 0.15  # A baseline that would take more of the time is left out.
+GRACE = 0.05  # Overrunning by this share is a smaller evil than a much weaker model.
 
 
 class Clock(Observer):
     """It keeps back the time to train the model that the search would end with now.
 
     `recorded` are the fits of a run that is being resumed. With `trains_leader`, the best single
-    candidate is trained too, beside the blend.
+    candidate is trained too, beside the blend. The `baseline` is scored afterwards, and trained
+    if the leader is.
     """
 
     def __init__(
@@ -32,16 +35,18 @@ class Clock(Observer):
         workers: int,
         recorded: Sequence[Fit],
         trains_leader: bool,
+        baseline: Candidate | None,
     ) -> None:
         self.seconds, self.workers = math.inf if seconds is None else seconds, workers
         self.recorded = [fit.candidate for fit in recorded]
         self._costs, self._library, self._size = costs, library, size
         self._trains_leader = trains_leader and library is not None
+        self._baseline, self._trains_baseline = baseline, trains_leader
         self._began = time.monotonic()
         self._fits: dict[Candidate, Fit] = {}
         self._rates: dict[str, list[float]] = {}
         self._team = Team([])
-        self._reserve = self._leader_reserve = self._plan_again = 0.0
+        self._reserve = self._plan_again = 0.0
 
     def on_fit(self, search: Search, is_new: bool) -> None:
         fit = search.fits[-1]
@@ -63,7 +68,7 @@ class Clock(Observer):
     @property
     def left(self) -> float:
         """For further fits."""
-        return self.seconds - self.used - self._reserve - self._leader_reserve
+        return self.seconds - self.used - self._reserve
 
     def deadline(self) -> float:
         """None for the first usable fit, as there must be a model."""
@@ -89,6 +94,7 @@ class Clock(Observer):
     def finish(self, search: Search, learners: Sequence[str]) -> None:
         self._plan(search)
         search.team, weights = self._team, self.weights()
+        search.skips_baseline = self._baseline_seconds() is None
         for learner in learners:
             own = [fit for fit in search.fits if fit.candidate.params[LEARNER] == learner]
             family = Family(
@@ -101,13 +107,24 @@ class Clock(Observer):
             search.families.append(family)
 
     def _plan(self, search: Search) -> None:
-        self._leader_reserve = self._training_seconds(search.best) * self._trains_leader
-        # A twentieth of the time is a smaller evil than a much weaker model.
-        allowance = 1.05 * self.seconds - self.used - self._leader_reserve
-        self._team = Team([search.best.candidate])
-        if self._library:
+        leader, leader_seconds = search.best.candidate, self._training_seconds(search.best)
+        besides = leader_seconds * self._trains_leader + (self._baseline_seconds() or 0)
+        allowance = max(self.seconds - self.used - besides, 0) + GRACE * self.seconds
+        self._team = Team([leader])
+        # A blend without the leader would be weaker than the model that is trained anyway.
+        if self._library and not (self._trains_leader and allowance < leader_seconds):
             self._team = self._library.blend(self._size, self._training_seconds, allowance)
-        self._reserve = sum(self._training_seconds(self._fits[one]) for one in self._team.members)
+        seconds = sum(self._training_seconds(self._fits[one]) for one in self._team.members)
+        is_shared = self._trains_leader and list(self._team.members) == [leader]
+        self._reserve = besides + (0 if is_shared else seconds)
+
+    def _baseline_seconds(self) -> float | None:
+        """None if there is no time for it."""
+        if self._baseline is None:
+            return 0.0
+        training = self._trains_baseline * self._costs.training_share(self._baseline)
+        seconds = self.fit_seconds(self._baseline) * (1 + training)
+        return seconds if seconds <= BASELINE_SHARE * self.seconds else None
 
     def _training_seconds(self, fit: Fit) -> float:
         return fit.seconds * self._costs.training_share(fit.candidate)

@@ -32,6 +32,7 @@ class Search:
     wants_front: bool = False
     families: list[Family] = field(default_factory=list)  # If it shared its time among learners.
     team: Team | None = None  # If a blend or a play-off has settled the final model.
+    skips_baseline: bool = False  # If its time does not allow scoring the default learner.
 
     @property
     def has_winner(self) -> bool:

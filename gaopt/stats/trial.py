@@ -31,12 +31,11 @@ class Trial:
         return t_interval(self.score, self.part_scores())
 
     def against(self, other: "Trial", seed: int) -> tuple[str, float]:
-        """The paired test that suits two trials on the same units, and its p-value."""
+        """The paired test that suits two trials on the same units, and its p-value, or NaN."""
         if not self.metric.by_unit:
             differences = self.part_scores() - other.part_scores()
-            return "t", significance.paired_t(differences) if np.isfinite(
-                differences
-            ).all() else 1.0
+            can_test = np.isfinite(differences).all()
+            return "t", significance.paired_t(differences) if can_test else np.nan
         if self.groups is None and counts_once(self.metric, self.tallies):
             are_right = (trial.tallies.toarray()[:, 0] > 0 for trial in (self, other))
             return "mcnemar", significance.mcnemar(*are_right)

@@ -11,6 +11,7 @@ from gaopt.stats.display import reported
 from gaopt.studies.heading import result_heading
 from gaopt.studies.searcher import Searcher
 
+NO_BASELINE = "The default learner was not scored, as it would take too much of the time."
 UNTESTED: HeldOutScores = {
     "test_rows": 0,
     "per_class": None,
@@ -36,7 +37,7 @@ def search_result(
 ) -> TuningResult:
     """Store it with `runs.files.write_json`."""
     best, task = search.best, searcher.task
-    team, default = searcher.team(search), searcher.untuned_fit
+    team, default = searcher.team(search), searcher.baseline(search)
     fit_of = {fit.candidate: fit for fit in search.fits}
     blend = zip(team.members, team.weights or (), strict=False)
     states = [fit.state for fit in search.fits]
@@ -59,7 +60,7 @@ def search_result(
             {**family, "search_score": reported(family["search_score"], scoring)}
             for family in search.families
         ],
-        "notes": task.notes,
+        "notes": task.notes + [NO_BASELINE] * search.skips_baseline,
         "finalists": [
             {**describe(fit), "fresh_scores": [reported(score, scoring) for score in fresh]}
             for fit, fresh in finalists
@@ -69,7 +70,7 @@ def search_result(
         "n_features_in": len(task.feature_names),
         "timbl_options": None,
         "rules": None,
-        "default_search_score": reported(default.score, scoring) if default.usable else None,
+        "default_search_score": reported(default.score, scoring) if default else None,
         "folds": len(task.folds),
         "search_rows": len(task.data),
         **UNTESTED,

@@ -96,13 +96,15 @@ class Searcher:
             spare = _restored(journal.rewind(fitting.fit_timeout), space)
             recorded, observers = _restored(journal.fits, space), [Recorder(journal), *observers]
         if task.ensemble_size > 1:
-            place = (journal.folder, journal.path.name) if journal else (None, "")
-            observers = [library := Library(task.true_shares(), self._workers, *place), *observers]
+            folder, name = (journal.folder, journal.path.name) if journal else (None, "")
+            library = Library(task.true_shares(), self._workers, folder, name, space.features.cap)
+            observers = [library, *observers]
         limits, clock = options.limits(method, limits), None
         if costs := task.costs():
             seconds = limits.time and limits.time - (monotonic() - self.started)
             size, workers = task.ensemble_size, effective_n_jobs(fitting.jobs)
-            clock = Clock(seconds, costs, library, size, workers, recorded, trains_leader)
+            baseline = self.untuned() if journal else None  # A stored result gives its score.
+            clock = Clock(seconds, costs, library, size, workers, recorded, trains_leader, baseline)
             observers = [*observers, clock]
         deadline = clock.deadline if clock else lambda: None
         evaluator = Evaluator(
@@ -169,8 +171,12 @@ class Searcher:
         space = self.space(UNTUNED)
         return space.decode([], space.start)
 
+    def baseline(self, search: Search) -> Fit | None:
+        """The untuned learner's fit, unless it failed or the search left no time for it."""
+        return self._untuned_fit if not search.skips_baseline and self._untuned_fit.usable else None
+
     @cached_property
-    def untuned_fit(self) -> Fit:
+    def _untuned_fit(self) -> Fit:
         return self.cross_validate(self.untuned())
 
     def cross_validate(self, candidate: Candidate) -> Fit:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from functools import cached_property
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -19,9 +18,9 @@ from gaopt.runs.identity import forgiving_side_effects
 from gaopt.runs.journal import REVISION, Journal
 from gaopt.runs.predictions import save_predictions
 from gaopt.runs.records import HeldOutScores, PairedTest, TuningResult
-from gaopt.search.loop import FINISHED, INTERRUPTED, Observer
+from gaopt.search.loop import FINISHED, INTERRUPTED, Observer, Search
 from gaopt.search.methods import Method
-from gaopt.space.candidate import Fit, Team, check_storable
+from gaopt.space.candidate import Team, check_storable
 from gaopt.stats.display import direction, reported, reported_interval
 from gaopt.stats.significance import ALPHA
 from gaopt.stats.trial import Trial
@@ -83,15 +82,13 @@ class TuningStudy:
     ) -> tuple[TuningResult, Path]:
         """Search, or resume; save the model and the result; return the result and its folder."""
         keeps_time, tests = self.searcher.task.costs() is not None, self.test is not None
-        if keeps_time:
-            _ = self._default  # First, so that the search knows how much time is left.
         before = monotonic() - self.searcher.started
         search = self.searcher.search(self.method, self.limits, observers, journal, tests)
         searched = monotonic()
         if search.stopped == INTERRUPTED and len(search.fits) < len(journal.fits):
             raise KeyboardInterrupt  # Still replaying: the folder knows more than this search.
         finalists = self.searcher.play_off(search)
-        best = search.best  # If every candidate failed, this says why.
+        _ = search.best  # If every candidate failed, this says why.
         team, front = self.searcher.team(search), [fit.candidate for fit in front_of(search)]
         trains_on_dev = self.dev is not None and self.setup.train_on_dev
         everything = self.data.followed_by(self.dev) if trains_on_dev else self.data
@@ -109,7 +106,7 @@ class TuningStudy:
             "search_rows": self._search_rows,
             "dev_rows": len(self.dev) if self.dev else 0,
             "trained_on_dev": trains_on_dev,
-            **(self._test_scores(chosen, team, best) if chosen else UNTESTED),
+            **(self._test_scores(chosen, team, search) if chosen else UNTESTED),
         }
         if keeps_time:
             result["total_seconds"] = search.seconds + monotonic() - searched + before
@@ -121,11 +118,6 @@ class TuningStudy:
         write_json(folder / RESULT, "result", result)
         return result, folder
 
-    @cached_property
-    def _default(self) -> Trial | None:
-        fit = self.searcher.untuned_fit
-        return self._trial(self.searcher.trainer, Team([fit.candidate])) if fit.usable else None
-
     def _trial(self, task: Task, team: Team) -> Trial | None:
         return task.test(task.fit(team.members, team.weights), self.test) if self.test else None
 
@@ -135,9 +127,12 @@ class TuningStudy:
         columns = {"row": self._tested + 1, "true": test.y, "predicted": chosen.predictions}
         return columns if test.weights is None else {**columns, "weight": test.weights}
 
-    def _test_scores(self, chosen: Trial, team: Team, best: Fit) -> HeldOutScores:
-        task, default = self.searcher.trainer, self._default
-        single = self._trial(task, Team([best.candidate])) if team.weights else None
+    def _test_scores(self, chosen: Trial, team: Team, search: Search) -> HeldOutScores:
+        task, baseline = self.searcher.trainer, self.searcher.baseline(search)
+        default = self._trial(task, Team([baseline.candidate])) if baseline else None
+        best, single = [search.best.candidate], None
+        if team.weights:
+            single = chosen if list(team.members) == best else self._trial(task, Team(best))
         paired = self._paired(chosen, default) if default and self.method.searches else None
         better = direction(self.setup.scoring_name)
         return {
@@ -158,8 +153,10 @@ class TuningStudy:
             "against_default": paired,
         }
 
-    def _paired(self, chosen: Trial, other: Trial) -> PairedTest:
+    def _paired(self, chosen: Trial, other: Trial) -> PairedTest | None:
         test, p_value = chosen.against(other, self.setup.seed)
+        if np.isnan(p_value):
+            return None
         return {
             "significance_test": test,
             "difference": self._score(chosen) - self._score(other),

@@ -189,3 +189,25 @@ def test_the_network_learns_a_target_on_any_scale():
     theirs = MLPRegressor(**settings).fit(X, (y - y.mean()) / y.std()).predict(X)
     ours = sklearn_models.MLPRegressor(**settings).fit(X, y).predict(X)
     assert np.allclose((ours - y.mean()) / y.std(), theirs)
+
+
+def test_a_default_learner_that_is_too_slow_is_left_out(gaopt, table, pretended):
+    pretended.pace = {"lightgbm": 30}
+    result = gaopt(LINE, "--time", 20).json
+    assert pretended.now <= 22 and result["default_score"] is None
+    assert "default learner" in result["notes"][-1]
+
+
+def test_without_time_for_a_blend_the_model_is_the_best_candidate(gaopt, table, pretended):
+    gaopt(LINE, "--time", 20, "--out", "run")
+    for seconds in 1, 2, 3:
+        result = gaopt(LINE, "--time", seconds, "--out", "run").json
+        members = result["ensemble"] or [result]
+        assert len(members) > 1 or members[0]["params"] == result["params"]
+
+
+@pytest.mark.parametrize("learner", ["auto", "timbl"])
+def test_a_cap_on_features_holds_for_the_whole_blend(gaopt, table, learner):
+    line = f"evolve --data {table} --learner {learner} --folds 2 --jobs 1 --json --ensemble 25"
+    members = gaopt(line, "--max-features", 2, "--budget", 14).json["ensemble"]
+    assert len({feature for member in members for feature in member["features"]}) <= 2

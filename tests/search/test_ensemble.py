@@ -82,7 +82,7 @@ def test_it_repeats_no_fit_of_the_search_even_on_resuming(tmp_path):
 def test_the_library_stays_within_its_bytes_and_keeps_the_best(tmp_path, monkeypatch):
     truth = np.zeros((100, 2), dtype=np.float32)
     monkeypatch.setattr(blending, "MOST_BYTES", 10 * truth.nbytes)
-    library, search = blending.Library(truth, NoWorkers(), tmp_path, "journal"), Search()
+    library, search = blending.Library(truth, NoWorkers(), tmp_path, "journal", None), Search()
     for number in np.random.default_rng(0).permutation(200).tolist():
         search.add(Fit(Candidate((number,)), number, baggage=[truth + 199 - number]))
         library.on_fit(search, is_new=True)

@@ -68,3 +68,10 @@ def test_the_parts_that_a_t_test_compares_average_to_the_score_of_all_rows(group
     model, scoring = GaussianNB().fit(X, Y), Scoring("neg_log_loss", Y)
     whole = get_scorer("neg_log_loss")(model, rows.X, rows.y, sample_weight=rows.weights)
     assert scoring.judge_parts(model, rows).mean() == pytest.approx(whole)
+
+
+def test_too_few_test_rows_give_no_p_value(gaopt):
+    write(["0", "1"])
+    line = "evolve --data rows.csv --learner tree --scoring neg_log_loss --holdout 0.1 --budget 2"
+    printed = gaopt(line, "--folds", 2).out
+    assert "too few" in printed and "p = " not in printed
