@@ -73,6 +73,16 @@ def test_a_sweep_answers_as_each_settings_own_fit(model, grid, rows, y):
         (*CASES[11], sparse.csr_matrix(X), {"sample_weight": np.arange(150) % 3}),
         (*CASES[-1], X, {"sample_weight": np.arange(150) % 3}),
         (*CASES[-1], sparse.csr_matrix(X), {}),
+        (Ridge(copy_X=False), CASES[-1][1], X.copy(), {}),
+        (Ridge(copy_X=False), CASES[-1][1], X.copy(), {"sample_weight": np.arange(150) % 3}),
+        (
+            LGBMClassifier(
+                pred_early_stop=True, pred_early_stop_freq=1, pred_early_stop_margin=0.1, verbose=-1
+            ),
+            TREES,
+            X,
+            {},
+        ),
         (naive_bayes.MultinomialNB(), {"alpha": [1, -1, 9]}, X, {}),
         (KNeighborsClassifier(), {"n_neighbors": [1, 5, 75, 200]}, X, {}),
         (

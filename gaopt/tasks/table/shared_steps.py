@@ -12,12 +12,12 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from gaopt.datasets.dataset import Dataset, is_pandas, take_columns, take_rows
+from gaopt.datasets.dataset import Dataset, take_columns, take_rows
 from gaopt.datasets.folds import Fold
 from gaopt.space.candidate import token
 from gaopt.tasks.table.encoding import Encode
 from gaopt.tasks.table.requests import Request, for_rows
-from gaopt.tasks.table.sweeps import Rows
+from gaopt.tasks.table.sweeps import Rows, own_copy
 
 MOST_BYTES = 2**27  # In each process.
 _lock = threading.Lock()
@@ -82,8 +82,8 @@ class SharedSteps:
                 key, lambda: _through(steps[count - 1](), after(count - 1), y[train])
             )
 
-        X, unseen = map(_own_copy, after(len(steps)))
-        return Rows(X, y[train], for_rows(self._request.fit, train, len(y)), unseen)
+        X, unseen = after(len(steps))
+        return Rows(X, y[train], for_rows(self._request.fit, train, len(y)), own_copy(unseen))
 
     def _ours(self, model: Pipeline, origin: Any, train: Any, test: Any) -> Pair:
         X, steps = self._data.X, dict(model.steps[:-1])
@@ -121,15 +121,10 @@ class SharedSteps:
 def _through(step: Any, pair: Pair, y: Any) -> Pair:
     if step is None or step == "passthrough":
         return pair
-    X, unseen = map(_own_copy, pair)
+    X, unseen = map(own_copy, pair)
     has_both = hasattr(step, "fit_transform")
     X = step.fit_transform(X, y) if has_both else step.fit(X, y).transform(X)
     return X, step.transform(unseen)
-
-
-def _own_copy(X: Any) -> Any:
-    """A step may write into its input."""
-    return X.copy() if sparse.issparse(X) or is_pandas(X) else copy(X)
 
 
 def _bytes(held: Any) -> int:

@@ -11,7 +11,14 @@ from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import check_array, get_tags
 from sklearn.utils.metaestimators import available_if
 
+from gaopt.datasets.dataset import is_pandas
+
 Settings = Sequence[Mapping[str, Any]]
+
+
+def own_copy(X: Any) -> Any:
+    """A step or a learner may write into its input, which others then need."""
+    return X.copy() if sparse.issparse(X) or is_pandas(X) else copy(X)
 
 
 class Rows(NamedTuple):
@@ -23,7 +30,8 @@ class Rows(NamedTuple):
     test: Any
 
     def fitted(self, model: Any, **setting: Any) -> Any:
-        return clone(model).set_params(**setting).fit(self.X, self.y, **self.params)
+        X, y = own_copy(self.X), own_copy(self.y)
+        return clone(model).set_params(**setting).fit(X, y, **self.params)
 
 
 class Answers(BaseEstimator):
@@ -185,9 +193,10 @@ class Sweep(NamedTuple):
 
 
 _OBJECTIVES = None, "binary", "multiclass", "regression", "regression_l1", "poisson", "tweedie"
-# They would overrule `boosting_type` or `n_estimators`.
+# They would overrule `boosting_type` or `n_estimators`, or change how the trees are read.
 _LIGHTGBM_ALIASES = """boosting boost num_iterations num_iteration n_iter num_tree num_trees
-    num_round num_rounds nrounds num_boost_round max_iter"""
+    num_round num_rounds nrounds num_boost_round max_iter pred_early_stop start_iteration_predict
+    num_iteration_predict predict_raw_score is_predict_raw_score predict_rawscore"""
 _SMOOTHING = Sweep(
     ("alpha", "fit_prior"), _smoothing, {"class_prior": (None,), "force_alpha": (True,)}
 )
