@@ -91,6 +91,8 @@ def test_a_start_outside_the_space_is_refused(start, words):
         search(budget=1, max_features=3, start=start)
 
 
-def test_a_comparison_without_the_ga_refuses_starts():
+def test_a_comparison_without_the_ga_refuses_starts_and_a_lag():
+    with pytest.raises(GaoptError, match="lag is for the GA"):
+        compare(DATA, methods="random", lag=5)
     with pytest.raises(GaoptError, match="start is for the GA"):
         compare(DATA, methods="random", start=[{"features": [0]}])

@@ -70,8 +70,9 @@ class ComparisonStudy:
         self.design = design.settled(self.setup)
         methods = [METHODS[name] for name in self.design.methods]
         options.refuse_unused([*methods, GA])  # The GA's options are in every folder's identity.
-        if options.values["start"] is not None and GA not in methods:
-            raise GaoptError("The option start is for the GA, which is not among the methods.")
+        for name in ("start", "lag"):  # Release 1.0 accepts the GA's other options.
+            if options.values[name] is not None and GA not in methods:
+                raise GaoptError(f"The option {name} is for the GA, and no method is the GA.")
         self.learners = options_by_learner(options)
         if len({data.name for data in datasets}) < len(datasets):
             raise GaoptError("The data sets of a comparison need different names.")
