@@ -1,10 +1,14 @@
 import json
+import signal
 from dataclasses import dataclass
 
 import pytest
 
 from gaopt.cli import main
 from tests.tables import symbolic_rows, write_rows
+
+# A shell's background job ignores Ctrl-C, and so would the tests that press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @dataclass

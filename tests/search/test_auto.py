@@ -68,7 +68,7 @@ def test_a_run_reports_each_learner_resumes_and_extends(gaopt, table, pretended,
     assert max(family["search_score"] or 0 for family in families) == first["search_score"]
     assert "share of time" in Path("run/report.html").read_text()
     journal = Path("run/journal.jsonl").read_text()
-    longer = gaopt("evolve --config run/config.toml --time 26 --out run --json").json
+    longer = gaopt("evolve --config run/config.toml --time 26 --jobs 1 --out run --json").json
     lines = Path("run/journal.jsonl").read_text()
     assert lines.startswith(journal) and lines.count('{"fit"') == longer["fits"] > first["fits"]
 
