@@ -118,6 +118,9 @@ def assert_same_run(folder, stored):
     if "[set]" in (stored / "config.toml").read_text():
         # Release 1.0's default learner wrongly ignored what the user had fixed.
         result = {key: value for key, value in result.items() if not key.startswith("default_")}
+    if stored.name == "scorer":
+        # Its intervals wrongly counted a part of one row as much as a part of two.
+        result = {key: value for key, value in result.items() if not key.endswith("_interval")}
     assert_holds(read_json(folder / "result.json"), result)
     assert journals(folder) == journals(stored)
     for name in journals(stored):
