@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 from experiments import peers
 from experiments.results import RESULTS, SENSE_SETS, WORK, markdown, publish, remembered, write_csv
 from gaopt import evolve, load_dataset
-from gaopt.extend import make_folds, make_task
+from gaopt.extend import choose_members, make_folds, make_task
 
 SETS = (*SENSE_SETS, "diminutive")
 OUTER_FOLDS = dict.fromkeys(SENSE_SETS, 5) | {"diminutive": 3}
@@ -42,10 +42,10 @@ def run_fold(name: str, seed: int, fold: int) -> dict[str, Any]:
             vote = search(budget=budget, vote=VOTERS, **options).model
         results[title] = record(result["search_score"], result["fits"], single, vote)
         budget = results["forward selection"]["fits"]
-    task = make_task(seen, vote=VOTERS, **options)
+    task = make_task(seen, **options)
     for title, peer in PEERS.items():
         fits = peer(peers.Objective(task, budget), seed)
-        best, members = max(fits, key=lambda fit: fit.rank), task.members(fits)
+        best, members = max(fits, key=lambda fit: fit.rank), choose_members(fits, VOTERS)
         results[title] = record(best.score, len(fits), task.fit(members[:1]), task.fit(members))
     return results
 

@@ -8,6 +8,7 @@ from gaopt.datasets.units import Examples
 from gaopt.errors import GaoptError
 from gaopt.options import Options, declarations, option
 from gaopt.registry import add_entry
+from gaopt.search.finish.voting import choose_members
 from gaopt.search.methods import METHODS, Method
 from gaopt.search.options import Limits
 from gaopt.search.strategies.base import Strategy
@@ -40,6 +41,7 @@ __all__ = [
     "Task",
     "TaskGene",
     "TaskType",
+    "choose_members",
     "make_folds",
     "make_task",
     "option",
@@ -75,8 +77,8 @@ def make_task(data: Any, **options: Any) -> Task:
         *declarations(SpaceOptions),
         *declarations(checked[Setup].task_type.options),
     }
-    for name in options.keys() - own:
-        raise GaoptError(f"The option {name} is for a search, or for another task.")
+    if others := options.keys() - own:
+        raise GaoptError(f"The option {min(others)} is for a search, or for another task.")
     return build_task(one, checked)
 
 

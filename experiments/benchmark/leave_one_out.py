@@ -23,7 +23,7 @@ SETTINGS = {
 def beside_timbl(folder: Path) -> str:
     data = load_dataset("diminutive")
     task, rows = make_task(data, folds="loo"), []
-    task.warm_up()
+    task.objective.warm_up()
     write_rows(folder / "all", data)
     for name, params in SETTINGS.items():
         candidate = Candidate(task.default.features, params)

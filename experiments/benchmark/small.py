@@ -20,7 +20,7 @@ def beside_originals(folder: Path) -> str:
     data, split = load_dataset("diminutive"), "interleaved"
     task, rng = make_task(data, split=split), Random(0)
     space, n_features = task.space(), len(task.feature_names)
-    task.warm_up()
+    task.objective.warm_up()
     write_folds(folder, [data.take(test) for _, test in task.folds])
 
     def timbl_seconds(candidate: Candidate) -> float:

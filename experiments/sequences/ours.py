@@ -51,7 +51,7 @@ def official_score(corpus: Corpus, folder: Path, point: int | None) -> float:
 def one_fit(corpus: Corpus) -> dict[str, float]:
     """The default model's training, with its code loaded; and the same with reading the file."""
     with warnings.catch_warnings(action="ignore"):
-        make_task(corpus.dev, **task_options(corpus)).warm_up()
+        make_task(corpus.dev, **task_options(corpus)).objective.warm_up()
         with timed("with_features") as whole:
             task = make_task(corpus.train, **task_options(corpus))
             default = task.default

@@ -26,14 +26,17 @@ class Compared:
 
     @property
     def methods(self) -> dict[str, SystemSummary]:
+        """Each method's scores and work, by name."""
         return dict(self.result["methods"])
 
     @property
     def pairs(self) -> list[Pair]:
+        """The tested differences between methods."""
         return list(self.result["pairs"])
 
     @property
     def verdict(self) -> str:
+        """The findings, in a paragraph."""
         return " ".join(self.result["verdict"])
 
     def __repr__(self) -> str:
@@ -75,7 +78,10 @@ def compare(
     ):
         for warning in study.warnings:
             warnings.warn(warning, stacklevel=2)
-        result = study.run(journal, ComparisonProgress(meter, study))
-        if journal and (folder := study.save(journal, result)) != journal.folder:
-            warnings.warn(kept_longer_run(folder), stacklevel=2)
-    return Compared(result)
+        progress = ComparisonProgress(meter, study)
+        if journal is None:
+            return Compared(study.run(None, progress))
+        done = study.conclude(journal, progress)
+        if done.folder != journal.folder:
+            warnings.warn(kept_longer_run(done.folder), stacklevel=2)
+    return Compared(done.result)

@@ -37,14 +37,16 @@ from gaopt.errors import GaoptError, unknown
 from gaopt.options import as_list
 from gaopt.report.notebook import facts_html, inline
 from gaopt.report.progress import Meter, SearchProgress
-from gaopt.search.loop import INTERRUPTED, Observer, Search
-from gaopt.search.methods import GA, ISLANDS, METHODS, Method
+from gaopt.search.endings import Ending
+from gaopt.search.loop import Observer, Search
+from gaopt.search.methods import GA, METHODS, Method
 from gaopt.search.options import FitOptions, Limits
 from gaopt.space.candidate import Team, pareto_front
 from gaopt.studies.implied_task import implies_regression
 from gaopt.studies.options import RunOptions
-from gaopt.studies.searcher import Searcher
-from gaopt.tasks.catalog import AUTO, CLASSIFY, REGRESS
+from gaopt.studies.search_result import families_of
+from gaopt.studies.searcher import Searcher, Tuned
+from gaopt.tasks.catalog import CLASSIFY, REGRESS, preset_named
 from gaopt.tasks.entrants import find_entrants
 from gaopt.tasks.options import Setup, SpaceOptions
 from gaopt.tasks.table.requests import Request, Requested
@@ -105,23 +107,24 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         # The other parameters are scikit-learn's own, or a subclass's.
         declared = {name: given[name] for name in given.keys() & RunOptions().values.keys()}
         declared |= {"task": self._task, "space": space, "seed": int(seed)}
-        declared |= {"learner": AUTO if self._is_auto else entrants}
+        preset = preset_named(self.estimator)
+        declared |= {"learner": preset.name if preset else entrants}
         declared |= {"scoring": self._scoring(), "jobs": given["n_jobs"]}
         if data.request.is_kernel or self._is_vector:
             if declared["search"] == "features" or declared["genes"]:
                 raise GaoptError("A kernel or a list of texts has only parameters to search.")
             declared["search"] = "params"
         options = RunOptions(**declared)
-        if self._is_auto:
+        if preset:
             options.refuse_unused([self._method()])
-        has_own_folds = self._is_auto and given["cv"] is None
+        has_own_folds = preset and given["cv"] is None
         folds = () if has_own_folds else self._folds(data, given["cv"], int(seed))
         searcher = Searcher(data, options, folds)
         searcher.started = started
-        if callable(given["refit"]) and searcher.task.ensemble_size > 1:
+        if callable(given["refit"]) and (options.values["ensemble"] or 1) > 1:
             raise GaoptError("A function for refit picks one candidate, so it needs ensemble=1.")
-        search = self._search(searcher, given["callbacks"], given["verbose"])
-        self._keep(search, searcher, given["refit"])
+        tuned = self._search(searcher, given["callbacks"], given["verbose"])
+        self._keep(tuned, searcher, given["refit"])
         return self
 
     def get_metadata_routing(self) -> Any:
@@ -199,10 +202,6 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         shown = super()._repr_mimebundle_(**settings)
         return shown | ({"text/html": self._repr_html_inner()} if "text/html" in shown else {})
 
-    @property
-    def _is_auto(self) -> bool:
-        return isinstance(self.estimator, str) and self.estimator == AUTO
-
     def _method(self) -> Method:
         raise NotImplementedError
 
@@ -268,26 +267,27 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             raise ValueError("cv gave no splits. A generator serves one fit only: pass a list.")
         return folds
 
-    def _search(self, searcher: Searcher, callbacks: Any, verbose: bool) -> Search:
+    def _search(self, searcher: Searcher, callbacks: Any, verbose: bool) -> Tuned:
         method, scoring = self._method(), searcher.task.setup.scoring_name
         limits = method.limits(searcher.options[Limits])
-        for note in searcher.task.notes:
+        for note in searcher.task.lineup.notes:
             warnings.warn(note, stacklevel=3)
         with Meter(silent=not verbose) as meter:
             progress = SearchProgress(meter, limits, method, scoring)
             observers = [progress, _Callbacks(callbacks, self.space)]
             if self.out:
-                search = search_into(Path(self.out), searcher, method, limits, observers)
+                out = Path(self.out)
+                tuned = search_into(out, searcher, method, limits, observers, bool(callbacks))
             else:
-                search = searcher.search(method, limits, observers)
-        if search.stopped == INTERRUPTED:
+                tuned = searcher.tune(method, limits, observers)
+        if tuned.search.stopped is Ending.INTERRUPTED:
             # Ctrl-C keeps the best so far, and still stops.
-            self._keep(search, searcher, refit=False)
+            self._keep(tuned, searcher, refit=False)
             raise KeyboardInterrupt
-        return search
+        return tuned
 
-    def _keep(self, search: Search, searcher: Searcher, refit: Any) -> None:
-        winner, task = search.best, searcher.task
+    def _keep(self, tuned: Tuned, searcher: Searcher, refit: Any) -> None:
+        search, winner, task = tuned.search, tuned.delivery.winner, searcher.task
         assert isinstance(task, TableTask)
         fits = list(unfolded(search.fits, searcher.space(self._method())))
         params = [as_written(fit.candidate.params, self.space) for fit in fits]
@@ -297,7 +297,7 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         best = fits[self.best_index_]
         self.best_score_, self.best_params_ = best.score, dict(params[self.best_index_])
         self.support_ = np.isin(task.default.features, best.candidate.features)
-        self.families_ = search.families
+        self.families_ = families_of(searcher, self._method(), tuned)
         self.history_, self.n_splits_ = search.history, len(task.folds)
         self.pareto_front_ = [
             {
@@ -310,12 +310,14 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         ]
         self.__dict__.pop("best_estimator_", None)
         if refit:
-            is_team = search.team or task.options.vote > 1
-            team = searcher.team(search) if is_team else Team([best.candidate])
+            # A function for refit overrules the search's own winner, but not a vote.
+            is_overruled = callable(refit) and task.options.vote == 1
+            team = Team([best.candidate]) if is_overruled else tuned.delivery.team
             started = perf_counter()
-            # One core, as the search has planned; for other learners, as GridSearchCV refits.
-            train = task.fit if task.costs() else task.train_together
-            self.best_estimator_ = train(team.members, team.weights)
+            if self._method().plans_time:  # On one core, as the search has planned.
+                self.best_estimator_ = task.fit(team.members, team.weights)
+            else:  # As GridSearchCV refits.
+                self.best_estimator_ = task.train_as_asked(team)
             self.refit_time_ = perf_counter() - started
 
     def _model(self) -> Any:
@@ -385,7 +387,8 @@ class GeneticSearchCV(_SearchCV):
     ) -> None: ...
 
     def _method(self) -> Method:
-        return ISLANDS if self._is_auto else GA
+        preset = preset_named(self.estimator)
+        return preset.method if preset else GA
 
 
 @with_options(_GROUPS, without=[*_SAID_OTHERWISE, "generations", "stagnation"])

@@ -9,8 +9,8 @@ from gaopt.api.run import Run
 from gaopt.errors import GaoptError
 from gaopt.report.progress import Meter, SearchProgress
 from gaopt.runs.folder import kept_longer_run
-from gaopt.search.loop import INTERRUPTED
-from gaopt.search.methods import GA, METHODS
+from gaopt.search.endings import Ending
+from gaopt.search.methods import GA, find_method
 from gaopt.studies.inputs import from_python
 from gaopt.studies.options import HoldOut
 from gaopt.studies.tuning import TuningStudy
@@ -38,17 +38,20 @@ def evolve(
     (one, *more), checked = from_python(data, None, options.pop("groups", None), options)
     if more:
         raise GaoptError("evolve takes one data set. compare takes several.")
-    study = TuningStudy(one, checked, METHODS.find(method), HoldOut(holdout))
+    study = TuningStudy(one, checked, find_method(method), HoldOut(holdout))
     with study.claim(Path(out) if out else None) as journal:
         with Meter(silent=not verbose) as meter:
             progress = SearchProgress(meter, study.limits, study.method, study.setup.scoring_name)
-            result, folder = study.run(journal, [progress])
-        for warning in [*study.warnings, *[kept_longer_run(folder)] * (folder != journal.folder)]:
+            result, folder, is_repeat = study.run(journal, [progress])
+        for warning in study.warnings:
             warnings.warn(warning, stacklevel=2)
+        if folder != journal.folder:
+            warnings.warn(kept_longer_run(folder), stacklevel=2)
         if report:
             from gaopt.report import publish
 
-            publish.write_report(folder)
-    if result["stopped"] == INTERRUPTED:
+            if publish.needs_report(folder, is_repeat):
+                publish.write_report(folder)
+    if result["stopped"] == Ending.INTERRUPTED:
         raise KeyboardInterrupt  # The folder keeps the best so far.
     return Run(folder)

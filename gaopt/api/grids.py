@@ -14,16 +14,21 @@ from gaopt.tasks.entrants import Entrant, find_entrants
 
 
 def is_several(space: Any) -> bool:
+    """Whether the space is a list of dicts."""
     return isinstance(space, list | tuple) and all(isinstance(one, Mapping) for one in space)
 
 
 def with_first_steps(estimator: Any, space: Any) -> Any:
     """Where a gene chooses a step, the space may name parameters that only that step has."""
     space = space[0] if is_several(space) and space else space
+    if not isinstance(space, Mapping):
+        return estimator
     steps: dict[str, Any] = {}
-    for name, written in space.items() if isinstance(space, Mapping) else ():
+    for name, written in space.items():
         values = written.grid() if isinstance(written, Gene) else written
-        for value in values if isinstance(values, list | tuple) else ():
+        if not isinstance(values, list | tuple):
+            continue
+        for value in values:
             if hasattr(value, "get_params") and name in _parameters(estimator):
                 steps.setdefault(name, value)
     return clone(estimator).set_params(**clone(steps, safe=False)) if steps else estimator

@@ -37,12 +37,11 @@ def router_of(search: Any) -> MetadataRouter:
     """Groups always reach the folds. A learner's name, or gaopt's own score, asks for nothing."""
     router = MetadataRouter(owner=type(search).__name__).add_self_request(search)
     objects = [one for one in as_list(search.estimator) if not isinstance(one, str)]
-    for estimator in objects[:1]:
-        router.add(
-            estimator=estimator, method_mapping=MethodMapping().add(caller="fit", callee="fit")
-        )
+    if not objects:
+        return router
+    router.add(estimator=objects[0], method_mapping=MethodMapping().add(caller="fit", callee="fit"))
     scoring = MethodMapping().add(caller="fit", callee="score").add(caller="score", callee="score")
-    for name, wanted in named_scores(search.scoring, search.refit).items() if objects else ():
+    for name, wanted in named_scores(search.scoring, search.refit).items():
         with suppress(ValueError):
             router.add(
                 method_mapping=scoring, **{f"{name} scorer": check_scoring(objects[0], wanted)}

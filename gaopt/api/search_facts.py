@@ -6,6 +6,7 @@ from gaopt.report.text import show_list, show_params
 
 
 def search_facts(search: Any) -> dict[str, str]:
+    """The winner and the search, as named facts."""
     names, errors = search.get_feature_names_out().tolist(), search.cv_results_["error"]
     failed = sum(error is not None for error in errors)
     return {
@@ -13,5 +14,5 @@ def search_facts(search: Any) -> dict[str, str]:
         "Parameters": show_params(search.best_params_),
         "Search score": f"{search.best_score_:.4g} (optimistic: the best mean seen in "
         f"{search.n_splits_} folds)",
-        "Candidates": f"{len(errors):,}" + f", of which {failed:,} failed" * bool(failed),
+        "Candidates": f"{len(errors):,}" + (f", of which {failed:,} failed" if failed else ""),
     }

@@ -2,30 +2,73 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from gaopt.runs.files import write_json
-from gaopt.runs.folder import RESULT, branch_off, earlier_result, kept_longer_run
-from gaopt.search.loop import FINISHED, INTERRUPTED, Observer, Search
+from gaopt.runs.folder import RESULT, kept_longer_run
+from gaopt.runs.journal import Journal
+from gaopt.runs.records import TuningResult
+from gaopt.search.clock import Afterwork
+from gaopt.search.endings import Ending
+from gaopt.search.finish.finisher import Finisher
+from gaopt.search.loop import Observer, Search
 from gaopt.search.methods import Method
 from gaopt.search.options import Limits
-from gaopt.studies.search_result import search_result
-from gaopt.studies.searcher import Searcher, claim_for
+from gaopt.space.candidate import Candidate, Team
+from gaopt.stats.display import direction
+from gaopt.studies.journals import claim_for
+from gaopt.studies.repeats import asked, finished_search
+from gaopt.studies.search_result import folder_for, search_result
+from gaopt.studies.searcher import Searcher, Tuned, restored
 
 
 def search_into(
-    out: Path, searcher: Searcher, method: Method, limits: Limits, observers: Sequence[Observer]
-) -> Search:
-    """Search or resume, and write the result and the report. The model stays in the estimator."""
-    from gaopt.report.publish import try_report
+    out: Path,
+    searcher: Searcher,
+    method: Method,
+    limits: Limits,
+    observers: Sequence[Observer],
+    has_callbacks: bool,
+) -> Tuned:
+    """Search or resume, and write the result and the report. The model stays in the estimator.
 
+    A finished search is only read, unless there are callbacks, which may end it anywhere.
+    """
+    from gaopt.report.publish import needs_report, try_report
+
+    wanted = asked(searcher.options, [searcher.task.data])
     with claim_for([searcher], method, out, "") as journal:
-        search = searcher.search(method, limits, observers, journal)
-        if search.stopped != INTERRUPTED:
-            result, earlier = search_result(searcher, method, search), earlier_result(out)
-            if earlier and earlier["fits"] > result["fits"] and search.stopped != FINISHED:
-                out = branch_off(out, result["fits"])
+        finished = finished_search(journal, searcher.options, method, wanted)
+        is_repeat = finished is not None and not has_callbacks
+        if finished and is_repeat:
+            tuned = _recall(finished, journal, searcher, method)
+        else:
+            afterwork = Afterwork(baseline=searcher.untuned())  # The result gives its score.
+            tuned = searcher.tune(method, limits, observers, journal, afterwork)
+            if tuned.search.stopped is Ending.INTERRUPTED:
+                return tuned
+            result: TuningResult = {**search_result(searcher, method, tuned), "asked": wanted}
+            if (out := folder_for(result, journal.folder)) != journal.folder:
                 warnings.warn(kept_longer_run(out), stacklevel=4)
             write_json(out / RESULT, "result", result)
+        if needs_report(out, is_repeat):
             try_report(out)
-    return search
+    return tuned
+
+
+def _recall(result: TuningResult, journal: Journal, searcher: Searcher, method: Method) -> Tuned:
+    """A finished search as its folder has it, whichever release made it."""
+    space, search = searcher.space(method), Search(stopped=Ending(result["stopped"]))
+    for fit in restored(journal.fits[: result["fits"]], space):
+        search.add(fit)
+    sign = direction(result["scoring"])  # A result's errors are positive.
+    search.history = [
+        {**step, "best": sign * step["best"], "mean": sign * step["mean"]}
+        for step in result["history"]
+    ]
+    delivery = Finisher(searcher.options.values["vote"]).deliver(search)
+    if blend := result.get("ensemble"):
+        members = [space.restore(Candidate.from_json(member)) for member in blend]
+        delivery = replace(delivery, team=Team(members, [member["weight"] for member in blend]))
+    return Tuned(search, delivery)

@@ -36,7 +36,7 @@ def compare(out: Path | None, scheduler: str | None, as_json: bool, **given: Any
 
     from gaopt.report.comparison_summary import comparison_text
     from gaopt.report.progress import ComparisonProgress, Meter
-    from gaopt.search.cluster import use_scheduler
+    from gaopt.search.workers.cluster import use_scheduler
     from gaopt.studies.comparison.nested import ComparisonStudy
 
     study = ComparisonStudy(datasets, options, design)
@@ -45,9 +45,9 @@ def compare(out: Path | None, scheduler: str | None, as_json: bool, **given: Any
     with use_scheduler(scheduler), study.claim(out) as journal:
         running.begin(journal, options, methods)
         with Meter() as meter:
-            result = study.run(journal, ComparisonProgress(meter, study))
-        folder = study.save(journal, result)
-        running.finish(journal, folder, options, methods)
+            done = study.conclude(journal, ComparisonProgress(meter, study))
+        running.finish(journal, done, options, methods)
+    result, folder = done.result, done.folder
     console.begin_answer()
     if as_json:
         click.echo(json.dumps({**result, "run_dir": str(folder)}))

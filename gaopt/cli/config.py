@@ -43,9 +43,9 @@ def _read(context: click.Context, _option: Any, path: Path | None) -> dict[str, 
         written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
         raise GaoptError(f"{path} is not valid TOML: {error}.") from error
-    config = {key.replace("_", "-"): value for key, value in written.items()}
-    if config.get("version") == 1:
-        config.setdefault("revision", 1)  # It repeats a run of release 1.0.
+    from gaopt.runs.migrations import current_config  # Too slow an import for --help.
+
+    config = current_config({key.replace("_", "-"): value for key, value in written.items()})
     if config.pop("version", VERSION) not in range(1, VERSION + 1):
         raise GaoptError(f"{path}: version: this gaopt reads up to {VERSION}. Upgrade gaopt.")
     tables = {key: _swap(config.pop(key, {}), "None", None) for key in ("set", "space")}
@@ -114,7 +114,7 @@ def _plain(value: Any) -> Any:
     return str(value.resolve()) if isinstance(value, Path) else _swap(value, None, "None")
 
 
-def save(folder: Path, revision: int, options: RunOptions, methods: Sequence[Method]) -> None:
+def save(folder: Path, options: RunOptions, methods: Sequence[Method]) -> None:
     """Write the running command's options into `folder`, with the defaults that it took."""
     import tomli_w
 
@@ -126,7 +126,6 @@ def save(folder: Path, revision: int, options: RunOptions, methods: Sequence[Met
     foreign = {*options.unused(methods), *sources - declarations(setup.task_type.source).keys()}
     settled = dict.fromkeys(foreign)
     settled |= {"task": setup.task, "learner": setup.learner, "scoring": setup.scoring}
-    settled |= {"revision": revision}
     for option in context.command.params:
         key, value = _key(option), (context.params | settled).get(str(option.name))
         if key == "config" and value is not None:

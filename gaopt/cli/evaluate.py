@@ -75,8 +75,9 @@ def evaluate(
         study = study_of(data, setting, test)
         with study.claim(out) as journal:
             running.begin(journal, options, [study.method])
-            _, out = study.run(journal)
-            running.finish(journal, out, options, [study.method])
+            done = study.run(journal)
+            running.finish(journal, done, options, [study.method])
+        out = done.folder
     console.begin_answer()
     if predictions:
         write_output(predictions, text)

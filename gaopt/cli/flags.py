@@ -56,6 +56,7 @@ def flags_of(
     without: Collection[str] = (),
     only: Collection[str] | None = None,
 ) -> Flags:
+    """A flag for each option of these groups."""
     declared: dict[str, Any] = {}
     for group in groups:  # Where tasks share an option, the first describes it.
         declared |= {

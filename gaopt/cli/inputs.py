@@ -24,6 +24,7 @@ _OF_SEARCHES = ("genes", "vote", "ensemble", "screen", "conjunctions", "train_on
 
 
 def data_flags(several_files: bool = False, searches: bool = False) -> Flags:
+    """The flags that name the data and say how to read it."""
     dev = click.Option(
         ["--dev"], type=_LATER, metavar="FILE", help="Score candidates on this, instead of folds."
     )
@@ -33,7 +34,7 @@ def data_flags(several_files: bool = False, searches: bool = False) -> Flags:
             ["--data"], type=_LATER, multiple=several_files, metavar="FILE", help="Your own file."
         ),
         click.Option(["--test"], type=_LATER, metavar="FILE", help="Test data, of the same form."),
-        *[dev] * searches,
+        *([dev] if searches else []),
         *flags_of(task.source for task in TASKS.values()),
     ]
 
@@ -48,6 +49,7 @@ def model_flags(without: Collection[str] = ()) -> Flags:
 
 
 def unlabelled_flags() -> Flags:
+    """The flags that say how to read a file to predict."""
     sources = [task.source for task in TASKS.values()]
     return flags_of(sources, without=[name for each in sources for name in each.training_only])
 
@@ -58,8 +60,8 @@ def take_source(task: TaskType, given: dict[str, Any]) -> Source:
         given[name] = given.get(name) or None  # A config's `false` leaves it to the guess.
     source = take(task.source, given)
     for other in TASKS.values():
-        for name in reversed(take(other.source, given).identity()):
-            flag = "--" + name.replace("_", "-")
+        if names := list(take(other.source, given).identity()):
+            flag = "--" + names[-1].replace("_", "-")
             raise click.UsageError(f"{flag} is not for the task {task.name}.")
     return source
 
@@ -88,6 +90,7 @@ def load(given: dict[str, Any], several: bool = False) -> tuple[Sequence[Data], 
 
 
 def take_holdout(given: dict[str, Any]) -> HoldOut:
+    """Remove the hold-out's option from `given`."""
     share = take(HoldOut, given)
     if given["test"] and share.holdout:
         raise click.UsageError("Give either --test or --holdout, not both.")

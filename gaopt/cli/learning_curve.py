@@ -9,7 +9,6 @@ import click
 from gaopt.cli import console, inputs, running
 from gaopt.cli.flags import AS_JSON, PLACE, Flags, command, flags_of
 from gaopt.options import as_list
-from gaopt.search.options import Revision
 from gaopt.studies.options import HoldOut
 from gaopt.text import printable
 
@@ -22,7 +21,7 @@ def _flags() -> Flags:
         ),
         click.Option(["--budget"], default=50, show_default=True, help="Random fits at each size."),
         *inputs.model_flags(without=["folds"]),
-        *flags_of([HoldOut, Revision]),
+        *flags_of([HoldOut]),
         *PLACE,
         AS_JSON,
     ]
@@ -45,24 +44,27 @@ def learning_curve(
 
     from gaopt.report.learning_curve import CAPTION, curve_findings, curve_table
     from gaopt.report.progress import Meter
-    from gaopt.search.cluster import use_scheduler
+    from gaopt.search.workers.cluster import use_scheduler
     from gaopt.studies.learning_curve import LearningCurveStudy
 
     curve = LearningCurveStudy(data, options, [int(count) for count in counts], share)
     running.warn(curve.warnings)
     with use_scheduler(scheduler), curve.claim(out) as journal:
         running.begin(journal, options, [])
-        points, units = [], f"{curve.setup.task_type.unit}s"
-        with Meter() as meter:
-            for point in curve.points(journal):
-                points.append(point)
-                done = (
-                    f"{len(points)}/{curve.n_points} {point['learner']}, {point['rows']:,} {units}"
-                )
-                meter.show(done, len(points) / curve.n_points)
-                meter.log(done)
-        result, folder = curve.save(journal, points)
-        running.finish(journal, folder, options, [])
+        done = curve.finished(journal)
+        if done is None:
+            points, units = [], f"{curve.setup.task_type.unit}s"
+            with Meter() as meter:
+                for number, point in enumerate(curve.points(journal), 1):
+                    points.append(point)
+                    line = (
+                        f"{number}/{curve.n_points} {point['learner']}, {point['rows']:,} {units}"
+                    )
+                    meter.show(line, number / curve.n_points)
+                    meter.log(line)
+            done = curve.save(journal, points)
+        running.finish(journal, done, options, [])
+    result, folder = done.result, done.folder
     console.begin_answer()
     if as_json:
         click.echo(json.dumps({**result, "run_dir": str(folder)}))

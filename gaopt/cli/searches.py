@@ -10,7 +10,7 @@ import click
 from gaopt.cli import console, inputs, running
 from gaopt.cli.console import say
 from gaopt.cli.flags import AS_JSON, PLACE, Flags, command, flags_of
-from gaopt.search.methods import GA, METHODS, Method
+from gaopt.search.methods import GA, METHODS, Method, offered_methods
 from gaopt.studies.options import HoldOut, option_groups
 from gaopt.text import printable
 
@@ -23,7 +23,7 @@ def _flags(methods: Sequence[Method], without: Collection[str] = ()) -> Flags:
 
 
 def _baseline_flags() -> Flags:
-    methods = [method for method in METHODS.values() if method is not GA]
+    methods = [method for method in offered_methods().values() if method is not GA]
     method = click.Option(
         ["--method"],
         required=True,
@@ -56,8 +56,8 @@ def _tune(
 
     from gaopt.report.progress import Meter, SearchProgress
     from gaopt.report.summary import run_text
-    from gaopt.search.cluster import use_scheduler
-    from gaopt.search.loop import INTERRUPTED
+    from gaopt.search.endings import Ending
+    from gaopt.search.workers.cluster import use_scheduler
     from gaopt.studies.tuning import TuningStudy
 
     study = TuningStudy(data, options, method, share)
@@ -68,11 +68,12 @@ def _tune(
             say(f"Resuming {journal.folder}: {len(journal.fits):,} fits done.")
         with Meter() as meter:
             progress = SearchProgress(meter, study.limits, method, study.setup.scoring_name)
-            result, folder = study.run(journal, [progress])
-        running.finish(journal, folder, options, [method])
+            done = study.run(journal, [progress])
+        running.finish(journal, done, options, [method])
+    result, folder = done.result, done.folder
     console.begin_answer()
     if as_json:
         click.echo(json.dumps({**result, "run_dir": str(folder)}))
     else:
         click.echo(f"{run_text(result)}\n\nRun folder: {printable(folder)}")
-    return 130 if result["stopped"] == INTERRUPTED else 0
+    return 130 if result["stopped"] == Ending.INTERRUPTED else 0

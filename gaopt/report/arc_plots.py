@@ -24,6 +24,7 @@ Arcs = Mapping[int, tuple[int, str]]  # A word's head and relation, by the word'
 
 
 def draw_specimens(ax: Axes, specimens: Sequence[Specimen]) -> None:
+    """A few test sentences, with their gold and predicted arcs."""
     width = max(LEAST_WIDTH, *(sum(_widths(specimen)) for specimen in specimens))
     bottom = 0.0
     for number, specimen in enumerate(specimens):

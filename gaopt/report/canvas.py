@@ -31,6 +31,7 @@ class Chart:
     is_wide: bool = False  # It needs the whole width of the page.
 
     def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw it on `ax`, or on new axes, and return the axes."""
         ax = new_axes(ax)
         self.draw(ax)
         return ax
@@ -41,6 +42,7 @@ class _OwnFigure(Figure):
 
 
 def new_figure(height: float = 4.2) -> Figure:
+    """An empty figure that needs no display."""
     return _OwnFigure(figsize=(WIDTH, height), layout="constrained")
 
 
@@ -69,6 +71,7 @@ def label(text: object, width: int = 60) -> str:
 
 
 def scale_of(scoring: str) -> int:
+    """Fractions are drawn as percentages."""
     return 100 if is_fraction(scoring) else 1
 
 
@@ -83,6 +86,7 @@ def frame(ax: Axes, worst: float, best: float, scoring: str) -> None:
 
 
 def search_axis(scoring: str) -> str:
+    """The label of an axis of search scores."""
     return label(f"search score: {score_label(scoring)}")
 
 
@@ -98,6 +102,7 @@ def name_rows(ax: Axes, names: Sequence[str], positions: Sequence[float] | None 
 
 
 def resize(ax: Axes, height: float, width: float = WIDTH) -> None:
+    """Set the figure's size in inches, unless it is the user's own."""
     if isinstance(ax.figure, _OwnFigure):
         ax.figure.set_size_inches(width, height)
 

@@ -8,14 +8,17 @@ MAX_CONFUSIONS = 50
 
 
 def nouns_of(report: ClassReport) -> Nouns:
+    """What a report calls its labels, and what it counts."""
     return report.get("nouns", Nouns(label="class", counted="rows"))
 
 
 def show_measures(scores: Measures) -> list[str]:
+    """Precision, recall and F1, as text."""
     return [show_score(each) for each in (scores["precision"], scores["recall"], scores["f1"])]
 
 
 def class_table(report: ClassReport) -> TextTable:
+    """The scores of each class, and their averages."""
     averages = [("micro average", report["micro"]), ("macro average", report["macro"])]
     rows = [
         (name, *show_measures(scores), str(scores.get("support", "")))
@@ -34,6 +37,7 @@ def confusion_matrix(report: ClassReport) -> TextTable:
 
 
 def confusion_list(report: ClassReport, most: int = MAX_CONFUSIONS) -> TextTable:
+    """The commonest errors."""
     errors = sorted((c for c in report["confusion"] if c[0] != c[1]), key=lambda c: -c[2])
     rows = [(gold, predicted, str(count)) for gold, predicted, count in errors[:most]]
     return TextTable(("true", "predicted", nouns_of(report)["counted"]), rows, labels=2)

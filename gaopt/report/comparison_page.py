@@ -23,6 +23,7 @@ UNFINISHED = (
 
 
 def comparison_page(run: RunFolder) -> Page:
+    """The page of a comparison, finished or not."""
     if (result := run.result) is None:
         return Page("An unfinished comparison", UNFINISHED)
     # The mean over several data sets comes last, and its files have no suffix.
@@ -36,7 +37,8 @@ def comparison_page(run: RunFolder) -> Page:
         for (name, data), suffix in zip(result["datasets"].items(), suffixes, strict=False)
         if (table := winners_table(data, result["scoring"])).rows
     ]
-    parts += [Section("Each fold's winner", winners)] * bool(winners)
+    if winners:
+        parts.append(Section("Each fold's winner", winners))
     title = f"Comparison on {', '.join(result['datasets'])}: {', '.join(result['learners'])}"
     return Page(title, result["verdict"], parts)
 

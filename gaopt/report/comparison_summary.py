@@ -24,8 +24,8 @@ def sections(result: ComparisonResult) -> dict[str, Findings]:
     parts: dict[str, Findings] = {}
     units = f"{unit_of(result)}s"
     notes += f", searched on dev {units}" if result.get("dev") else ""
-    notes += ", split by time" * result.get("by_time", False)
-    notes += f", scores weighted by {unit_of(result)}" * result.get("weighted", False)
+    notes += ", split by time" if result.get("by_time") else ""
+    notes += f", scores weighted by {unit_of(result)}" if result.get("weighted") else ""
     for name, data in result["datasets"].items():
         folds = data["outer_folds"]
         tested = f"{folds} outer folds" if folds else f"{data['test_rows']:,} test {units}"
@@ -38,6 +38,7 @@ def sections(result: ComparisonResult) -> dict[str, Findings]:
 
 
 def methods_table(section: Findings, scoring: str) -> TextTable:
+    """Each method's scores and work."""
     header = ("method", "search", "test", "95% interval", "optimism", "features", "fits", "seconds")
     rows = [
         (
@@ -98,12 +99,14 @@ def winners_table(section: DatasetFindings, scoring: str) -> TextTable:
 
 
 def pairs_caption(section: Findings, scoring: str) -> str:
+    """How the pairs were tested."""
     test, count = TEST_TITLES[section["significance_test"]], len(section["pairs"])
     caption = f"By {test}" + (f", with Holm's correction for {count} pairs" if count > 1 else "")
-    return caption + "; below 0, the method errs less" * (direction(scoring) < 0)
+    return f"{caption}; below 0, the method errs less" if direction(scoring) < 0 else caption
 
 
 def comparison_text(result: ComparisonResult) -> str:
+    """A comparison's result, as the command prints it."""
     scoring, parts = result["scoring"], []
     for heading, section in sections(result).items():
         title = printable(f"{heading}; {score_label(scoring)}")

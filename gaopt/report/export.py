@@ -28,6 +28,7 @@ _MARKDOWN = {
 
 
 def to_csv(table: TextTable) -> str:
+    """The table for a spreadsheet."""
     rows = (
         [*map(inert, row[: table.labels]), *map(number_or_inert, row[table.labels :])]
         for row in table.rows
@@ -36,6 +37,7 @@ def to_csv(table: TextTable) -> str:
 
 
 def to_markdown(table: TextTable) -> str:
+    """The table in Markdown."""
     header, *rows = _escaped(table, _markdown)
     rule = [":--" if column < table.labels else "--:" for column in range(len(header))]
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))

@@ -18,6 +18,7 @@ MOSTLY = 75  # Percent. If most features are used this often, the top ones all l
 def draw_population(
     ax: Axes, history: Sequence[Step], names: Sequence[str], step_name: str
 ) -> None:
+    """How much of the population has each feature, step by step."""
     shares = 100 * np.transpose([step["feature_share"] for step in history])
     late = shares[:, len(history) // 2 :].mean(axis=1)
     _heat_map(ax, shares, late, names, "share of the population (%)")
@@ -28,6 +29,7 @@ def draw_population(
 def draw_selection(
     ax: Axes, searches: Sequence[FoldWinner], names: Sequence[str], title: str
 ) -> None:
+    """How often each method's winners have each feature."""
     systems = list(dict.fromkeys(search["system"] for search in searches))
     chosen = np.zeros((len(names), len(systems)))
     for search in searches:

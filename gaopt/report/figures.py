@@ -19,6 +19,7 @@ _SET_BY_SEED = ("seed", "data", "labels", "folds")  # The seed picks the hold-ou
 
 
 def charts_of(run: RunFolder) -> list[Chart]:
+    """All the charts that a folder's contents allow."""
     if run.kind == "learning-curve":
         charts = list(curve_charts(run.result)) if run.result else []
     else:
@@ -29,6 +30,7 @@ def charts_of(run: RunFolder) -> list[Chart]:
 
 
 def plot(run: RunFolder, kind: str | None, ax: Axes | None) -> Axes:
+    """Draw the chart of this kind, or else the first."""
     charts = {chart.kind: chart for chart in charts_of(run)}
     if kind is not None and kind not in charts:
         raise GaoptError(f"{run.folder} has no figure {kind!r}. Its kinds: {', '.join(charts)}.")

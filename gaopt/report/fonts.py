@@ -9,6 +9,7 @@ from matplotlib.textpath import text_to_path
 
 
 def add_fallback_fonts(figure: Figure) -> None:
+    """Give its texts installed fonts for the characters that the default one lacks."""
     texts = figure.findobj(Text)
     missing = {ord(character) for text in texts for character in text.get_text()}
     missing -= {ord("\n"), *_characters(font_manager.findfont(font_manager.FontProperties()))}

@@ -40,6 +40,7 @@ def _points(result: CurveResult, learner: str) -> list[CurvePoint]:
 
 
 def curve_table(result: CurveResult) -> TextTable:
+    """Each learner's default score and bands at each size."""
     header = (
         "learner",
         f"{unit_of(result)}s",
@@ -63,6 +64,7 @@ def curve_table(result: CurveResult) -> TextTable:
 
 
 def curve_findings(result: CurveResult) -> Iterator[str]:
+    """The warnings, and a sentence for each learner."""
     yield from result.get("warnings", [])
     for learner in result["learners"]:
         first, last = (_points(result, learner)[end] for end in (0, -1))
@@ -81,6 +83,7 @@ def curve_findings(result: CurveResult) -> Iterator[str]:
 
 
 def curve_page(run: RunFolder) -> Page:
+    """The page of a learning curve, finished or not."""
     if (result := run.result) is None:
         return Page("An unfinished learning curve", ["The same command resumes it."])
     heading = f"{score_label(result['scoring'])} on {result['test_rows']:,} {tested_units(result)}"
@@ -89,6 +92,7 @@ def curve_page(run: RunFolder) -> Page:
 
 
 def curve_charts(result: CurveResult) -> Iterator[canvas.Chart]:
+    """A chart for each band."""
     for band, varied in VARIED.items():
         caption = f"Test scores over settings of the {varied}, at each training size."
         yield canvas.Chart(band, caption, partial(_draw, result=result, band=band))

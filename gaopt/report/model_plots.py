@@ -16,6 +16,7 @@ BANDS, FEWEST_IN_BAND = 10, 15
 
 
 def draw_residuals(ax: Axes, folder: Path, quantity: str, title: str) -> None:
+    """The errors of a regression on the test rows."""
     true, predicted = read_quantities(folder)
     residuals, is_crowded = true - predicted, len(true) > 1000
     size, alpha = (5, 0.25) if is_crowded else (14, 0.6)
@@ -34,10 +35,12 @@ def draw_residuals(ax: Axes, folder: Path, quantity: str, title: str) -> None:
 
 
 def heaviest_first(weights: Mapping[str, float]) -> list[tuple[str, float]]:
+    """Each feature with its weight, the largest first."""
     return sorted(weights.items(), key=lambda pair: -pair[1])
 
 
 def draw_weights(ax: Axes, weights: Mapping[str, float]) -> None:
+    """The memory-based learner's feature weights, as bars."""
     names, sizes = zip(*heaviest_first(weights)[:MAX_FEATURES], strict=True)
     ax.bar_label(ax.barh(range(len(names)), sizes, color=BLUE), fmt="%.3g", padding=3, fontsize=8)
     ax.margins(x=0.1)

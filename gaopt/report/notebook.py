@@ -13,6 +13,7 @@ PAUSE = 0.3  # Seconds between two updates.
 
 
 def in_notebook() -> bool:
+    """Whether this code runs in a Jupyter kernel."""
     ipython: Any = sys.modules.get("IPython")
     return hasattr(ipython and ipython.get_ipython(), "kernel")
 
@@ -25,6 +26,7 @@ class NotebookBar:
         self._due, self._text = monotonic() + PAUSE, ""
 
     def show(self, text: str, share: float | None) -> None:
+        """Redraw it, unless that was done a moment ago."""
         self._text = text
         if monotonic() >= self._due:
             value = "" if share is None else f' value="{share:.3f}"'
@@ -32,6 +34,7 @@ class NotebookBar:
             self._due = monotonic() + PAUSE
 
     def close(self) -> None:
+        """Leave the last text, without the bar."""
         if self._handle:
             self._draw("")
 
@@ -59,6 +62,7 @@ def inline(ax: Any) -> Any:
 
 
 def facts_html(facts: Mapping[str, str]) -> str:
+    """Named facts, as a table."""
     left = 'style="text-align: left"'
     rows = (
         f"<tr><th {left}>{_safe(k)}</th><td {left}>{_safe(v)}</td></tr>" for k, v in facts.items()
@@ -68,6 +72,7 @@ def facts_html(facts: Mapping[str, str]) -> str:
 
 
 def run_html(result: TuningResult) -> str:
+    """A search's result, as a notebook shows it."""
     from gaopt.report.summary import held_out_table, run_facts
 
     facts, table = run_facts(result), held_out_table(result)

@@ -43,6 +43,7 @@ def _settings(traces: Sequence[Trace]) -> Iterator[tuple[dict[str, Any], float]]
 
 
 def draw_parameters(ax: Axes, effects: dict[str, Scores], scoring: str, title: str) -> None:
+    """The spread of the scores for each value of each parameter."""
     names: list[str] = []
     rows: list[float] = []
     quantiles, shown = [], 0

@@ -54,6 +54,7 @@ class Meter:
             self._notebook.close()
 
     def show(self, text: str, share: float | None) -> None:
+        """Replace the current status. `share` is how much is done, if that is known."""
         if self._notebook:
             self._notebook.show(text, share)
         if self._is_live:
@@ -61,6 +62,7 @@ class Meter:
             self._bar.update(self._task, description=printable(text), total=total, completed=share)
 
     def log(self, text: str) -> None:
+        """Note a line that a reader may want to keep."""
         if self._logs:
             print(printable(text), file=sys.stderr, flush=True)
 

@@ -12,7 +12,7 @@ from gaopt.report.figures import charts_of, overlay
 from gaopt.report.learning_curve import curve_page
 from gaopt.report.run_page import run_page
 from gaopt.report.summary import TEMPLATES
-from gaopt.runs.files import refuse_link, write_file, write_output
+from gaopt.runs.files import is_plain_file, refuse_link, write_file, write_output
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.shapes import blaming
 from gaopt.text import printable
@@ -36,6 +36,11 @@ def write_report(folder: Path) -> Path:
     return folder / "report.html"
 
 
+def needs_report(folder: Path, is_repeat: bool) -> bool:
+    """A run whose command was only repeated keeps the report that it has."""
+    return not (is_repeat and is_plain_file(folder / "report.html"))
+
+
 def try_report(folder: Path) -> None:
     """After a search. Its result is stored, and a full disk must not keep it from being shown."""
     try:
@@ -46,6 +51,7 @@ def try_report(folder: Path) -> None:
 
 
 def write_figures(folder: Path) -> list[Path]:
+    """Write a folder's figures, and return their paths."""
     with blaming(folder):
         return [path for _, _, paths in _save_charts(RunFolder(folder)) for path in paths]
 

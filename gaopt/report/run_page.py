@@ -24,6 +24,7 @@ from gaopt.report.summary import (
 from gaopt.report.text import TextTable, show_list, show_params
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.records import TuningResult, floor_of, tested_units, unit_of
+from gaopt.search.endings import Ending
 from gaopt.search.methods import recorded_method
 from gaopt.space.candidate import best_fit
 from gaopt.stats.display import is_fraction, show_interval, show_score
@@ -33,6 +34,7 @@ MAX_MATRIX_CLASSES, MAX_FEATURES = 40, 50
 
 
 def run_page(run: RunFolder) -> Page:
+    """The page of a search, finished or not."""
     if (result := run.result) is None:
         return _unfinished_page(run)
     title = _title(result["dataset"], result["learner"], result["method"])
@@ -75,7 +77,7 @@ def _verdict(result: TuningResult) -> Iterator[str]:
         f"The search score, {shown(result['search_score'])}, is optimistic: it is {rank} that "
         f"the search saw{where}."
     )
-    if result["stopped"] == "interrupted":
+    if result["stopped"] == Ending.INTERRUPTED:
         yield "The search was interrupted; the same command resumes it."
 
 

@@ -27,6 +27,7 @@ class Trace:
 
     @property
     def has_scores(self) -> bool:
+        """Whether any fit is usable."""
         return any(fit.usable for fit in self.journal.fits)
 
     def best_so_far(self, cost: str) -> tuple[Floats, Floats]:

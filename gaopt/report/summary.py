@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Iterator, Mapping
 from statistics import fmean
-from typing import Any
 
 from gaopt.report.class_tables import class_table, confusion_list, confusion_matrix
 from gaopt.report.text import TextTable, show_list, show_params
@@ -17,6 +16,7 @@ from gaopt.runs.records import (
     tested_units,
     unit_of,
 )
+from gaopt.search.endings import Ending
 from gaopt.stats.display import (
     TEST_TITLES,
     is_fraction,
@@ -30,17 +30,10 @@ from gaopt.text import counted, listed, printable
 
 LONGEST_FACT, MAIN_CONFUSIONS = 2000, 5
 TEMPLATES = "templates.txt"
-ENDINGS = {
-    "finished": "it had nothing more to try",
-    "generations": "the last generation was done",
-    "stagnation": "the best score had stopped rising",
-    "budget": "the budget was spent",
-    "time": "the time was up",
-    "interrupted": "it was interrupted; the same command resumes it",
-}
 
 
 def run_facts(result: TuningResult) -> dict[str, str]:
+    """The winner and the search, as named facts."""
     counts = {"failed": result["failed_fits"], "dropped early": result["dropped_fits"]}
     unscored = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
     scoring, units = result["scoring"], f"{unit_of(result)}s"
@@ -52,7 +45,7 @@ def run_facts(result: TuningResult) -> dict[str, str]:
         "timbl options": result["timbl_options"] or result.get("timbl_note"),
         "Search": f"{counted(result['fits'], 'fit')}{unscored}, "
         f"{counted(result['evaluations'], 'evaluation')}, "
-        f"{result['seconds']:.1f} s; {ENDINGS[result['stopped']]}",
+        f"{result['seconds']:.1f} s; {Ending(result['stopped']).wording}",
         "Time": f"{total:.1f} s, with the final model"
         if (total := result.get("total_seconds"))
         else None,
@@ -111,11 +104,15 @@ def all_trained(result: TuningResult) -> str:
 def _team(result: TuningResult) -> str | None:
     if members := result.get("ensemble"):
         if len(members) == 1:
-            why = "no blend did better" + " in the time" * bool(result.get("families"))
+            why = (
+                "no blend did better in the time"
+                if result.get("families")
+                else "no blend did better"
+            )
             return f"the one member below, as {why}; above is the best search score"
         used = counted(len({n for member in members for n in member["features"]}), "feature")
         return f"a blend of {len(members)} candidates, on {used}; above is the best single one"
-    if result["stopped"] == "interrupted" and result["voters"] == 1:
+    if result["stopped"] == Ending.INTERRUPTED and result["voters"] == 1:
         return "the best single candidate so far"  # Even if an ensemble was asked for.
     others = result["voters"] - 1
     return f"a vote of this candidate and {others} others" if others else None
@@ -137,12 +134,13 @@ def _stability(result: TuningResult) -> str | None:
     )
 
 
-def _changes(params: Mapping[str, Any], result: TuningResult) -> str:
+def _changes(params: Mapping[str, object], result: TuningResult) -> str:
     changed = {name: v for name, v in params.items() if result["params"].get(name, ()) != v}
     return show_params(changed) if changed else "none"
 
 
 def finalists_table(result: TuningResult) -> TextTable:
+    """The candidates of a play-off, with their fresh scores."""
     scoring, rows = result["scoring"], []
     for number, finalist in enumerate(result.get("finalists", []), 1):
         fresh, joins = finalist["fresh_scores"], joins_of(finalist["params"])
@@ -162,6 +160,7 @@ def finalists_table(result: TuningResult) -> TextTable:
 
 
 def members_table(result: TuningResult) -> TextTable:
+    """The members of a blend, with their weights."""
     rows = [
         (
             f"{member['weight']:.2f}",
@@ -177,6 +176,7 @@ def members_table(result: TuningResult) -> TextTable:
 
 
 def families_table(result: TuningResult) -> TextTable:
+    """Each learner's part in a search that chose among them."""
     families = result.get("families", [])
     total = sum(family["seconds"] for family in families) or 1
     rows = [
@@ -209,6 +209,7 @@ def conditions(result: Result) -> Iterator[str]:
 
 
 def default_verdict(result: TuningResult) -> Iterator[str]:
+    """Whether the chosen model beats the default learner, if that can be told."""
     if not (paired := result.get("against_default")):
         if result["default_score"] is not None and result["test_interval"] is None:
             yield f"The {tested_units(result)} are too few or too alike for a significance test."
@@ -219,7 +220,9 @@ def default_verdict(result: TuningResult) -> Iterator[str]:
     elif paired["significant"]:
         finding = "The default learner beats the chosen model"
     scoring, test = result["scoring"], TEST_TITLES[paired["significance_test"]]
-    difference = show_score(paired["difference"], scoring, "+") + " points" * is_fraction(scoring)
+    difference = show_score(paired["difference"], scoring, "+")
+    if is_fraction(scoring):
+        difference += " points"
     yield (
         f"{finding} on the {tested_units(result)}: a difference in {scoring} of "
         f"{difference} (p {show_p(paired['p_value'], '= ')}, by {test})."
@@ -227,6 +230,7 @@ def default_verdict(result: TuningResult) -> Iterator[str]:
 
 
 def held_out_scores(result: TuningResult) -> list[tuple[str, float | None, Interval]]:
+    """Each tested model's title, score and interval."""
     scores = [
         ("chosen model", result["test_score"], result["test_interval"]),
         ("default learner", result["default_score"], result["default_interval"]),
@@ -238,6 +242,7 @@ def held_out_scores(result: TuningResult) -> list[tuple[str, float | None, Inter
 
 
 def held_out_table(result: TuningResult) -> TextTable:
+    """The test scores and their intervals."""
     scoring, tested = result["scoring"], f"{result['test_rows']:,} {tested_units(result)}"
     rows = [
         (name, show_score(score, scoring), show_interval(interval, scoring))
@@ -247,6 +252,7 @@ def held_out_table(result: TuningResult) -> TextTable:
 
 
 def further_table(result: TuningResult) -> TextTable:
+    """The test scores besides the search's own."""
     scores = result.get("further_scores", [])
     rows = [
         (
@@ -261,6 +267,7 @@ def further_table(result: TuningResult) -> TextTable:
 
 
 def front_table(result: TuningResult) -> TextTable:
+    """The points of a Pareto front."""
     rows = [
         (
             str(number),
@@ -286,11 +293,13 @@ def _front_text(result: TuningResult) -> str:
 
 
 def facts_text(facts: Mapping[str, str]) -> str:
+    """Named facts, in aligned lines."""
     width = max(map(len, facts)) + 2
     return "\n".join(f"{name + ':':<{width}}{printable(fact)}" for name, fact in facts.items())
 
 
 def run_text(result: TuningResult) -> str:
+    """A search's result, as the command prints it."""
     parts = [facts_text(run_facts(result))]
     if result.get("families"):
         parts.append("\n".join([families_table(result).text(), *map(printable, result["notes"])]))
@@ -320,6 +329,7 @@ def run_text(result: TuningResult) -> str:
 
 
 def evaluation_text(result: Evaluation, per_class: bool) -> str:
+    """One setting's score, as `gaopt evaluate` prints it."""
     scoring, by_class, units = result["scoring"], result["per_class"], f"{result['unit']}s"
     how = f"{result['folds']}-fold cross-validation" if result["folds"] else f"the test {units}"
     count = f"{result['n_rows']} {units}"

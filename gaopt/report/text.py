@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from rich.cells import cell_len
 
@@ -12,7 +11,8 @@ from gaopt.text import counted, listed, printable
 MOST_ITEMS = 30
 
 
-def show_params(params: Mapping[str, Any]) -> str:
+def show_params(params: Mapping[str, object]) -> str:
+    """A candidate's parameters, in a line."""
     joins = joins_of(params)
     shown = [f"{name}={value}" for name, value in params.items() if name not in joins]
     composed = [counted(len(joins), "composed template")] if joins else []
@@ -33,6 +33,7 @@ class TextTable:
     labels: int = 1
 
     def text(self) -> str:
+        """In aligned columns, for a terminal."""
         cells = [[printable(cell) for cell in row] for row in (self.header, *self.rows)]
         widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
         lines = []

@@ -31,6 +31,7 @@ def two_systems_text(result: TwoSystemsResult) -> str:
 
 
 def verdict(result: TwoSystemsResult) -> str:
+    """Which of two systems is better, if that can be told."""
     order = SYSTEMS[::-1] if result["significant"] and result["difference"] < 0 else SYSTEMS
     first, second = (f"{key.upper()} ({result['files'][key]})" for key in order)
     finding = f"No detectable difference between {first} and {second}"

@@ -17,7 +17,7 @@ from gaopt.runs.records import (
 )
 from gaopt.runs.shapes import blaming, check_shape
 
-VERSIONS = {"journal": 2, "result": 1, "model": 2, "comparison": 1, "learning-curve": 1}
+VERSIONS = {"journal": 3, "result": 1, "model": 2, "comparison": 1, "learning-curve": 1}
 _SHAPES = {
     "journal": JournalHeader,
     "result": TuningResult,
@@ -28,10 +28,12 @@ _SHAPES = {
 
 
 def stamp(kind: str) -> dict[str, Any]:
+    """The keys that say which format and version a file has."""
     return {"format": f"gaopt-{kind}", "version": VERSIONS[kind]}
 
 
 def check_stamp(record: Any, kind: str, path: Path) -> None:
+    """Refuse a record of another format, a later version or the wrong shape."""
     stamped = isinstance(record, dict) and isinstance(record.get("version"), int)
     if not stamped or record.get("format") != f"gaopt-{kind}":
         raise GaoptError(f"{path} is not a gaopt {kind} file.")
@@ -52,6 +54,11 @@ def refuse_link(path: Path) -> Path:
             "Remove it, or put a copy in its place."
         )
     return path
+
+
+def is_plain_file(path: Path) -> bool:
+    """Whether a file lies there, and not a link to one."""
+    return path.is_file() and not path.is_symlink()
 
 
 def write_file(path: Path, content: str | bytes) -> None:
@@ -79,10 +86,12 @@ def write_output(path: Path, content: str | bytes) -> None:
 
 
 def write_json(path: Path, kind: str, record: Mapping[str, Any], indent: int | None = 1) -> None:
+    """Store a record with its stamp."""
     write_file(path, json.dumps({**stamp(kind), **record}, indent=indent, allow_nan=False) + "\n")
 
 
 def read_json(path: Path, kind: str) -> Any:
+    """A stored record, once its stamp and shape are checked."""
     content = refuse_link(path).read_bytes()
     with blaming(path):
         record = json.loads(content)

@@ -1,7 +1,7 @@
 """Claiming a folder for a run, and reading one."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -10,40 +10,38 @@ from typing import Any
 from gaopt.errors import GaoptError
 from gaopt.runs import journal
 from gaopt.runs.files import read_json, refuse_link, write_file
-from gaopt.runs.records import About, Identity, JournalHeader, Step
+from gaopt.runs.records import Identity, JournalHeader, Step
 from gaopt.stats.display import reported
 from gaopt.text import digest
 
 RESULT = "result.json"
 SEARCHES = "searches"
-HeaderAt = Callable[[int], tuple[Identity, About]]  # A journal's header, under a revision.
 
 
 def safe_name(text: str) -> str:
+    """The text as a file name that any system takes."""
     return re.sub(r"[^A-Za-z0-9_.]+", "-", text).strip("-.")[-100:]
 
 
-def _default_folder(label: str, header_at: HeaderAt, revision: int | None) -> Path:
+def _default_folder(label: str, header: journal.Header) -> Path:
     """A folder that the same search finds again, and that no other search gets."""
 
-    def folder_at(each: int) -> Path:
-        return Path("runs") / f"{safe_name(label)}-{digest(header_at(each)[0])[:6]}"
+    def named_after(identity: Identity) -> Path:
+        return Path("runs") / f"{safe_name(label)}-{digest(identity)[:6]}"
 
-    latest = revision or journal.REVISION
-    folders = {latest: folder_at(latest)}
-    for each in () if revision else range(latest - 1, 0, -1):
-        with suppress(GaoptError):  # A revision that refuses these options began no such run.
-            folders[each] = folder_at(each)
-    begun = (path for each, path in folders.items() if journal.revision_in(path) == each)
-    return next(begun, folders[latest])
+    folder = named_after(header.identity)
+    if not (folder / journal.NAME).exists():
+        for earlier in map(named_after, header.identities_in_1_0()):
+            with suppress(GaoptError, OSError):
+                if journal.Journal(earlier / journal.NAME, header_only=True).began_in_1_0:
+                    return earlier
+    return folder
 
 
 @contextmanager
-def claim(
-    out: Path | None, label: str, header_at: HeaderAt, revision: int | None
-) -> Iterator[journal.Journal]:
+def claim(out: Path | None, label: str, header: journal.Header) -> Iterator[journal.Journal]:
     """Lock a folder and open its journal. A folder with other people's files is refused."""
-    folder = out or _default_folder(label, header_at, revision)
+    folder = out or _default_folder(label, header)
     if folder.exists() and not folder.is_dir():
         raise GaoptError(f"{folder} is a file. --out needs a folder.")
     path = folder / journal.NAME
@@ -61,16 +59,16 @@ def claim(
     except OSError as error:
         raise GaoptError(f"Cannot write to {folder}: {error.strerror}.") from error
     try:
-        revision = revision or journal.revision_in(folder) or journal.REVISION
-        yield journal.Journal.open(path, *header_at(revision), revision)
+        yield journal.Journal.open(path, header)
     finally:
         lock.release()
 
 
 def earlier_result(folder: Path) -> Any:
-    """The result that a claimed folder holds from before, if that is whole."""
+    """The result that a claimed folder holds from before, if that is whole, without its stamp."""
     with suppress(GaoptError):
-        return RunFolder(folder).result
+        if stored := RunFolder(folder).result:
+            return {key: value for key, value in stored.items() if key not in ("format", "version")}
     return None
 
 
@@ -89,6 +87,7 @@ def branch_off(folder: Path, fits: int, journals: Iterable[str | None] = ()) -> 
 
 
 def kept_longer_run(branch: Path) -> str:
+    """What to tell the user after `branch_off`."""
     return f"{branch.parent} keeps the result of a longer run. This one's is in {branch}."
 
 

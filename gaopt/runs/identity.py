@@ -19,31 +19,24 @@ _OPEN_BOOKS = ("sklearn", "scipy", "types")  # Libraries whose objects are their
 _before_use: dict[str, str] = {}  # What a fingerprint was before a run changed it.
 
 
-class Respelled(str):
-    """A part of an identity that a stored run may hold in its `former` spelling."""
-
-    former: str
-
-
-def fingerprint(value: Any, revision: int) -> str:
+def fingerprint(value: Any) -> str:
     """A hash of an estimator or a function, with the code and the values that it depends on."""
-    if revision == 1:
-        return _hash(_outline(value))
-    now = _hash(_contents(value, frozenset()))
+    now = digest_of_repr(_contents(value, frozenset()))
     return _before_use.get(now, now)
 
 
 @contextmanager
-def forgiving_side_effects(values: Iterable[Any], revision: int) -> Iterator[None]:
+def forgiving_side_effects(values: Iterable[Any]) -> Iterator[None]:
     """A scorer that keeps a log, or a count of its calls, is still the same scorer afterwards."""
-    before = [(value, fingerprint(value, revision)) for value in values]
+    before = [(value, fingerprint(value)) for value in values]
     try:
         yield
     finally:
-        _before_use.update({fingerprint(value, revision): was for value, was in before})
+        _before_use.update({fingerprint(value): was for value, was in before})
 
 
-def _hash(contents: Any) -> str:
+def digest_of_repr(contents: object) -> str:
+    """A hash of how something prints, without the memory addresses."""
     return digest(re.sub(r" at 0x[0-9a-fA-F]+", "", repr(contents)))
 
 
@@ -117,20 +110,3 @@ def _is_from_library(value: type | FunctionType) -> bool:
     path = getattr(sys.modules.get(value.__module__), "__file__", None) or ""
     is_known = package in sys.stdlib_module_names or package in ("gaopt", "learners")
     return is_known or path.startswith(_LIBRARY_FOLDERS)
-
-
-def _outline(value: Any) -> Any:
-    """The little that revision 1 recorded. Its folders need exactly this in order to resume."""
-    if isinstance(value, FunctionType):
-        held = [cell.cell_contents for cell in value.__closure__ or ()]
-        plain = [item for item in held if isinstance(item, str | int | float)]
-        return _outline(value.__code__), value.__defaults__, plain
-    if isinstance(value, CodeType):
-        return value.co_code, value.co_names, _outline(value.co_consts)
-    if isinstance(value, set | frozenset):
-        return sorted(map(repr, value))
-    if isinstance(value, list | tuple):
-        return [_outline(item) for item in value]
-    if hasattr(value, "get_params") and not isinstance(value, type):
-        return type(value).__name__, _outline(sorted(value.get_params(deep=False).items()))
-    return value

@@ -2,34 +2,49 @@
 
 import json
 import math
-import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
 from gaopt.errors import GaoptError
-from gaopt.runs.files import check_stamp, refuse_link, stamp, write_file
-from gaopt.runs.records import About, FitLine, Identity, JournalHeader, Step
+from gaopt.runs.files import VERSIONS, check_stamp, refuse_link, stamp, write_file
+from gaopt.runs.migrations import RELEASE_1_0, current_fit_line, searched_as
+from gaopt.runs.records import About, FitLine, Identity, JournalHeader, Step, Takeover
 from gaopt.runs.shapes import blaming, check_shape
 from gaopt.space.candidate import Candidate, Fit, FitState
 
 NAME = "journal.jsonl"
-# It rises whenever the same options would lead a search along another path. A run keeps the
-# revision that it began with, and strategies keep the old paths. Release 1.0 is revision 1.
-REVISION = 2
+
+
+@dataclass(frozen=True)
+class Header:
+    """What tells a run from any other, and what a new journal says about it."""
+
+    identity: Identity
+    about: About = field(default_factory=About)
+    identities_in_1_0: Callable[[], list[Identity]] = list  # How that release would have put it.
 
 
 class Journal:
-    """What a journal file holds. A half-written last line is left out."""
+    """What a journal file holds. A half-written last line is left out.
+
+    After a takeover, the first `n_inherited` of the `fits` are an earlier release's. Those whose
+    scores no longer hold are in `outdated` instead.
+    """
 
     header: JournalHeader
+    version: int  # That of the search which wrote the last lines.
 
     def __init__(self, path: Path, header_only: bool = False) -> None:
         self.path = path
         self.fits: list[Fit] = []
         self.steps: dict[int, Step] = {}
+        self.n_inherited = 0
+        self.outdated: list[Fit] = []
+        self.inherited_steps: list[Step] = []
+        self._offsets: list[int] = []  # Where the line of each fit begins that was not inherited.
         self._whole_bytes = 0
         with refuse_link(path).open("rb") as file:
             for number, line in enumerate(islice(file, 1 if header_only else None), 1):
@@ -39,41 +54,40 @@ class Journal:
         check_stamp(getattr(self, "header", None), "journal", path)
 
     @classmethod
-    def open(
-        cls, path: Path, identity: Identity, about: About, revision: int | None = None
-    ) -> "Journal":
+    def open(cls, path: Path, header: Header) -> "Journal":
         """Start a journal, or take up one that belongs to the same search."""
         if not path.exists():
-            header = {
-                **stamp("journal"),
-                "revision": revision or REVISION,
-                "identity": identity,
-                **about,
-            }
-            write_file(path, json.dumps(header) + "\n")
+            first = {**stamp("journal"), "identity": header.identity, **header.about}
+            write_file(path, json.dumps(first) + "\n")
         journal = cls(path)
-        recorded = journal.header.get("identity", {})
-        wanted = json.loads(json.dumps(identity))
-        differing = [key for key in wanted | recorded if wanted.get(key) != recorded.get(key)]
-        formerly = {key: v.former for key, v in identity.items() if hasattr(v, "former")}
-        differing = [k for k in differing if k not in formerly or formerly[k] != recorded.get(k)]
-        differing += ["revision"] * (revision not in (None, journal.revision))
-        if differing:
+        if journal.version > VERSIONS["journal"]:
+            raise GaoptError(f"A later gaopt went on with {path.parent}. Upgrade to resume it.")
+        wanted = header.identities_in_1_0() if journal.began_in_1_0 else [header.identity]
+        if differing := min(map(journal._keys_unlike, wanted), key=len):
             raise GaoptError(
                 f"{path.parent} holds another run; these differ: {', '.join(differing)}. "
                 "Repeat that run's command to resume it, or choose another --out."
             )
-        if journal.revision > REVISION:
-            raise GaoptError(f"A later gaopt began the run in {path.parent}. Upgrade to resume it.")
         return journal
 
     @property
     def folder(self) -> Path:
+        """The folder that it lies in."""
         return self.path.parent
 
     @property
-    def revision(self) -> int:
-        return self.header.get("revision", 1)
+    def began_in_1_0(self) -> bool:
+        """Whether its header tells runs apart as release 1.0 did."""
+        return searched_as(self.header) == RELEASE_1_0
+
+    @property
+    def is_current(self) -> bool:
+        """Whether today's search wrote its last lines."""
+        return self.version == VERSIONS["journal"]
+
+    def _keys_unlike(self, identity: Identity) -> list[str]:
+        wanted, recorded = json.loads(json.dumps(identity)), self.header["identity"]
+        return [key for key in wanted | recorded if wanted.get(key) != recorded.get(key)]
 
     def evaluations(self) -> Iterator[tuple[dict[str, Any], float]]:
         """The parameters and the score of every setting that the fits scored, free ones too."""
@@ -85,6 +99,7 @@ class Journal:
                     yield {**params, **dict(zip(free, values, strict=True))}, score
 
     def add_fit(self, fit: Fit) -> None:
+        """Write a fit's line. `fits` stays what was read."""
         line: FitLine = {**fit.candidate.to_json(), "state": fit.state}
         if fit.state is FitState.SCORED:
             scores = [None if math.isnan(score) else score for score in fit.scores]
@@ -99,21 +114,40 @@ class Journal:
             line.setdefault("measures", {})[name] = [None if math.isnan(v) else v for v in values]
         self._append({"fit": {**line, "elapsed": fit.elapsed}})
 
+    def timed_out_before(self, timeout: float | None) -> int | None:
+        """The place of the first fit that had less time than `timeout`, and ran out of it."""
+        for place, fit in enumerate(self.fits[self.n_inherited :], self.n_inherited):
+            if fit.timeout is not None and fit.timeout < (timeout or math.inf):
+                return place
+        return None
+
     def rewind(self, timeout: float | None) -> list[Fit]:
         """Forget all from the first fit that had less time than `timeout`; return those fits."""
-        short = (f.timeout is not None and f.timeout < (timeout or math.inf) for f in self.fits)
-        kept = next((index for index, is_short in enumerate(short) if is_short), None)
-        if kept is None:
+        if (kept := self.timed_out_before(timeout)) is None:
             return []
-        lines = self.path.read_bytes()[: self._whole_bytes].splitlines(keepends=True)
-        starts = [n for n, line in enumerate(lines) if n and "fit" in json.loads(line)]
-        self._whole_bytes = sum(map(len, lines[: starts[kept]]))  # The next line goes there.
+        self._whole_bytes = self._offsets[kept - self.n_inherited]  # The next line goes there.
+        del self._offsets[kept - self.n_inherited :]
         self.steps = {number: step for number, step in self.steps.items() if step["fits"] <= kept}
         self.fits, forgotten = self.fits[:kept], self.fits[kept:]
         return forgotten
 
+    def add_takeover(self, outdated: Collection[int]) -> None:
+        """Note that today's search inherits the fits so far. `outdated` counts them from 1."""
+        takeover = Takeover(version=VERSIONS["journal"], outdated=sorted(outdated))
+        self._append({"takeover": takeover})
+        self._take_over(takeover)
+
+    def _take_over(self, takeover: Takeover) -> None:
+        outdated, numbered = set(takeover["outdated"]), list(enumerate(self.fits, 1))
+        self.outdated = [fit for number, fit in numbered if number in outdated]
+        self.fits = [fit for number, fit in numbered if number not in outdated]
+        self.version, self.n_inherited, self._offsets = takeover["version"], len(self.fits), []
+        self.inherited_steps = list(self.steps.values())
+        if outdated:
+            self.steps = {}
+
     def add_step(self, step: Step) -> None:
-        # A step that a limit cut short comes again, whole, when the run is extended.
+        """Write a new or changed step. One that a limit cut short comes again when it is whole."""
         if self.steps.get(step["step"]) != step:
             self.steps[step["step"]] = step
             self._append({"step": step})
@@ -132,15 +166,19 @@ class Journal:
         self._whole_bytes += len(line)
 
     def _read(self, line: bytes, number: int) -> None:
-        advice = " Delete it and the lines after it to resume from there." * (number > 1)
+        advice = " Delete it and the lines after it to resume from there." if number > 1 else ""
         with blaming(f"{self.path}, line {number},", advice):
             record = json.loads(line)
             if number == 1:
                 check_stamp(record, "journal", self.path)
-                self.header = record
+                self.header, self.version = record, searched_as(record)
+            elif "takeover" in record:
+                check_shape(record["takeover"], Takeover)
+                self._take_over(record["takeover"])
             elif "fit" in record:
                 check_shape(record["fit"], FitLine)
                 self.fits.append(fit := _fit_of(record["fit"]))
+                self._offsets.append(self._whole_bytes)
                 if not math.isfinite(fit.elapsed + (fit.score if fit.usable else 0)):
                     raise ValueError("the fit's score or time is not a number")
             else:
@@ -148,18 +186,8 @@ class Journal:
                 self.steps[record["step"]["step"]] = record["step"]
 
 
-def revision_in(folder: Path) -> int | None:
-    """The revision that the run in `folder` began with; None unless a journal there tells."""
-    with suppress(OSError, ValueError, AttributeError, RecursionError):
-        if (folder / NAME).is_file():
-            with (folder / NAME).open("rb") as file:
-                revision = json.loads(file.readline()).get("revision", 1)
-            return revision if isinstance(revision, int) else None
-    return None
-
-
 def _fit_of(line: FitLine) -> Fit:
-    line = line if "state" in line else _from_version_1(line)
+    line = current_fit_line(line)
     return Fit(
         Candidate.from_json(line),
         line.get("score", math.nan),
@@ -176,11 +204,3 @@ def _fit_of(line: FitLine) -> Fit:
 
 def _floats(values: Iterable[float | None]) -> tuple[float, ...]:
     return tuple(math.nan if value is None else float(value) for value in values)
-
-
-def _from_version_1(line: FitLine) -> FitLine:
-    if (error := line.get("error")) is None:
-        return {**line, "state": FitState.DROPPED if "estimate" in line else FitState.SCORED}
-    if late := re.fullmatch(r"It ran for more than (\S+) seconds\.", error):
-        return {**line, "state": FitState.TIMED_OUT, "timeout": float(late[1])}
-    return {**line, "state": FitState.FAILED}

@@ -23,8 +23,16 @@ class About(TypedDict, total=False):
 
 
 class JournalHeader(About):
+    version: int
     identity: Identity
-    revision: NotRequired[int]
+    revision: NotRequired[int]  # In version 2 only.
+
+
+class Takeover(TypedDict):
+    """The line from which a later release has gone on with a search of its own."""
+
+    version: int  # Of the lines that follow.
+    outdated: list[int]  # The fits above whose scores no longer hold, counted from 1.
 
 
 class FitLine(CandidateRecord, total=False):
@@ -68,6 +76,7 @@ class Result(TypedDict):
 
     gaopt: str
     versions: NotRequired[dict[str, str]]
+    asked: NotRequired[str]  # A digest of what may differ between two results of one folder.
     weighted: NotRequired[bool]
     by_time: NotRequired[bool]  # Every fold and hold-out trained on the past only.
     task: NotRequired[str]
@@ -79,6 +88,7 @@ class Result(TypedDict):
 
 
 def unit_of(result: Result) -> str:
+    """What the result counts, as a noun."""
     return result.get("unit", "row")
 
 
@@ -88,6 +98,7 @@ def tested_units(result: Result) -> str:
 
 
 def floor_of(result: Result) -> str:
+    """What the result calls its trivial learner."""
     return result.get("floor", "majority class")
 
 
@@ -154,6 +165,7 @@ class Specimen(TypedDict):
 class Details(TypedDict, total=False):
     """What a task has to say about the test units, besides the score."""
 
+    per_class: Any  # A `ClassReport`, if the task has classes.
     further_scores: list[FurtherScore]
     specimens: list[Specimen]
     quantity: str  # What is predicted, if that is a number.
@@ -170,7 +182,6 @@ class HeldOutScores(Details):
     beats_default: NotRequired[bool | None]
     against_default: NotRequired[PairedTest | None]
     test_rows: int
-    per_class: Any  # A `ClassReport`, if the task has one.
     test_score: float | None
     test_interval: Interval
     default_score: float | None

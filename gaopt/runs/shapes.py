@@ -57,8 +57,8 @@ def _parts(value: Any, shape: Any, where: str) -> Mapping[Any, Any]:
     """The shape of each item that needs a closer look."""
     inner = get_args(shape) or (Any,)
     if is_typeddict(shape):
-        for key in sorted(shape.__required_keys__ - value.keys()):
-            raise ValueError(f"{where} lacks {key!r}")
+        if missing := shape.__required_keys__ - value.keys():
+            raise ValueError(f"{where} lacks {min(missing)!r}")
         return {key: hint for key, hint in _hints(shape).items() if key in value}
     if isinstance(value, dict):
         return dict.fromkeys(value, inner[-1])

@@ -6,10 +6,11 @@ from dataclasses import replace
 from itertools import filterfalse
 
 from gaopt.errors import GaoptError
-from gaopt.search.lines import Line
+from gaopt.search.jobs import Job, Outcome
 from gaopt.search.options import FitOptions
 from gaopt.search.racing import heat_size
-from gaopt.search.workers import Workers
+from gaopt.search.workers.pool import Workers
+from gaopt.search.workers.queues import JobQueue
 from gaopt.space.candidate import Candidate, Fit, FitState, best_fit
 from gaopt.space.space import Space
 
@@ -29,11 +30,11 @@ class Evaluator:
         options: FitOptions,
         recorded: Iterable[Fit] = (),
         spare: Iterable[Fit] = (),
-        collects_shares: bool = False,
+        collects_answers: bool = False,
         deadline: Callable[[], float | None] = lambda: None,
     ) -> None:
         self._deadline = deadline
-        self.space, self._workers, self._collects_shares = space, workers, collects_shares
+        self.space, self._workers, self._collects_answers = space, workers, collects_answers
         self._race, self._timeout = options.race, options.fit_timeout
         # A race might drop, on this path, what it let finish on the other.
         self._spare = {space.fit_key(f.candidate): f for f in spare if f.usable and not self._race}
@@ -41,18 +42,25 @@ class Evaluator:
         self._recorded = {space.fit_key(fit.candidate): fit for fit in recorded}
         self._cache: dict[Candidate, Fit] = {}
         self._under_way: set[Candidate] = set()
-        self._line: Line | None = None
+        self._queue: JobQueue | None = None
         self._started = time.monotonic()
 
     def cached(self, candidate: Candidate) -> Fit | None:
+        """The fit that scored this candidate, if it has arrived."""
         return self._cache.get(self.space.fit_key(candidate))
+
+    def inherit(self, fit: Fit) -> None:
+        """Take in a fit of an earlier release's search, and run the clock on from it."""
+        self._started = time.monotonic() - fit.elapsed
+        if self.space.is_scored_by(fit):
+            self._cache[self.space.fit_key(fit.candidate)] = fit
 
     def unseen(self, candidates: Iterable[Candidate]) -> list[Candidate]:
         """One candidate for each distinct fit that has not been begun."""
         by_key = {self.space.fit_key(candidate): candidate for candidate in candidates}
         unseen = [candidate for key, candidate in by_key.items() if not self._is_begun(key)]
-        for candidate in filterfalse(self.space.holds, unseen):
-            raise GaoptError(f"The strategy asked for {candidate}, which lies outside its space.")
+        if outside := next(filterfalse(self.space.holds, unseen), None):
+            raise GaoptError(f"The strategy asked for {outside}, which lies outside its space.")
         return unseen
 
     def begin(self, unseen: Sequence[Candidate], overlaps: bool = True) -> None:
@@ -61,13 +69,13 @@ class Evaluator:
         for candidate in unseen:
             self._under_way.add(key := self.space.fit_key(candidate))
             if key not in self._recorded and key not in self._spare:
-                self._line = self._line or self._workers.line(overlaps)
+                self._queue = self._queue or self._workers.queue(overlaps)
                 variants = self.space.variants(candidate)
-                with_shares = self._wants_shares(candidate)
-                self._line.add((candidate, variants, leader, with_shares, self._deadline()))
+                wants_answers = self._wants_answers(candidate)
+                self._queue.add(Job(candidate, variants, leader, wants_answers, self._deadline()))
 
-    def evaluate(self, unseen: Sequence[Candidate]) -> Generator[tuple[Fit, bool], None, None]:
-        """Yield each candidate's fit, and whether it was computed rather than replayed.
+    def evaluate(self, unseen: Sequence[Candidate]) -> Generator[tuple[Outcome, bool], None, None]:
+        """Yield each candidate's outcome, and whether it was computed rather than replayed.
 
         Those that were begun earlier must come in the same order here.
         """
@@ -78,23 +86,25 @@ class Evaluator:
             yield self._collect(key)
 
     def close(self) -> None:
-        if self._line:
-            self._line.close()
+        """Give up the fits that are under way."""
+        if self._queue:
+            self._queue.close()
 
     def _is_begun(self, key: Candidate) -> bool:
         return key in self._cache or key in self._under_way
 
-    def _wants_shares(self, candidate: Candidate) -> bool:
+    def _wants_answers(self, candidate: Candidate) -> bool:
         """A compiled learner would need a second pass, which only the library's members deserve."""
-        return self._collects_shares and not self._workers.objective.is_compiled(candidate)
+        return self._collects_answers and not self._workers.objective.is_compiled(candidate)
 
-    def _collect(self, key: Candidate) -> tuple[Fit, bool]:
-        fit = self._recorded.pop(key, None)
+    def _collect(self, key: Candidate) -> tuple[Outcome, bool]:
+        fit, answers = self._recorded.pop(key, None), None
         is_new = fit is None
         if fit is None:
             if (fit := self._spare.pop(key, None)) is None:
-                assert self._line
-                fit = self._line.take()
+                assert self._queue
+                outcome = self._queue.take()
+                fit, answers = outcome.fit, outcome.answers
             timeout = self._timeout if fit.state is FitState.TIMED_OUT else None
             fit = replace(fit, elapsed=time.monotonic() - self._started, timeout=timeout)
         else:
@@ -103,4 +113,4 @@ class Evaluator:
         self._under_way.remove(key)
         if self._race and fit.usable:
             self._leader = best_fit([self._leader or fit, fit])
-        return fit, is_new
+        return Outcome(fit, answers), is_new

@@ -1,35 +1,29 @@
 """From a candidate's tallies, as they arrive fold by fold, to its fit."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from gaopt.search.jobs import Job
 from gaopt.search.racing import dropped, is_hopeless
-from gaopt.space.candidate import FULL_SECONDS, SECONDS, Candidate, Fit, FitState
-from gaopt.space.space import Params
+from gaopt.space.candidate import FULL_SECONDS, SECONDS, Fit, FitState
 from gaopt.stats.metrics import Floats, Metric
 
 
-class Costs(Protocol):
-    def effort(self, candidate: Candidate) -> float:
-        """A guess at a fit's seconds, up to a factor that depends on the data and the machine."""
-
-    def training_share(self, candidate: Candidate) -> float:
-        """The time to train it on all units, as a share of its fit's."""
-
-
-@dataclass(frozen=True)
+@dataclass
 class OutOfFold:
-    """What a pass over the folds is to keep besides its tallies."""
+    """Collects, within one pass over the folds, what is to be kept besides the tallies."""
 
-    predictions: Any = None  # An array, with a place for each unit.
-    shares: list[Floats] | None = None  # Each fold adds `[variant, unit, class]` probabilities.
+    predictions: NDArray[Any] | None = None  # With a place for each unit.
+    probabilities: list[Floats] | None = None  # Each fold adds `[variant, unit, class]`.
     measures: dict[str, list[float]] = field(default_factory=dict)
 
     def note(self, measures: Mapping[str, float]) -> None:
+        """Add one fold's value of each measure."""
         for name, value in measures.items():
             self.measures.setdefault(name, []).append(float(value))
 
@@ -42,27 +36,28 @@ class Pace:
         self._full = 0.0
 
     def is_late(self, folds_done: int) -> bool:
+        """Whether the folds that are left would, at this pace, end after the deadline."""
         self._full = (time.time() - self._started) * self._n_folds / folds_done
         can_stop = self._deadline is not None and folds_done < self._n_folds
         return can_stop and self._started + self._full > (self._deadline or 0)
 
     def measures(self) -> dict[str, list[float]]:
+        """The seconds that it took, and those that all folds would take."""
         took = time.time() - self._started
         timed = {SECONDS: [took], FULL_SECONDS: [max(took, self._full)]}
         return {} if self._deadline is None else timed
 
 
 def fit_from_tallies(
-    candidate: Candidate,
-    variants: Sequence[Params],
+    job: Job,
     arriving: Iterator[Floats],
     metric: Metric,
     scoring: str,
     pooled: bool,
-    leader: Sequence[float],
     pace: Pace,
 ) -> Fit:
-    """With `pooled`, the score counts every unit alike; without, every fold."""
+    """A job's fit. With `pooled`, the score counts every unit alike; without, every fold."""
+    candidate, variants, leader = job.candidate, job.variants, job.leader
     by_fold = []
     try:
         for tally in arriving:

@@ -8,14 +8,15 @@ import numpy as np
 
 from gaopt.errors import GaoptError
 from gaopt.runs.journal import Journal
-from gaopt.runs.records import Family, Step
+from gaopt.runs.records import Step
 from gaopt.search.agenda import Agenda, Question
+from gaopt.search.endings import Ending
 from gaopt.search.evaluator import Evaluator
+from gaopt.search.jobs import Answers
 from gaopt.search.options import Limits
 from gaopt.search.strategies.base import Strategy
-from gaopt.space.candidate import Fit, Team
+from gaopt.space.candidate import Fit
 
-FINISHED, INTERRUPTED = Strategy.ending, "interrupted"
 MAX_FAILED_STEPS = 10  # A search that has not had one usable fit by then gives up.
 MAX_IDLE_STEPS = 100  # So many steps in a row without a new candidate would spend no budget.
 
@@ -28,18 +29,18 @@ class Search:
     history: list[Step] = field(default_factory=list)
     evaluations: int = 0
     leader: Fit | None = None
-    stopped: str = ""
+    stopped: Ending | None = None
     wants_front: bool = False
-    families: list[Family] = field(default_factory=list)  # If it shared its time among learners.
-    team: Team | None = None  # If a blend or a play-off has settled the final model.
-    skips_baseline: bool = False  # If its time does not allow scoring the default learner.
+    latest_answers: Answers | None = None  # Those of `fits[-1]`, if they came with it.
 
     @property
     def has_winner(self) -> bool:
+        """Whether any fit is usable."""
         return self.leader is not None and self.leader.usable
 
     @property
     def best(self) -> Fit:
+        """The fit of highest rank. If none is usable, an error says why."""
         if self.leader is None or not self.leader.usable:
             cause = self.fits[0].error if self.fits else "there was none to try."
             raise GaoptError(f"Every candidate failed. The first cause: {cause}")
@@ -47,9 +48,12 @@ class Search:
 
     @property
     def seconds(self) -> float:
+        """The time at which its last fit arrived."""
         return self.fits[-1].elapsed if self.fits else 0.0
 
-    def add(self, fit: Fit) -> None:
+    def add(self, fit: Fit, answers: Answers | None = None) -> None:
+        """Count a fit that has arrived."""
+        self.latest_answers = answers
         self.fits.append(fit)
         self.evaluations += len(fit.scores)
         if self.leader is None or fit.rank > self.leader.rank:
@@ -86,11 +90,16 @@ def run_search(
     limits: Limits,
     n_features: int,
     observers: Sequence[Observer] = (),
+    begun: Search | None = None,
 ) -> Search:
-    """Search until the strategy is done, a limit is reached, or Ctrl-C is pressed."""
-    search = Search(wants_front=strategy.wants_front)
+    """Search until the strategy is done, a limit is reached, or Ctrl-C is pressed.
+
+    The fits and steps of a search that has `begun` count towards the limits.
+    """
+    search = begun or Search()
+    search.wants_front, n_inherited = strategy.wants_front, len(search.fits)
     steps_without_gain = failed_steps = idle_steps = 0
-    agenda = Agenda(strategy, evaluator, limits.budget)
+    agenda = Agenda(strategy, evaluator, limits.budget and limits.budget - n_inherited)
     blind_steps = (strategy.lag - 1) // strategy.asks_per_step  # Asked for before a gain was told.
 
     def step() -> Sequence[Fit] | None:
@@ -115,18 +124,20 @@ def run_search(
             if not search.has_winner:
                 failed_steps += 1
                 continue
-            search.history.append(_summarise(search, population, n_features))
+            if len(search.fits) == n_inherited:  # The strategy is still catching up.
+                continue
+            search.history.append(summarise(search, population, n_features))
             steps_without_gain = steps_without_gain + 1 if search.leader is leader else 0
             if any([observer.on_step(search) for observer in observers]):  # noqa: C419
-                search.stopped = "callback"
+                search.stopped = Ending.CALLBACK
             elif len(search.history) == limits.generations:
-                search.stopped = "generations"
+                search.stopped = Ending.GENERATIONS
             elif steps_without_gain - blind_steps == limits.stagnation:
-                search.stopped = "stagnation"
+                search.stopped = Ending.STAGNATION
     except KeyboardInterrupt:
         if not search.has_winner:
             raise
-        search.stopped = INTERRUPTED
+        search.stopped = Ending.INTERRUPTED
     finally:
         evaluator.close()
     return search
@@ -141,13 +152,13 @@ def _evaluate(
 ) -> list[Fit]:
     """Score as many candidates as the limits allow, and return their fits in order."""
     if len(search.fits) + len(question.unseen) == limits.budget:
-        search.stopped = "budget"
-    for fit, is_new in evaluator.evaluate(question.unseen):
-        search.add(fit)
+        search.stopped = Ending.BUDGET
+    for outcome, is_new in evaluator.evaluate(question.unseen):
+        search.add(outcome.fit, outcome.answers)
         for observer in observers:
             observer.on_fit(search, is_new)
-        if limits.time is not None and fit.elapsed >= limits.time:
-            search.stopped = "time"
+        if limits.time is not None and search.seconds >= limits.time:
+            search.stopped = Ending.TIME
             break
     fits = []
     for candidate in question.candidates:
@@ -157,7 +168,8 @@ def _evaluate(
     return fits
 
 
-def _summarise(search: Search, population: Sequence[Fit], n_features: int) -> Step:
+def summarise(search: Search, population: Sequence[Fit], n_features: int) -> Step:
+    """The step that the search has just completed."""
     best = search.best
     usable = [fit for fit in population if fit.usable] or [best]
     scores = [fit.score for fit in usable]

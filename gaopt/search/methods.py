@@ -1,8 +1,8 @@
 """The search methods: each a strategy, with what commands and reports need to know about it."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
+from gaopt.errors import unknown
 from gaopt.options import Options
 from gaopt.registry import Registry
 from gaopt.search.options import DEFAULT_GENERATIONS, Limits
@@ -13,13 +13,17 @@ from gaopt.search.strategies.grid import GridSearch
 from gaopt.search.strategies.islands import Islands
 from gaopt.search.strategies.random import RandomSearch
 
+Dashes = str | tuple[int, tuple[int, ...]]  # As matplotlib takes them.
+
 
 @dataclass(frozen=True)
 class Method:
+    """A strategy under a name."""
+
     name: str
     title: str  # As it reads within a sentence.
     strategy: type[Strategy]
-    style: tuple[str, Any, str] = ("#332288", (0, (3, 1)), "h")  # Colour, dashes and marker.
+    style: tuple[str, Dashes, str] = ("#332288", (0, (3, 1)), "h")  # Colour, dashes and marker.
     options: type[Options] = Options
     default_limits: Limits | None = None  # For a strategy that has no end of its own.
     selects: bool = True  # Whether its space holds features,
@@ -28,16 +32,27 @@ class Method:
     rivals: tuple[str, ...] = ()  # A verdict sets it against the first of these that ran.
     is_floor: bool = False  # It runs the task's trivial learner instead of the user's.
     sets_budget: bool = False  # In a comparison, open-ended methods get as many fits as it used.
+    plans_time: bool = False  # Its strategy gets a clock, and a time limit covers the final model.
+    # A preset runs it when that method is asked for, and its runs bear that method's name.
+    variant_of: str | None = None
+
+    @property
+    def stored_name(self) -> str:
+        """Its name in a run folder."""
+        return self.variant_of or self.name
 
     @property
     def is_open_ended(self) -> bool:
+        """Whether only a limit ends it."""
         return self.default_limits is not None
 
     @property
     def searches(self) -> bool:
+        """Whether it has anything to choose."""
         return self.selects or self.tunes
 
     def limits(self, given: Limits, of_task: Limits | None = None) -> Limits:
+        """The given limits. Without any, an open-ended method gets the task's, or its own."""
         is_unbounded = self.default_limits and given == Limits()
         return (of_task or self.default_limits or given) if is_unbounded else given
 
@@ -52,8 +67,14 @@ GA = Method(
     step_name="generation",
     rivals=("forward", "backward", "random", "grid"),
 )
-# What the GA becomes under `--learner auto`.
-ISLANDS = replace(GA, strategy=Islands, default_limits=Limits(time=60))
+ISLANDS = replace(
+    GA,
+    name="islands",
+    strategy=Islands,
+    default_limits=Limits(time=60),
+    plans_time=True,
+    variant_of=GA.name,
+)
 UNTUNED = Method(
     "default", "the default learner", GridSearch, ("#555555", "--", "s"), selects=False, tunes=False
 )
@@ -110,9 +131,22 @@ METHODS = Registry(
         Method("exhaustive", "exhaustive search", GridSearch, ("#7A4F01", (0, (12, 1)), "*")),
         RANDOM,
         GA,
+        ISLANDS,
     ],
 )
 DEFAULT_METHODS = ("majority", "default", "grid", "forward", "random", "ga")
+
+
+def offered_methods() -> dict[str, Method]:
+    """Those that a user can ask for by name."""
+    return {name: method for name, method in METHODS.items() if not method.variant_of}
+
+
+def find_method(name: str) -> Method:
+    """The method that a user has asked for."""
+    if name not in offered_methods():
+        raise unknown("method", name, offered_methods())
+    return METHODS[name]
 
 
 def recorded_method(name: str) -> Method:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from gaopt.errors import GaoptError
 from gaopt.options import Options, option
-from gaopt.runs.journal import REVISION
 
 DEFAULT_GENERATIONS = 30
 
@@ -42,14 +41,3 @@ class FitOptions(Options):
         super().__post_init__()
         if self.jobs == 0:
             raise GaoptError("jobs must be at least 1, or -1 for all cores; got 0.")
-
-
-@dataclass(frozen=True)
-class Revision(Options):
-    revision: int | None = option(
-        None,
-        "Search as an earlier release did; 1 is release 1.0.  "
-        "[default: as the run began, else the latest]",
-        low=1,
-        high=REVISION,
-    )

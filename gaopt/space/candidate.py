@@ -65,19 +65,23 @@ class Candidate:
         object.__setattr__(self, "_tokens", tuple(tokens))
 
     def updated(self, params: Mapping[str, Any]) -> "Candidate":
+        """A copy with these values."""
         return Candidate(self.features, {**self.params, **params})
 
     def without(self, names: Collection[str]) -> "Candidate":
+        """A copy that lacks these genes."""
         if not names:
             return self
         return Candidate(self.features, {k: v for k, v in self.params.items() if k not in names})
 
     def to_json(self) -> CandidateRecord:
+        """As a run folder stores it."""
         params = {name: as_stored(value) for name, value in self.params.items()}
         return {"features": [column + 1 for column in self.features], "params": params}
 
     @classmethod
     def from_json(cls, record: CandidateRecord) -> "Candidate":
+        """The candidate of a stored record."""
         return cls(tuple(number - 1 for number in record["features"]), record["params"])
 
 
@@ -107,15 +111,11 @@ class Fit:
     timeout: float | None = None  # The seconds that it had, if it timed out.
     # What else was asked to be measured, by name and fold: times, and further scores.
     measures: Mapping[str, Sequence[float]] = field(default_factory=dict, compare=False)
-    # Its out-of-fold probabilities, if they were asked for. Whoever takes them frees the memory.
-    baggage: list[Any] = field(default_factory=list, compare=False, repr=False)
 
     @classmethod
     def failure(cls, candidate: Candidate, error: str, state: FitState = FitState.FAILED) -> "Fit":
+        """The fit of a candidate that got no score."""
         return cls(candidate, state=state, error=error)
-
-    def take_shares(self) -> Any:
-        return self.baggage.pop() if self.baggage else None
 
     @property
     def seconds(self) -> float:
@@ -124,6 +124,7 @@ class Fit:
 
     @property
     def usable(self) -> bool:
+        """Whether it has a score."""
         return self.state is FitState.SCORED
 
     @property
@@ -144,6 +145,15 @@ class Team:
     members: Sequence[Candidate]
     weights: Sequence[float] | None = None
 
+    def weight_by(self, gene: str) -> dict[str, float]:
+        """The summed weight of the members that have each value of a gene. Votes count alike."""
+        weights = self.weights or [1 / len(self.members) for _ in self.members]
+        found: dict[str, float] = {}
+        for member, weight in zip(self.members, weights, strict=True):
+            value = member.params.get(gene, "")
+            found[value] = found.get(value, 0.0) + weight
+        return found
+
 
 def best_fit(fits: Iterable[Fit]) -> Fit:
     """The fit of highest rank; the earliest wins a tie."""
@@ -158,3 +168,8 @@ def pareto_front(fits: Iterable[Fit]) -> list[Fit]:
         if not front or fit.rank > front[-1].rank:
             front.append(fit)
     return front
+
+
+def ranked(fits: Iterable[Fit]) -> list[Fit]:
+    """The usable fits, best first; the earlier wins a tie."""
+    return sorted((fit for fit in fits if fit.usable), key=lambda fit: fit.rank, reverse=True)

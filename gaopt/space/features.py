@@ -23,17 +23,20 @@ class FeatureSpace:
     cap: int | None = None
 
     def columns(self, bits: Sequence[bool]) -> Columns:
+        """The forced columns and those whose unit is on, ascending."""
         chosen = [
             column for unit, on in zip(self.units, bits, strict=True) if on for column in unit
         ]
         return tuple(sorted([*self.forced, *chosen]))
 
     def allows(self, bits: Sequence[bool]) -> bool:
+        """Whether the bits leave a column, and stay within the cap."""
         count = len(self.columns(bits))
         return count > 0 and (self.cap is None or count <= self.cap)
 
     @property
     def fewest(self) -> int:
+        """The fewest columns that a candidate can have."""
         return len(self.forced) or min(map(len, self.units))
 
     def first(self, ranked: Iterable[int], count: int) -> Columns:

@@ -170,7 +170,7 @@ class Integer(_Range):
         return LogReal(self.low - 0.5, self.high + 0.5)
 
     def _arguments(self) -> str:
-        return super()._arguments() + ", log=True" * self.log
+        return super()._arguments() + (", log=True" if self.log else "")
 
     def grid(self) -> tuple[int, ...]:
         points = (np.geomspace if self.log else np.linspace)(self.low, self.high, GRID_POINTS)

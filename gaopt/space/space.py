@@ -7,7 +7,7 @@ from random import Random
 from typing import Any, Protocol
 
 from gaopt.errors import GaoptError
-from gaopt.space.candidate import Candidate, as_stored
+from gaopt.space.candidate import Candidate, Fit, as_stored
 from gaopt.space.features import Columns, FeatureSpace
 from gaopt.space.genes import Choice, Gene, split_feature_gene
 
@@ -23,11 +23,14 @@ class Screen(Protocol):
     """Chooses features by the values of genes, where a space has no bits."""
 
     @property
-    def allowed(self) -> FeatureSpace: ...
+    def allowed(self) -> FeatureSpace:
+        """The features that it may choose, with the user's constraints."""
 
-    def applies(self, params: Mapping[str, Any]) -> bool: ...
+    def applies(self, params: Mapping[str, Any]) -> bool:
+        """Whether these genes choose the features."""
 
-    def features(self, params: Mapping[str, Any]) -> Columns: ...
+    def features(self, params: Mapping[str, Any]) -> Columns:
+        """The features that these genes choose."""
 
 
 class Space:
@@ -70,6 +73,7 @@ class Space:
         return params
 
     def screens(self, params: Mapping[str, Any]) -> bool:
+        """Whether these genes choose the features, in place of bits."""
         return self.screen is not None and self.screen.applies(params)
 
     def _candidate(self, columns: Columns, params: Params) -> Candidate:
@@ -84,8 +88,19 @@ class Space:
         }
 
     def holds(self, candidate: Candidate) -> bool:
+        """Whether a strategy may ask for it."""
         bits, values = self.encode(candidate)
         return self.features.allows(bits) and self.decode(bits, values) == candidate
+
+    def nearest(self, candidate: Candidate) -> Candidate:
+        """What another space's candidate becomes here. Genes that it lacks take their start."""
+        return self.decode(*self.encode(candidate))
+
+    def is_scored_by(self, fit: Fit) -> bool:
+        """Whether a stored fit is all that a new one would be, each free setting included."""
+        if not self.holds(fit.candidate):
+            return False
+        return not fit.usable or len(fit.scores) == len(self.variants(fit.candidate))
 
     def restore(self, stored: Candidate) -> Candidate:
         """A journal's candidate, with the genes' own values for those that JSON cannot hold."""
@@ -136,6 +151,7 @@ class Space:
         return self.mutate_bits(bits, rng, rate), self.mutate_genes(values, names, rng, rate)
 
     def mutate_bits(self, bits: Sequence[bool], rng: Random, rate: float) -> list[bool]:
+        """Flip each bit with probability `rate`, and repair the result."""
         rates = (rate, rate)
         if self.keeps_size:  # As many switch off as on, however few are on.
             flips, on = rate * len(bits) / 2, sum(bits)
@@ -143,6 +159,7 @@ class Space:
         return self.features.repair([on != (rng.random() < rates[on]) for on in bits], rng)
 
     def mutate_genes(self, values: Params, names: list[str], rng: Random, rate: float) -> Params:
+        """Change each of the named genes with probability `rate`."""
         changed = {n: self.genes[n].mutate(values[n], rng) for n in names if rng.random() < rate}
         return values | changed
 
@@ -174,6 +191,7 @@ class Space:
         return (self._candidate(columns, params) for params in settings)
 
     def describe(self) -> dict[str, Any]:
+        """What tells it from other spaces, for a run's identity."""
         return {
             "features": repr(self.screen.allowed if self.screen else self.features),
             "genes": {name: repr(gene) for name, gene in self.genes.items()},

@@ -26,6 +26,8 @@ from gaopt.tasks.options import Setup, SpaceOptions
 
 
 class Evaluation(TypedDict):
+    """What `gaopt evaluate --json` prints."""
+
     score: float
     scoring: str
     unit: str
@@ -66,11 +68,13 @@ def evaluate_setting(data: Data, setting: RunOptions, test: Data | None) -> tupl
 
     Return the predictions too, as text.
     """
-    setup, task = setting[Setup], build_task(data, setting)
+    # With test units, the data need not be large enough for folds.
+    unused_folds = [(np.arange(len(data)), np.arange(len(data)))] if test else []
+    setup, task = setting[Setup], build_task(data, setting, unused_folds)
     space = task.space(UNTUNED)
     candidate = Candidate(space.decode([], space.start).features, space.start)
     folds = () if test else task.folds
-    task.warm_up()
+    task.objective.warm_up()
     started = time.perf_counter()
     if test:
         trial = task.test(task.fit([candidate]), test)
@@ -85,7 +89,7 @@ def evaluate_setting(data: Data, setting: RunOptions, test: Data | None) -> tupl
     scored, answers = test or data, predictions
     if folds and len(tested := np.sort(np.hstack(tested_units(folds)))) < len(data):
         scored, answers = data.take(tested), predictions[tested]  # The earliest have no past.
-    by_class = task.breakdown(scored, answers)
+    by_class = task.details(scored, answers).get("per_class")
     right = None
     # With nouns it counts other things than units; and with weights, a count is not the score.
     if by_class and "nouns" not in by_class and getattr(scored, "weights", None) is None:

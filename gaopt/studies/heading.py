@@ -19,6 +19,7 @@ LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "deap")
 def result_heading(
     setup: Setup, method: str, cautions: Sequence[str], datasets: Sequence[Data]
 ) -> Result:
+    """The keys that every kind of result has."""
     kind = setup.task_type
     return {
         "gaopt": VERSION,

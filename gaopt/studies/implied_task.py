@@ -1,7 +1,6 @@
 """Whether a Python caller who names no task means regression."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from sklearn.base import is_classifier, is_regressor
 
@@ -15,7 +14,7 @@ from gaopt.tasks.entrants import find_entrants
 _ENDINGS = ("_error", "_deviance", "explained_variance", "d2_absolute_error_score")
 
 
-def implies_regression(learner: Any, scoring: Any, targets: Iterable[Any]) -> bool:
+def implies_regression(learner: object, scoring: object, targets: Iterable[object]) -> bool:
     """The score decides first, then the learners, and then the targets."""
     if isinstance(scoring, str):
         return scoring in ERROR_SCORES or scoring.endswith(_ENDINGS)
@@ -23,7 +22,7 @@ def implies_regression(learner: Any, scoring: Any, targets: Iterable[Any]) -> bo
     return all(votes) if votes else any(map(is_continuous, targets))
 
 
-def _regresses(learner: Any) -> bool | None:
+def _regresses(learner: object) -> bool | None:
     """None if it may do either."""
     if isinstance(learner, str) and ":" not in learner:
         tasks = LEARNERS[learner].estimators if learner in LEARNERS else {}

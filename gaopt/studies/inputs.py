@@ -24,12 +24,14 @@ Origin = str | Path  # A bundled set's name, or a file.
 
 
 def task_for(origins: Sequence[Origin], given: str | None) -> str:
+    """The task that was given, or else a bundled set's own, or else the default."""
     return given or next((own_task(n) for n in origins if isinstance(n, str)), Setup().task)
 
 
 def read(
     source: Source, origin: Origin, test: Path | None, dev: Path | None, report: Report
 ) -> Data:
+    """A data set, with its test and dev units."""
     reader: Any = source.read_bundled if isinstance(origin, str) else source.read
     if dev is None:
         return reader(origin, test, report)
@@ -37,7 +39,8 @@ def read(
     return replace(reader(origin, test, once), dev=reader(origin, dev, once).test)
 
 
-def check_parts(count: int, test: Any, dev: Any, setup: Setup) -> None:
+def check_parts(count: int, test: object, dev: object, setup: Setup) -> None:
+    """Refuse test or dev data that these `count` data sets cannot use."""
     if count > 1 and (test is not None or dev is not None):
         raise GaoptError("Test or dev data goes with one data set, not with several.")
     if dev is not None and setup.folds:
@@ -129,7 +132,7 @@ def _origins(data: Any) -> list[Any]:
     return [Path(item) if isinstance(item, os.PathLike) else item for item in items]
 
 
-def _is_bundled(item: Any) -> bool:
+def _is_bundled(item: object) -> bool:
     return isinstance(item, str) and item in catalogue()
 
 

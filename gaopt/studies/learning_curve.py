@@ -12,15 +12,19 @@ from gaopt.errors import GaoptError
 from gaopt.runs.files import write_json
 from gaopt.runs.folder import RESULT, branch_off, earlier_result, is_shorter
 from gaopt.runs.journal import Journal
+from gaopt.runs.migrations import config_agrees
 from gaopt.runs.records import Band, CurvePoint, CurveResult
+from gaopt.search.endings import Ending
 from gaopt.search.loop import Search
-from gaopt.search.methods import GRID, RANDOM, UNTUNED
+from gaopt.search.methods import GRID, RANDOM, UNTUNED, Method
 from gaopt.search.options import Limits
 from gaopt.stats.display import reported
 from gaopt.studies.heading import result_heading
+from gaopt.studies.journals import claim_for, journal_within
 from gaopt.studies.options import HoldOut, RunOptions
 from gaopt.studies.overlap import overlap_warnings
-from gaopt.studies.searcher import Searcher, claim_for, options_by_learner
+from gaopt.studies.repeats import Concluded, asked
+from gaopt.studies.searcher import Searcher, options_by_learner
 from gaopt.tasks.options import Setup
 
 
@@ -50,18 +54,34 @@ class LearningCurveStudy:
         self.n_points = len(self._sizes) * len(self._learners)
 
     def claim(self, out: Path | None) -> AbstractContextManager[Journal]:
+        """Lock the curve's folder, and open its journal."""
         searchers = [self._searcher(own, len(self._order)) for own in self._learners.values()]
         label = f"{self._data.name}-learning-curve"
         return claim_for(searchers, RANDOM, out, label, {"method": "learning-curve"})
 
+    def finished(self, journal: Journal) -> Concluded[CurveResult] | None:
+        """The folder's result, if it is the one that is asked for."""
+        if (result := earlier_result(journal.folder)) is None:
+            return None
+        if "asked" in result:
+            is_repeat = result["asked"] == self._asked
+        else:
+            budget = {"budget": self._options[Limits].budget}
+            is_repeat = (
+                config_agrees(journal.folder, budget, {})
+                and sorted({point["rows"] for point in result["points"]}) == self._sizes
+                and result["test_rows"] == len(self._tested)
+            )
+        return Concluded(result, journal.folder, is_repeat=True) if is_repeat else None
+
     def points(self, journal: Journal) -> Iterator[CurvePoint]:
-        limits = {UNTUNED.name: Limits(), GRID.name: Limits(), RANDOM.name: self._options[Limits]}
+        """Score each learner at each size, or resume doing so."""
         scoring = self.setup.scoring_name
         for size in self._sizes:
             for learner, options in self._learners.items():
                 searcher = self._searcher(options, size)
                 default, grid, joint = (
-                    searcher.search_within(journal, f"rows{size}", method, limits[method.name])[0]
+                    self._search(searcher, method, journal, f"rows{size}")
                     for method in (UNTUNED, GRID, RANDOM)
                 )
                 yield {
@@ -72,9 +92,11 @@ class LearningCurveStudy:
                     "joint": _band(joint, scoring),
                 }
 
-    def save(self, journal: Journal, points: list[CurvePoint]) -> tuple[CurveResult, Path]:
+    def save(self, journal: Journal, points: list[CurvePoint]) -> Concluded[CurveResult]:
+        """Store the points as the folder's result."""
         result: CurveResult = {
             **result_heading(self.setup, "learning-curve", self.warnings, [self._data]),
+            "asked": self._asked,
             "dataset": self._data.name,
             "learners": list(self._learners),
             "test_rows": len(self._tested),
@@ -84,7 +106,19 @@ class LearningCurveStudy:
         if earlier and is_shorter(_settings_tried(result), _settings_tried(earlier)):
             folder = branch_off(folder, self._options[Limits].budget or 0)
         write_json(folder / RESULT, "learning-curve", result)
-        return result, folder
+        return Concluded(result, folder)
+
+    @property
+    def _asked(self) -> str:
+        return asked(self._options, [self._data], self._sizes)
+
+    def _search(self, searcher: Searcher, method: Method, study: Journal, place: str) -> Search:
+        limits = self._options[Limits] if method.is_open_ended else Limits()
+        journal = journal_within(study, place, searcher, method, limits)
+        search = searcher.search(method, limits, journal=journal)
+        if search.stopped is Ending.INTERRUPTED:
+            raise KeyboardInterrupt
+        return search
 
     def _searcher(self, options: RunOptions, size: int) -> Searcher:
         return Searcher(self._data, options, [(np.sort(self._order[:size]), self._tested)])

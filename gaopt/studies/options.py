@@ -8,13 +8,13 @@ from typing import Any, Self, TypeVar
 from gaopt.datasets.folds import DEFAULT_HOLDOUT
 from gaopt.errors import GaoptError, unknown
 from gaopt.options import Options, declarations, option
-from gaopt.search.methods import GA, ISLANDS, METHODS, Method
-from gaopt.search.options import FitOptions, Limits, Revision
-from gaopt.tasks.catalog import TASKS
+from gaopt.search.methods import METHODS, Method
+from gaopt.search.options import FitOptions, Limits
+from gaopt.tasks.catalog import TASKS, preset_named
 from gaopt.tasks.options import OneSetting, Setup, SpaceOptions
 
 Group = TypeVar("Group", bound=Options)
-SHARED_GROUPS = (Setup, SpaceOptions, Limits, FitOptions, Revision)
+SHARED_GROUPS = (Setup, SpaceOptions, Limits, FitOptions)
 
 
 def option_groups(methods: Iterable[Method]) -> list[type[Options]]:
@@ -29,8 +29,10 @@ class RunOptions:
     def __init__(self, **given: Any) -> None:
         groups = option_groups(METHODS.values())
         names = [name for group in groups for name in declarations(group)]
-        for name in sorted(given.keys() - set(names)):
-            raise unknown("option", name, sorted(names))
+        if strange := given.keys() - set(names):
+            raise unknown("option", min(strange), sorted(names))
+        if preset := preset_named(given.get("learner")):
+            given |= {name: v for name, v in preset.defaults.items() if given.get(name) is None}
         self._groups: dict[type, Any] = {
             group: group(**{name: given[name] for name in declarations(group) if name in given})
             for group in groups
@@ -54,11 +56,23 @@ class RunOptions:
     def __getitem__(self, group: type[Group]) -> Group:
         return self._groups[group]
 
+    @property
+    def setup(self) -> Setup:
+        """What is learned, by which learner, and how it is judged."""
+        return self[Setup]
+
+    def changed(self) -> dict[str, object]:
+        """The values that are not their option's default."""
+        every = (item for group in self._groups for item in declarations(group).items())
+        defaults = {name: declared.default for name, (_, declared) in every}
+        return {n: value for n, value in self.values.items() if repr(value) != repr(defaults[n])}
+
     def limits(self, method: Method, given: Limits | None = None) -> Limits:
         """What ends a search by `method`: these limits, or else the task's or its own."""
         return method.limits(given or self[Limits], self[Setup].task_type.limits)
 
-    def replace(self, **changes: Any) -> Self:
+    def replace(self, **changes: object) -> Self:
+        """A copy with other values, checked anew."""
         return type(self)(**self.values | changes)
 
     def on_features(self, features: str | None) -> Self:
@@ -73,7 +87,7 @@ class RunOptions:
         setup = self[Setup]
         if setup.task_type.floor is None:
             raise GaoptError(f"The task {setup.task} has no trivial learner to compare with.")
-        kept = {name: self.values[name] for name in [*declarations(Setup), "revision"]}
+        kept = {name: self.values[name] for name in declarations(Setup)}
         return type(self)(**kept | {"learner": setup.task_type.floor})
 
     def unused(self, methods: Sequence[Method]) -> dict[str, Any]:
@@ -90,12 +104,15 @@ class RunOptions:
         return {name: declared.default for name, (_, declared) in every if name not in usable}
 
     def method(self, asked: Method) -> Method:
-        return ISLANDS if asked is GA and self[Setup].is_auto else asked
+        """The method that runs: a preset has its own variant of the one that it is for."""
+        preset = self.setup.preset
+        return preset.method if preset and preset.method.stored_name == asked.name else asked
 
     def refuse_unused(self, methods: Sequence[Method]) -> None:
-        if self[Setup].is_auto and list(methods) != [ISLANDS]:
+        """Refuse what a run by these methods would ignore."""
+        if (preset := self.setup.preset) and list(methods) != [preset.method]:
             raise GaoptError(
-                "The learner auto is a search of its own: use evolve or GeneticSearchCV."
+                f"The learner {preset.name} is a search of its own: use evolve or GeneticSearchCV."
             )
         for name, default in self.unused(methods).items():
             if self.values[name] != default:
@@ -104,6 +121,8 @@ class RunOptions:
 
 @dataclass(frozen=True)
 class HoldOut(Options):
+    """How much of the data no search sees."""
+
     holdout: float | None = option(
         None,
         f"Rows set aside for the test score; 0 for none.  [default: {DEFAULT_HOLDOUT}]",

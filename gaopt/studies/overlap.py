@@ -13,6 +13,7 @@ from gaopt.errors import GaoptError
 def overlap_warnings(
     train: Data, test: Data | None, unit: str, dev: Data | None = None
 ) -> list[str]:
+    """Doubts that dev and test units are unseen: they repeat earlier ones, or are no later."""
     parts = {"training": train, "dev": dev, "test": test}
     pairs = list(combinations([(role, part) for role, part in parts.items() if part], 2))
     repeated = [

@@ -1,15 +1,17 @@
 """What a search alone has to say: a result without test scores and without a final model."""
 
-from collections.abc import Sequence
+from pathlib import Path
 
-from gaopt.runs.records import HeldOutScores, TuningResult, Winner
+from gaopt.runs.folder import branch_off, earlier_result
+from gaopt.runs.records import Family, HeldOutScores, TuningResult, Winner
+from gaopt.search.endings import Ending
 from gaopt.search.loop import Search
 from gaopt.search.methods import Method
-from gaopt.search.playoff import Finalist
 from gaopt.space.candidate import Fit, FitState, pareto_front
+from gaopt.space.space import LEARNER
 from gaopt.stats.display import reported
 from gaopt.studies.heading import result_heading
-from gaopt.studies.searcher import Searcher
+from gaopt.studies.searcher import Searcher, Tuned
 
 NO_BASELINE = "The default learner was not scored, as it would take too much of the time."
 UNTESTED: HeldOutScores = {
@@ -29,15 +31,32 @@ UNTESTED: HeldOutScores = {
 
 
 def front_of(search: Search) -> list[Fit]:
+    """The fits that trade score against features, if the search was for those."""
     return pareto_front(search.fits) if search.wants_front else []
 
 
-def search_result(
-    searcher: Searcher, method: Method, search: Search, finalists: Sequence[Finalist] = ()
-) -> TuningResult:
-    """Store it with `runs.files.write_json`."""
-    best, task = search.best, searcher.task
-    team, default = searcher.team(search), searcher.baseline(search)
+def families_of(searcher: Searcher, method: Method, tuned: Tuned) -> list[Family]:
+    """Each learner's part, in a search that shared its time among them."""
+    if not method.plans_time or tuned.search.stopped is Ending.INTERRUPTED:
+        return []
+    families, weights = [], tuned.delivery.team.weight_by(LEARNER)
+    for learner in searcher.task.lineup.entrants:
+        own = [fit for fit in tuned.search.fits if fit.candidate.params[LEARNER] == learner]
+        family = Family(
+            learner=learner,
+            search_score=max((fit.score for fit in own if fit.usable), default=None),
+            fits=len(own),
+            seconds=sum(fit.seconds for fit in own),
+            weight=weights.get(learner, 0.0),
+        )
+        families.append(family)
+    return families
+
+
+def search_result(searcher: Searcher, method: Method, tuned: Tuned) -> TuningResult:
+    """The result of a search whose model has not been tested."""
+    search, delivery, task = tuned.search, tuned.delivery, searcher.task
+    best, team, default = delivery.winner, delivery.team, searcher.baseline(delivery)
     fit_of = {fit.candidate: fit for fit in search.fits}
     blend = zip(team.members, team.weights or (), strict=False)
     states = [fit.state for fit in search.fits]
@@ -49,23 +68,23 @@ def search_result(
         return {**fit.candidate.to_json(), "feature_names": names, "search_score": score}
 
     return {
-        **result_heading(task.setup, method.name, (), [task.data]),
+        **result_heading(task.setup, method.stored_name, (), [task.data]),
         "dataset": task.data.name,
-        "learner": task.learner_name,
+        "learner": task.lineup.title,
         "seed": task.setup.seed,
         **describe(best),
         "voters": len(team.members),
         "ensemble": [{**describe(fit_of[member]), "weight": weight} for member, weight in blend],
         "families": [
             {**family, "search_score": reported(family["search_score"], scoring)}
-            for family in search.families
+            for family in families_of(searcher, method, tuned)
         ],
-        "notes": task.notes + [NO_BASELINE] * search.skips_baseline,
+        "notes": [*task.lineup.notes, *([NO_BASELINE] if delivery.skips_baseline else [])],
         "finalists": [
             {**describe(fit), "fresh_scores": [reported(score, scoring) for score in fresh]}
-            for fit, fresh in finalists
+            for fit, fresh in delivery.finalists
         ],
-        "stability": task.stability(best.candidate),
+        "stability": task.space_builder.stability(best.candidate),
         "n_features": len(best.candidate.features),
         "n_features_in": len(task.feature_names),
         "timbl_options": None,
@@ -79,7 +98,7 @@ def search_result(
         "dropped_fits": states.count(FitState.DROPPED),
         "evaluations": search.evaluations,
         "seconds": search.seconds,
-        "stopped": search.stopped,
+        "stopped": str(search.stopped),
         "front": [describe(fit) for fit in front_of(search)],
         "history": [
             {
@@ -90,3 +109,11 @@ def search_result(
             for step in search.history
         ],
     }
+
+
+def folder_for(result: TuningResult, folder: Path) -> Path:
+    """`folder`; or one within it, if it holds the result of a longer run."""
+    earlier = earlier_result(folder)
+    if earlier and earlier["fits"] > result["fits"] and result["stopped"] != Ending.FINISHED:
+        return branch_off(folder, result["fits"])
+    return folder

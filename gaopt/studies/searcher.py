@@ -1,52 +1,58 @@
 """From data and options to searches. Commands, estimators and comparisons all come through here."""
 
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, partial
 from time import monotonic
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from joblib import effective_n_jobs
 
-from gaopt.datasets.folds import Fold, tested_units
+from gaopt.datasets.folds import Fold
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.registry import resolve
-from gaopt.runs.folder import claim, safe_name
-from gaopt.runs.identity import Respelled, fingerprint, forgiving_side_effects
-from gaopt.runs.journal import REVISION, Journal
-from gaopt.runs.records import About, Identity
-from gaopt.search.blending import Library
-from gaopt.search.clock import Clock
+from gaopt.runs.journal import Journal
+from gaopt.runs.probabilities import ProbabilityStore
+from gaopt.search.clock import Afterwork, Clock
 from gaopt.search.evaluator import Evaluator
-from gaopt.search.loop import INTERRUPTED, Observer, Recorder, Search, run_search
+from gaopt.search.finish.finisher import Delivery, Finisher
+from gaopt.search.finish.library import Library
+from gaopt.search.finish.playoff import play_off
+from gaopt.search.inheritance import Inheritance, best_outside, retraces, take_over
+from gaopt.search.jobs import Job
+from gaopt.search.loop import Observer, Recorder, Search, run_search
 from gaopt.search.methods import UNTUNED, Method
-from gaopt.search.options import FitOptions, Limits, Revision
-from gaopt.search.playoff import Finalist, play_off
-from gaopt.search.strategies.base import Outset
-from gaopt.search.workers import Workers
+from gaopt.search.options import FitOptions, Limits
+from gaopt.search.strategies.base import Briefing, Strategy
+from gaopt.search.workers.pool import Workers
 from gaopt.space.candidate import Candidate, Fit, Team
 from gaopt.space.notation import read_genes
 from gaopt.space.space import Space
 from gaopt.stats.trial import Trial
+from gaopt.studies.corrections import is_corrected
 from gaopt.studies.options import RunOptions
 from gaopt.studies.starts import read_starts
 from gaopt.tasks.entrants import find_entrants
 from gaopt.tasks.lineup import Lineup
 from gaopt.tasks.options import Setup, SpaceOptions
-from gaopt.tasks.renamed import with_unset_c
 from gaopt.tasks.task import Task
-from gaopt.text import digest
+
+
+class Tuned(NamedTuple):
+    """A search, and what it has come to."""
+
+    search: Search
+    delivery: Delivery
+    searched_at: float = 0.0  # When the search ended, as `monotonic` counts.
 
 
 def build_task(data: Data, options: RunOptions, folds: Sequence[Fold] = ()) -> Task:
+    """The task that the options name, on this data."""
     setup = options[Setup]
     own = options[setup.task_type.options]
-    return setup.implementation(data, setup, own, folds, options[SpaceOptions])
+    return resolve(setup.task_type.implementation)(data, setup, own, folds, options[SpaceOptions])
 
 
 class Searcher:
@@ -64,14 +70,14 @@ class Searcher:
         self.task = build_task(data.followed_by(dev) if dev else data, options, folds)
         sets_dev_aside = dev and not options[Setup].train_on_dev
         self.trainer = build_task(data, options) if sets_dev_aside else self.task
-        self.n_folds = len(self.task.folds)
-        self._workers = Workers(self.task, options[FitOptions])
-        self._spaces: dict[tuple[str, int], Space] = {}
+        self._workers = Workers(self.task.objective, options[FitOptions])
+        self._spaces: dict[str, Space] = {}
 
-    def space(self, method: Method, revision: int = REVISION) -> Space:
-        if (method.name, revision) not in self._spaces:
-            self._spaces[method.name, revision] = self.task.space(method, revision)
-        return self._spaces[method.name, revision]
+    def space(self, method: Method) -> Space:
+        """The task's space for a method, which is built only once."""
+        if method.name not in self._spaces:
+            self._spaces[method.name] = self.task.space(method)
+        return self._spaces[method.name]
 
     def search(
         self,
@@ -79,101 +85,48 @@ class Searcher:
         limits: Limits,
         observers: Sequence[Observer] = (),
         journal: Journal | None = None,
-        trains_leader: bool = False,
     ) -> Search:
-        """With a `journal`, replay the fits that it has, and record the new ones.
+        """Only search. With a `journal`, replay the fits that it has, and record the new ones."""
+        return self._run(method, limits, observers, journal, Afterwork())[0]
 
-        With `trains_leader`, the caller will train the best single candidate beside the blend.
-        """
-        options, task, fitting = self.options, self.task, self.options[FitOptions]
-        revision = journal.revision if journal else options[Revision].revision or REVISION
-        space, library = self.space(method, revision), None
-        header = journal.header if journal else self.about(method, limits, revision)
-        task.warm_up()
-        recorded: list[Fit] = []
-        spare: list[Fit] = []
-        if journal:
-            spare = _restored(journal.rewind(fitting.fit_timeout), space)
-            recorded, observers = _restored(journal.fits, space), [Recorder(journal), *observers]
-        if task.ensemble_size > 1:
-            folder, name = (journal.folder, journal.path.name) if journal else (None, "")
-            library = Library(task.true_shares(), self._workers, folder, name, space.features.cap)
-            observers = [library, *observers]
-        limits, clock = options.limits(method, limits), None
-        if costs := task.costs():
-            seconds = limits.time and limits.time - (monotonic() - self.started)
-            size, workers = task.ensemble_size, effective_n_jobs(fitting.jobs)
-            baseline = self.untuned() if journal else None  # A stored result gives its score.
-            clock = Clock(seconds, costs, library, size, workers, recorded, trains_leader, baseline)
-            observers = [*observers, clock]
-        deadline = clock.deadline if clock else lambda: None
-        evaluator = Evaluator(
-            space, self._workers, fitting, recorded, spare, library is not None, deadline
-        )
-        for_front = getattr(options[method.options], "pareto", False)
-        starts = [*self._starts(method, revision), *task.promising(space, for_front)]
-        outset = Outset(revision, header.get("thrifty", False), starts, clock)
-        strategy = method.strategy(space, options[method.options], task.setup.seed, outset)
-        n_features = len(task.feature_names)
-        search = run_search(strategy, evaluator, limits, n_features, observers)
-        if search.has_winner and search.stopped != INTERRUPTED:
-            if clock:
-                clock.finish(search, list(task.lineup.entrants))
-            elif library:
-                search.team = library.blend(task.ensemble_size)
-        return search
-
-    def play_off(self, search: Search) -> list[Finalist]:
-        """Make the finalist that does best with fresh seeds the search's winner."""
-        if search.stopped == INTERRUPTED:
-            return []
-        finalists = play_off(search.fits, self.untuned(), self.task.reseeded, self._workers)
-        if finalists:
-            search.leader = finalists[0].fit
-            search.team = Team([search.leader.candidate])
-        return finalists
-
-    def team(self, search: Search) -> Team:
-        return search.team or Team(self.task.members(search.fits))
-
-    def trial(self, team: Team, test: Data) -> Trial:
-        return self.trainer.test(self.trainer.fit(team.members, team.weights), test)
-
-    def _starts(self, method: Method, revision: int) -> list[Candidate]:
-        if (given := getattr(self.options[method.options], "start", None)) is None:
-            return []
-        return read_starts(given, self.space(method, revision), self.task.feature_names)
-
-    def search_within(
+    def tune(
         self,
-        study: Journal | None,
-        place: str,
         method: Method,
         limits: Limits,
         observers: Sequence[Observer] = (),
-    ) -> tuple[Search, str | None]:
-        """Run or resume one of a study's many searches; return it and its journal's path there."""
-        path = journal = None
-        if study:
-            name = f"{self.task.data.name}-{self.task.lineup.name}-{method.name}-{place}"
-            path = f"searches/{safe_name(name)}-{digest(name)[:4]}.jsonl"
-            (study.folder / path).parent.mkdir(exist_ok=True)
-            revision = study.revision
-            header = self.identity(method, revision), self.about(method, limits, revision)
-            journal = Journal.open(study.folder / path, *header, revision)
-        search = self.search(method, limits, observers, journal)
-        if search.stopped == INTERRUPTED:
-            raise KeyboardInterrupt
-        return search, path
+        journal: Journal | None = None,
+        afterwork: Afterwork | None = None,
+    ) -> Tuned:
+        """Search, and settle the team. A method that plans its time leaves some for `afterwork`."""
+        search, finisher = self._run(method, limits, observers, journal, afterwork or Afterwork())
+        searched_at = monotonic()
+        return Tuned(search, finisher.deliver(search), searched_at)
+
+    def trial(self, team: Team, test: Data) -> Trial:
+        """Train a team, and try it on other units."""
+        return self.trainer.test(self.trainer.fit(team.members, team.weights), test)
+
+    def starts(self, method: Method) -> list[Candidate]:
+        """The candidates that the user wants tried first."""
+        if (given := getattr(self.options[method.options], "start", None)) is None:
+            return []
+        return read_starts(given, self.space(method), self.task.feature_names)
+
+    def is_thrifty(self, method: Method, limits: Limits) -> bool:
+        """Whether a new search under these limits starts small."""
+        own, limits = self.options[method.options], self.options.limits(method, limits)
+        return method.strategy.needs_thrift(own, limits, self.task.objective.has_slow_fits())
 
     def untuned(self) -> Candidate:
         """The learner on all features, at its defaults but for what the user has fixed."""
         space = self.space(UNTUNED)
         return space.decode([], space.start)
 
-    def baseline(self, search: Search) -> Fit | None:
+    def baseline(self, delivery: Delivery) -> Fit | None:
         """The untuned learner's fit, unless it failed or the search left no time for it."""
-        return self._untuned_fit if not search.skips_baseline and self._untuned_fit.usable else None
+        if delivery.skips_baseline or not self._untuned_fit.usable:
+            return None
+        return self._untuned_fit
 
     @cached_property
     def _untuned_fit(self) -> Fit:
@@ -181,91 +134,103 @@ class Searcher:
 
     def cross_validate(self, candidate: Candidate) -> Fit:
         """Score one candidate outside any search."""
-        (fit,) = self._workers.fits([(candidate, [{}], (), False, None)])
-        return fit
+        (outcome,) = self._workers.run([Job(candidate)])
+        return outcome.fit
 
-    def identity(self, method: Method, revision: int) -> Identity:
-        """Everything but the limits that decides which path a search takes."""
-        task, starts = self.task, self._starts(method, revision)
-        return {
-            **task.identity(),
-            "folds": digest([digest(test.tolist()) for test in tested_units(task.folds)]),
-            "learner": task.lineup.name,
-            "space": self._space_digest(method, revision),
-            "scoring": task.setup.scoring_name,
-            "seed": task.setup.seed,
-            "race": self.options[FitOptions].race,
-            "method": method.name,
-            **self.options[method.options].identity(),
-            **({"start": digest([start.to_json() for start in starts])} if starts else {}),
-        }
+    def _run(
+        self,
+        method: Method,
+        limits: Limits,
+        observers: Sequence[Observer],
+        journal: Journal | None,
+        afterwork: Afterwork,
+    ) -> tuple[Search, Finisher]:
+        space, fitting = self.space(method), self.options[FitOptions]
+        limits, n_features = self.options.limits(method, limits), len(self.task.feature_names)
+        self.task.objective.warm_up()
+        briefing = self._briefing(method, limits, journal)
+        inheritance, recorded, spare = Inheritance(), list[Fit](), list[Fit]()
+        if journal:
+            spare = restored(journal.rewind(fitting.fit_timeout), space)
+            inheritance = self._inheritance(method, briefing, journal)
+            recorded = restored(journal.fits, space)
+            observers = [Recorder(journal), *observers]
+        finisher = self._finisher(method, limits, journal, afterwork)
+        observers, clock = [*observers, finisher], finisher.clock
+        evaluator = Evaluator(
+            space,
+            self._workers,
+            fitting,
+            recorded[len(inheritance.fits) :],
+            spare,
+            finisher.wants_answers,
+            clock.deadline if clock else lambda: None,
+        )
+        begun = take_over(inheritance, evaluator, limits, n_features, observers)
+        briefing = replace(
+            briefing,
+            starts=[*best_outside(space, begun.fits), *briefing.starts],
+            inherited=[fit for fit in begun.fits if space.holds(fit.candidate)],
+            recorded=[fit.candidate for fit in recorded[len(begun.fits) :]],
+            clock=clock or briefing.clock,
+            learner_weights=finisher.learner_weights,
+        )
+        strategy = self._strategy(method, briefing)
+        return run_search(strategy, evaluator, limits, n_features, observers, begun), finisher
 
-    def user_objects(self, method: Method) -> list[tuple[str, Any]]:
-        """What can change while its name stays, each with its key in the identity."""
-        entrants, scoring = self.task.lineup.entrants.values(), self.task.setup.scoring
-        genes = self.space(method).genes.values()
-        return [
-            *(("learner", entrant.estimator) for entrant in entrants if entrant.is_object),
-            *([("scoring", scoring)] if callable(scoring) else []),
-            *(("space", value) for gene in genes for value in gene.unprintable()),
-        ]
+    def _strategy(self, method: Method, briefing: Briefing) -> Strategy:
+        own, seed = self.options[method.options], self.task.setup.seed
+        return method.strategy(self.space(method), own, seed, briefing)
 
-    def _space_digest(self, method: Method, revision: int) -> str:
-        described = self.space(method, revision).describe()
-        spelled = Respelled(digest(described))
-        spelled.former = digest(described | {"genes": with_unset_c(described["genes"])})
-        return spelled
+    def _briefing(self, method: Method, limits: Limits, journal: Journal | None) -> Briefing:
+        for_front = getattr(self.options[method.options], "pareto", False)
+        promising = self.task.space_builder.promising(self.space(method), for_front)
+        starts = [*self.starts(method), *promising]
+        if journal:
+            return Briefing(journal.header.get("thrifty", False), starts)
+        return Briefing(self.is_thrifty(method, limits), starts)
 
-    def exact_identity(self, method: Method, revision: int) -> Identity:
-        identity = self.identity(method, revision)
-        for key, value in self.user_objects(method):
-            if revision > 1 or key != "space":
-                identity[key] += fingerprint(value, revision)
-        return identity
+    def _inheritance(self, method: Method, briefing: Briefing, journal: Journal) -> Inheritance:
+        """Take over an earlier release's journal, unless today's search would have made it too."""
+        space = self.space(method)
+        if not journal.is_current:
+            fits = restored(journal.fits, space)
+            outdated = [
+                number
+                for number, fit in enumerate(fits, 1)
+                if is_corrected(fit.candidate, journal.version, self.task, space)
+            ]
+            briefing = replace(briefing, recorded=[fit.candidate for fit in fits])
+            if outdated or not retraces(self._strategy(method, briefing), fits):
+                journal.add_takeover(outdated)
+        return Inheritance(
+            restored(journal.fits[: journal.n_inherited], space),
+            [space.restore(fit.candidate) for fit in journal.outdated],
+            journal.inherited_steps,
+        )
 
-    def about(self, method: Method, limits: Limits, revision: int) -> About:
-        space, own = self.space(method, revision), self.options[method.options]
-        limits, fits_are_dear = self.options.limits(method, limits), self.task.fits_are_dear
-        return {
-            "dataset": self.task.data.name,
-            "feature_names": list(self.task.feature_names),
-            "free": {name: list(space.genes[name].grid()) for name in space.free},
-            "thrifty": revision > 1 and method.strategy.needs_thrift(own, limits, fits_are_dear),
-        }
+    def _finisher(
+        self, method: Method, limits: Limits, journal: Journal | None, afterwork: Afterwork
+    ) -> Finisher:
+        objective, values = self.task.objective, self.options.values
+        size, library, clock = values["vote"], None, None
+        if (values["ensemble"] or 1) > 1:
+            size, truth = values["ensemble"], objective.truth()
+            store = ProbabilityStore(journal.path, truth.weights is not None) if journal else None
+            library = Library(truth, self._workers, store, self.space(method).features.cap)
+        if method.plans_time:
+            seconds = limits.time and limits.time - (monotonic() - self.started)
+            n_workers = effective_n_jobs(self.options[FitOptions].jobs)
+            clock = Clock(seconds, objective.costs(), n_workers, afterwork, library is not None)
+        finals = partial(
+            play_off, default=self.untuned(), reseeded=objective.reseeded, workers=self._workers
+        )
+        return Finisher(size, library, finals, clock, len(journal.fits) if journal else 0)
 
 
-def _restored(fits: Sequence[Fit], space: Space) -> list[Fit]:
+def restored(fits: Sequence[Fit], space: Space) -> list[Fit]:
+    """A journal's fits, with the genes' own values for those that JSON cannot hold."""
     return [replace(fit, candidate=space.restore(fit.candidate)) for fit in fits]
-
-
-@contextmanager
-def claim_for(
-    searchers: Sequence[Searcher],
-    method: Method,
-    out: Path | None,
-    label: str,
-    study: Identity | None = None,
-) -> Iterator[Journal]:
-    """Claim a folder for one search; or, with a `study`'s own keys, for many of these searchers."""
-
-    def header_at(revision: int) -> tuple[Identity, About]:
-        each = [searcher.exact_identity(method, revision) for searcher in searchers]
-        if study is None:
-            return each[0], searchers[0].about(method, searchers[0].options[Limits], revision)
-        return {key: digest([one[key] for one in each]) for key in each[0]} | study, {}
-
-    objects = [value for searcher in searchers for _, value in searcher.user_objects(method)]
-    with (
-        claim(out, label, header_at, searchers[0].options[Revision].revision) as journal,
-        forgiving_side_effects(objects, journal.revision),
-    ):
-        if journal.revision == 1 and callable(searchers[0].task.setup.scoring):
-            warnings.warn(
-                f"Release 1.0 began {journal.folder}, and did not record the values that a scorer "
-                "captures. If you have changed any, choose another folder.",
-                stacklevel=1,
-            )
-        yield journal
 
 
 def options_by_learner(options: RunOptions) -> dict[str, RunOptions]:

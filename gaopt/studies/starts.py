@@ -16,20 +16,23 @@ from gaopt.space.features import parse_features
 from gaopt.space.space import Space
 
 
-def read_starts(given: Any, space: Space, names: Sequence[str]) -> list[Candidate]:
+def read_starts(given: object, space: Space, names: Sequence[str]) -> list[Candidate]:
     """`given` is a JSON file, a run or its folder, or a list of `{"features", "params"}` dicts."""
     given = getattr(given, "folder", given)
     is_stored = isinstance(given, str | PathLike)
     try:
-        records = _stored(Path(given), space) if is_stored else as_list(given)
+        records = (
+            _stored(Path(given), space) if isinstance(given, str | PathLike) else as_list(given)
+        )
         if not records:
             raise GaoptError("it holds no candidate.")
         return [_in_space(record, space, names, first=int(is_stored)) for record in records]
     except GaoptError as error:
-        raise GaoptError(f"start{f' {given}' * is_stored}: {error}") from error
+        where = f"start {given}" if is_stored else "start"
+        raise GaoptError(f"{where}: {error}") from error
 
 
-def _stored(path: Path, space: Space) -> list[Any]:
+def _stored(path: Path, space: Space) -> Sequence[object]:
     if path.is_dir():
         run = RunFolder(path)
         if run.kind != "search" or not run.result:
@@ -74,12 +77,12 @@ def _in_space(record: Any, space: Space, names: Sequence[str], first: int) -> Ca
         wanted = parse_features(items, names)
     bits = space.encode(Candidate(wanted))[0]
     if space.features.columns(bits) != wanted or not space.features.allows(bits):
-        advice = " A screened table has no bit for each; see --screen off." * bool(space.screen)
+        advice = " A screened table has no bit for each; see --screen off." if space.screen else ""
         raise GaoptError(f"this search cannot choose those features.{advice}")
     return space.decode(bits, values)
 
 
-def start_warnings(given: Any, searched: Data | None) -> list[str]:
+def start_warnings(given: object, searched: Data | None) -> list[str]:
     """A run's winner knows the units that it was chosen on. Only the same ones are sure to be safe.
 
     `searched` is None where each outer fold has its own.

@@ -1,33 +1,43 @@
 """One whole run: set units aside, search, test the winner, and fill the run folder."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from functools import cached_property
+from math import isclose
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.folds import DEFAULT_HOLDOUT, hold_out, order_of, set_aside
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.runs.files import write_json
-from gaopt.runs.folder import RESULT, branch_off, earlier_result
+from gaopt.runs.folder import RESULT
 from gaopt.runs.identity import forgiving_side_effects
-from gaopt.runs.journal import REVISION, Journal
+from gaopt.runs.journal import Journal
+from gaopt.runs.migrations import delivered_team
 from gaopt.runs.predictions import save_predictions
 from gaopt.runs.records import HeldOutScores, PairedTest, TuningResult
-from gaopt.search.loop import FINISHED, INTERRUPTED, Observer, Search
+from gaopt.search.clock import Afterwork
+from gaopt.search.endings import Ending
+from gaopt.search.finish.finisher import Delivery
+from gaopt.search.loop import Observer
 from gaopt.search.methods import Method
 from gaopt.space.candidate import Team, check_storable
 from gaopt.stats.display import direction, reported, reported_interval
 from gaopt.stats.significance import ALPHA
 from gaopt.stats.trial import Trial
+from gaopt.studies.corrections import is_corrected
+from gaopt.studies.journals import claim_for
 from gaopt.studies.options import HoldOut, RunOptions
 from gaopt.studies.overlap import overlap_warnings, refuse_dev_in_time
-from gaopt.studies.search_result import UNTESTED, front_of, search_result
-from gaopt.studies.searcher import Searcher, build_task, claim_for
+from gaopt.studies.repeats import Concluded, asked, finished_search
+from gaopt.studies.search_result import UNTESTED, folder_for, front_of, search_result
+from gaopt.studies.searcher import Searcher, build_task
 from gaopt.studies.starts import start_warnings
 from gaopt.tasks.options import Setup
 from gaopt.tasks.predictor import Predictor
@@ -47,9 +57,8 @@ class TuningStudy:
         given = self.test if self.test is data.test else None
         self._tested = np.arange(len(self.test or ()))  # Their places in their own file.
         if self.test and not given:
-            self._tested = hold_out(data, share.holdout or DEFAULT_HOLDOUT, split, self.setup.seed)[
-                1
-            ]
+            fraction = share.holdout or DEFAULT_HOLDOUT
+            _, self._tested = hold_out(data, fraction, split, self.setup.seed)
         self.dev, self._search_rows = self.setup.dev_of(data), len(train)
         if self.test and not given:
             refuse_dev_in_time(self.dev, split)
@@ -69,76 +78,117 @@ class TuningStudy:
         if self.test and self.setup.task_type.floor:
             # Now, so that a scorer that cannot score these test units says so before the search.
             floor = build_task(self.searcher.trainer.data, options.for_floor())
-            with forgiving_side_effects([self.setup.scoring], REVISION):
+            with forgiving_side_effects([self.setup.scoring]):
                 self._floor = self._trial(floor, Team([floor.default]))
 
     def claim(self, out: Path | None) -> AbstractContextManager[Journal]:
+        """Lock the run's folder, and open its journal."""
         searcher, method = self.searcher, self.method
-        label = f"{self.data.name}-{searcher.task.learner_name}-{method.name}"
+        label = f"{self.data.name}-{searcher.task.lineup.title}-{method.stored_name}"
         return claim_for([searcher], method, out, label)
 
-    def run(
-        self, journal: Journal, observers: Sequence[Observer] = ()
-    ) -> tuple[TuningResult, Path]:
-        """Search, or resume; save the model and the result; return the result and its folder."""
-        keeps_time, tests = self.searcher.task.costs() is not None, self.test is not None
-        before = monotonic() - self.searcher.started
-        search = self.searcher.search(self.method, self.limits, observers, journal, tests)
-        searched = monotonic()
-        if search.stopped == INTERRUPTED and len(search.fits) < len(journal.fits):
-            raise KeyboardInterrupt  # Still replaying: the folder knows more than this search.
-        finalists = self.searcher.play_off(search)
-        _ = search.best  # If every candidate failed, this says why.
-        team, front = self.searcher.team(search), [fit.candidate for fit in front_of(search)]
+    def run(self, journal: Journal, observers: Sequence[Observer] = ()) -> Concluded[TuningResult]:
+        """Search, or resume, and save the model and the result. A finished run is only read."""
+        if finished := self._finished(journal):
+            return Concluded(finished, journal.folder, is_repeat=True)
+        searcher = self.searcher
         trains_on_dev = self.dev is not None and self.setup.train_on_dev
         everything = self.data.followed_by(self.dev) if trains_on_dev else self.data
-        whole = build_task(everything, self.options)
-        predictor = Predictor(whole, team.members, front, team.weights)
-        trainer = self.searcher.trainer
-        tested = trainer.fit(team.members, team.weights) if self.test else None
-        chosen = trainer.test(tested, self.test) if self.test else None
-        # A stored model is trained when it is loaded, so here the tested one saves that time.
-        model = tested if keeps_time and self.test else predictor.model
+        before = monotonic() - searcher.started
+        tuned = searcher.tune(
+            self.method, self.limits, observers, journal, self._afterwork(len(everything))
+        )
+        search, delivery, team = tuned.search, tuned.delivery, tuned.delivery.team
+        if search.stopped is Ending.INTERRUPTED and len(search.fits) < len(journal.fits):
+            raise KeyboardInterrupt  # Still replaying: the folder knows more than this search.
+        whole, front = build_task(everything, self.options), front_of(search)
+        predictor = Predictor(whole, team.members, [fit.candidate for fit in front], team.weights)
+        model, chosen = predictor.model, None
+        if self._holds_out:
+            chosen = self._trial(searcher.trainer, team)
+        elif self.test:  # The delivered model has not seen these units.
+            chosen = searcher.trainer.test(model, self.test)
         result: TuningResult = {
-            **search_result(self.searcher, self.method, search, finalists),
+            **search_result(searcher, self.method, tuned),
             **whole.explain(model, team.members),
+            "asked": self._asked,
             "warnings": self.warnings,
             "search_rows": self._search_rows,
             "dev_rows": len(self.dev) if self.dev else 0,
             "trained_on_dev": trains_on_dev,
-            **(self._test_scores(chosen, team, search) if chosen else UNTESTED),
+            **(self._test_scores(chosen, delivery) if chosen else UNTESTED),
         }
-        if keeps_time:
-            result["total_seconds"] = search.seconds + monotonic() - searched + before
-        folder, earlier = journal.folder, earlier_result(journal.folder)
-        if earlier and earlier["fits"] > result["fits"] and search.stopped != FINISHED:
-            folder = branch_off(folder, result["fits"])
+        if self.method.plans_time:
+            result["total_seconds"] = before + search.seconds + monotonic() - tuned.searched_at
+        folder = folder_for(result, journal.folder)
         predictor.save(folder)
         save_predictions(folder, self._predictions(chosen) if chosen else None)
         write_json(folder / RESULT, "result", result)
-        return result, folder
+        return Concluded(result, folder)
+
+    @property
+    def _holds_out(self) -> bool:
+        """Whether the test units are among those that the delivered model is trained on."""
+        return self.test is not None and self.test is not self.data.test
+
+    @cached_property
+    def _asked(self) -> str:
+        return asked(self.options, [self.data], len(self._tested))
+
+    def _afterwork(self, n_units: int) -> Afterwork:
+        """The team is trained on all `n_units`, and for a hold-out also on the search's alone."""
+        searcher = self.searcher
+        trained = n_units + (len(searcher.trainer.data) if self._holds_out else 0)
+        trainings = trained / len(searcher.task.data)
+        return Afterwork(trainings, tests=self.test is not None, baseline=searcher.untuned())
+
+    def _finished(self, journal: Journal) -> TuningResult | None:
+        result = finished_search(journal, self.options, self.method, self._asked)
+        if result is None or result["test_rows"] != len(self._tested):
+            return None
+        with suppress(GaoptError):  # A model that is missing or damaged is made again.
+            stored = Predictor.load(journal.folder, trust=True)
+            if stored.stored:
+                _ = stored.model
+            if "asked" in result or self._had_these_test_units(journal, result):
+                return result
+        return None
+
+    def _had_these_test_units(self, journal: Journal, result: TuningResult) -> bool:
+        """Earlier releases kept no digest of a test file, so the model has to score as it did."""
+        if self.test is None or self._holds_out:
+            return True
+        team, task = delivered_team(journal.folder), self.searcher.task
+        space = self.searcher.space(self.method)
+        if any(is_corrected(one, journal.version, task, space) for one in team.members):
+            return True
+        return isclose(
+            self._score(self.searcher.trial(team, self.test)),
+            result["test_score"] or 0,
+            rel_tol=1e-6,
+        )
 
     def _trial(self, task: Task, team: Team) -> Trial | None:
         return task.test(task.fit(team.members, team.weights), self.test) if self.test else None
 
-    def _predictions(self, chosen: Trial) -> dict[str, Any] | str:
+    def _predictions(self, chosen: Trial) -> dict[str, NDArray[Any]] | str:
         if not isinstance(test := self.test, Dataset):
             return self.searcher.trainer.show(test, chosen.predictions)
         columns = {"row": self._tested + 1, "true": test.y, "predicted": chosen.predictions}
         return columns if test.weights is None else {**columns, "weight": test.weights}
 
-    def _test_scores(self, chosen: Trial, team: Team, search: Search) -> HeldOutScores:
-        task, baseline = self.searcher.trainer, self.searcher.baseline(search)
+    def _test_scores(self, chosen: Trial, delivery: Delivery) -> HeldOutScores:
+        task, baseline = self.searcher.trainer, self.searcher.baseline(delivery)
         default = self._trial(task, Team([baseline.candidate])) if baseline else None
-        best, single = [search.best.candidate], None
+        team, best, single = delivery.team, [delivery.winner.candidate], None
         if team.weights:
             single = chosen if list(team.members) == best else self._trial(task, Team(best))
         paired = self._paired(chosen, default) if default and self.method.searches else None
         better = direction(self.setup.scoring_name)
         return {
+            "per_class": None,
             **task.details(self.test, chosen.predictions),
             "test_rows": len(self._tested),
-            "per_class": task.breakdown(self.test, chosen.predictions),
             "test_score": self._score(chosen),
             "test_interval": self._interval(chosen),
             "single_score": self._score(single),

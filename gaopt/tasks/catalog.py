@@ -1,4 +1,4 @@
-"""The tasks and the learners that have a name. Listing them imports nothing heavy."""
+"""The tasks, learners and presets that have a name. Listing them imports nothing heavy."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,16 +13,18 @@ from gaopt.registry import Registry
 from gaopt.search.methods import DEFAULT_METHODS
 from gaopt.search.options import Limits
 from gaopt.tasks.learner import Learner
+from gaopt.tasks.preset import Preset
 from gaopt.tasks.sentences.learners import SENTENCE_LEARNERS
 from gaopt.tasks.sentences.options import TemplateOptions
+from gaopt.tasks.table.auto import AUTO
 from gaopt.tasks.table.learners import TABLE_LEARNERS
 from gaopt.tasks.table.options import TableOptions
-
-AUTO = "auto"  # In place of a learner.
 
 
 @dataclass(frozen=True)
 class TaskType:
+    """A task under a name, with its defaults."""
+
     name: str
     implementation: Any  # A subclass of `Task`, or `module:Class`.
     unit: str  # What is dealt into folds and resampled, as a noun.
@@ -38,7 +40,6 @@ class TaskType:
     methods: tuple[str, ...] = DEFAULT_METHODS  # Of a comparison.
     floor_name: str | None = None  # In a comparison, if not the method's own.
     stratifies_by: str = "stratified"
-    auto: str | None = None  # The implementation that chooses the learner too.
 
     def split_for(self, data: Data, asked: str | None) -> str:
         """How to cut `data`: as the user asks, else by its order if it has one, else its way."""
@@ -57,7 +58,6 @@ CLASSIFY = TaskType(
     floor_title="majority class",
     options=TableOptions,
     source=TableSource,
-    auto="gaopt.tasks.table.auto:AutoTask",
 )
 REGRESS = replace(
     CLASSIFY,
@@ -68,7 +68,6 @@ REGRESS = replace(
     floor_title="mean",
     floor_name="mean",
     source=QuantitySource,
-    auto="gaopt.tasks.table.auto:AutoRegression",
     stratifies_by=QUANTILES,
     # No regressor has a fast path, so retuning the grid at each step of a selection is too slow.
     methods=("majority", "default", "grid", "random", "ga"),
@@ -97,3 +96,9 @@ PARSE = replace(
 )
 TASKS = Registry("task", TaskType, [CLASSIFY, REGRESS, TAG, PARSE])
 LEARNERS = Registry("learner", Learner, [one.joined(SENTENCE_LEARNERS) for one in TABLE_LEARNERS])
+PRESETS = Registry("preset", Preset, [AUTO])
+
+
+def preset_named(learner: object) -> Preset | None:
+    """The preset that stands where a learner was asked for, if it is one."""
+    return PRESETS.get(learner) if isinstance(learner, str) and learner not in LEARNERS else None

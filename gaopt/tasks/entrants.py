@@ -10,10 +10,10 @@ from gaopt.import_path import admit_working_folder
 from gaopt.options import as_list
 from gaopt.registry import resolve
 from gaopt.space.genes import Choice
-from gaopt.tasks.catalog import AUTO, LEARNERS
+from gaopt.tasks.catalog import LEARNERS, preset_named
 from gaopt.tasks.learner import Learner
+from gaopt.tasks.preset import Preset
 from gaopt.tasks.renamed import parameters, with_alpha
-from gaopt.tasks.table.families import FAMILIES
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,9 @@ class Entrant:
 
 
 def find_entrants(wanted: Any, task: str) -> list[Entrant]:
-    """For a name, an estimator, several of either, `a,b` or `auto`."""
-    if isinstance(wanted, str) and wanted == AUTO:
-        return _families(task)
+    """For a name, an estimator, several of either, `a,b` or a preset."""
+    if preset := preset_named(wanted):
+        return _of_preset(preset, task)
     entrants: list[Entrant] = []
     for one in as_list(wanted):
         if isinstance(one, str):
@@ -50,18 +50,31 @@ def find_entrants(wanted: Any, task: str) -> list[Entrant]:
 
 
 def is_installed(learner: Learner) -> bool:
+    """Whether the extra that it needs, if any, is there."""
     return not learner.extra or bool(find_spec(learner.extra))
 
 
-def _families(task: str) -> list[Entrant]:
-    able = [n for n in FAMILIES if task in LEARNERS[n].estimators and is_installed(LEARNERS[n])]
-    found = (_named(name, task) for name in able if FAMILIES[name].stands_in_for not in able)
-    return [replace(e, learner=replace(e.learner, genes=FAMILIES[e.name].genes)) for e in found]
+def missing_learners(preset: Preset) -> list[str]:
+    """The preset's learners that are not installed."""
+    return [name for name in preset.learners if not is_installed(LEARNERS[name])]
+
+
+def _of_preset(preset: Preset, task: str) -> list[Entrant]:
+    missing, entrants = missing_learners(preset), []
+    for wanted in preset.learners:
+        name = wanted
+        if wanted in missing and wanted in preset.stand_ins:
+            name = preset.stand_ins[wanted].learner
+        if name not in missing and task in LEARNERS[name].estimators:
+            entrant = _named(name, task)
+            genes = entrant.learner.wide_genes or entrant.learner.genes
+            entrants.append(replace(entrant, learner=replace(entrant.learner, genes=genes)))
+    return entrants
 
 
 def _named(name: str, task: str) -> Entrant:
-    if name == AUTO:
-        raise GaoptError(f"The learner {AUTO} chooses among learners, so it stands alone.")
+    if preset_named(name):
+        raise GaoptError(f"The learner {name} chooses among learners, so it stands alone.")
     if name not in LEARNERS or task not in LEARNERS[name].estimators:
         able = [learner.name for learner in LEARNERS.values() if task in learner.estimators]
         noun = f"learner for the task {task}:" if name in LEARNERS else "learner"
@@ -70,8 +83,8 @@ def _named(name: str, task: str) -> Entrant:
     if learner.extra and not is_installed(learner):
         raise missing_extra(f"The learner {name}", learner.extra)
     estimator = resolve(learner.estimators[task])(**learner.arguments)
-    for gene in sorted(learner.genes.keys() - parameters(estimator).keys()):
-        raise unknown(f"parameter of {name}:", gene, estimator.get_params())
+    if strange := learner.genes.keys() - parameters(estimator).keys():
+        raise unknown(f"parameter of {name}:", min(strange), estimator.get_params())
     return Entrant(name, estimator, learner)
 
 
@@ -80,8 +93,9 @@ def _imported(path: str) -> Entrant:
         admit_working_folder(path.partition(":")[0])
         kind = resolve(path)
     except Exception as error:  # Importing runs the user's code.
-        is_taken = path.startswith(("learners:", "learners."))
-        advice = " gaopt has a module named learners, so give yours another name." * is_taken
+        advice = ""
+        if path.startswith(("learners:", "learners.")):
+            advice = " gaopt has a module named learners, so give yours another name."
         raise GaoptError(f"Cannot import the learner {path}: {error}.{advice}") from error
     needed = ("fit", "predict", "get_params", "set_params")
     if not isinstance(kind, type) or not all(hasattr(kind, method) for method in needed):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from gaopt.errors import GaoptError, unknown
 from gaopt.space.genes import Gene
@@ -16,7 +16,20 @@ def _as_scikit_learn_marks_them(places: list[int]) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
+class Cost:
+    """A guess at the time that a learner takes, for a search that plans its time."""
+
+    # Given the values of its wide genes, roughly the seconds to train on 3,000 rows of 20 columns.
+    seconds: Callable[[Mapping[str, Any]], float] = lambda genes: 0.1
+    # What else slows it: a tree for each class, or an input for each symbol.
+    grows_with: Literal["classes", "symbols", None] = None
+    trees: str | None = None  # The gene for a booster's number of trees.
+
+
+@dataclass(frozen=True)
 class Learner:
+    """An estimator class for each task that it can do, and what a search may vary."""
+
     name: str
     # For each task, a class with scikit-learn's `get_params` and `set_params`, or `module:Class`.
     estimators: Mapping[str, Any]
@@ -28,8 +41,11 @@ class Learner:
     reconcile: Callable[[Genes, Genes], Genes] | None = None
     free: tuple[str, ...] = ()  # Parameters that its fast path varies at no cost.
     extra: str | None = None  # The extra of gaopt's that installs it.
+    wide_genes: Genes | None = None  # In place of `genes`, when a preset chooses among learners.
+    cost: Cost = Cost()
 
-    namesakes: Mapping[str, "Learner"] = field(default_factory=dict)  # What stands in, by task.
+    # For a task that this name serves with another record.
+    by_task: Mapping[str, "Learner"] = field(default_factory=dict)
 
     # The rest concerns tables.
     encoding: str | None = "dense"  # A style of `Encode`; None if it takes the table as it is.
@@ -44,7 +60,8 @@ class Learner:
     loo_path: str | None = None  # Beside `fast_path`, a class like `MemoryLeaveOneOut`.
 
     def for_task(self, task: str) -> "Learner":
-        own = self.namesakes.get(task, self)
+        """The record that serves this task, with the genes that suit it."""
+        own = self.by_task.get(task, self)
         genes = {n: gene for n, gene in own.genes.items() if own.only_for.get(n, task) == task}
         return replace(own, genes=genes)
 
@@ -52,7 +69,7 @@ class Learner:
         """One name for it and for those of `others` that have its name and serve other tasks."""
         alike = {task: one for one in others if one.name == self.name for task in one.estimators}
         estimators = {task: one.estimators[task] for task, one in alike.items()}
-        return replace(self, estimators={**self.estimators, **estimators}, namesakes=alike)
+        return replace(self, estimators={**self.estimators, **estimators}, by_task=alike)
 
     @property
     def takes_cells(self) -> bool:
@@ -61,6 +78,7 @@ class Learner:
 
     @property
     def needs_dense(self) -> bool:
+        """Whether a sparse table must be written out for it."""
         is_dense = self.encoding in ("dense", "binned", "ordinal") and not self.keeps_sparse
         return is_dense or not self.takes_sparse
 

@@ -10,8 +10,9 @@ from gaopt.errors import GaoptError, unknown
 from gaopt.space.candidate import Candidate
 from gaopt.space.genes import split_feature_gene
 from gaopt.space.space import LEARNER, Params
-from gaopt.tasks.entrants import Entrant
+from gaopt.tasks.entrants import Entrant, find_entrants, missing_learners
 from gaopt.tasks.learner import Learner
+from gaopt.tasks.options import Setup
 from gaopt.tasks.renamed import parameters, set_parameters, with_alpha
 
 
@@ -28,16 +29,28 @@ class Lineup:
     """With several entrants, `tree.max_depth` is a gene of the tree alone."""
 
     def __init__(
-        self, entrants: Sequence[Entrant], task_genes: Mapping[str, TaskGene], seed: int = 0
+        self,
+        entrants: Sequence[Entrant],
+        task_genes: Mapping[str, TaskGene],
+        seed: int = 0,
+        title: str | None = None,
+        notes: Sequence[str] = (),
     ) -> None:
         self.entrants = {entrant.name: entrant for entrant in entrants}
         self.name = ",".join(self.entrants)
+        self.title = title or self.name  # What a result calls it: a preset goes by its own name.
+        self.notes = notes  # On learners that do not take part.
         self.defaults = {entrant.name: parameters(entrant.estimator) for entrant in entrants}
         self._task_genes = task_genes
         self._seed = seed
         self._unseeded = {owner: _unseeded(own) for owner, own in self.defaults.items()}
 
+    def gene_name(self, owner: str, parameter: str) -> str:
+        """The gene for a parameter of an entrant."""
+        return f"{owner}.{parameter}" if len(self.entrants) > 1 else parameter
+
     def task_gene(self, name: str) -> TaskGene | None:
+        """What the task declares about a gene; None if it is a learner's."""
         kind, feature = split_feature_gene(name)
         gene = self._task_genes.get(kind)
         return gene if gene and gene.per_feature == (feature is not None) else None
@@ -50,7 +63,7 @@ class Lineup:
     def share_out(self, named: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
         """Give `tree.max_depth` to the tree, and a bare `max_depth` to each that has one."""
         params = self.defaults
-        shares: dict[str, dict[str, Any]] = {name: {} for name in params}
+        by_owner: dict[str, dict[str, Any]] = {name: {} for name in params}
         flat: dict[str, Any] = {}
         for key, value in named.items():  # TOML reads `tree.max_depth = 3` as a table `tree`.
             is_table = key in params and isinstance(value, Mapping)
@@ -66,8 +79,8 @@ class Lineup:
                 known = (form.format(owner) + name for owner in params for name in params[owner])
                 raise unknown("parameter", key, known)
             for owner in owners:
-                shares[owner][name] = value
-        return shares
+                by_owner[owner][name] = value
+        return by_owner
 
     def overruled(self, owner: str, asked: Collection[str]) -> set[str]:
         """An entrant's genes that are another name for a parameter that the user asked for."""
@@ -107,3 +120,29 @@ class Lineup:
 
 def _unseeded(params: Params) -> list[str]:
     return [n for n, v in params.items() if n.rpartition("__")[2] == "random_state" and v is None]
+
+
+def line_up(
+    setup: Setup, task_genes: Mapping[str, TaskGene], admit: Callable[[Entrant], Entrant]
+) -> Lineup:
+    """The learners that `setup` names. `admit` adapts each to the data, or refuses it."""
+    entrants, preset = find_entrants(setup.learner, setup.task), setup.preset
+    if preset is None:
+        return Lineup([admit(entrant) for entrant in entrants], task_genes, setup.seed)
+    admitted, refusals = [], []
+    for entrant in entrants:
+        try:
+            admitted.append(admit(entrant))
+        except GaoptError as error:
+            refusals.append(str(error))
+    if len(admitted) < 2:
+        raise GaoptError(refusals[0] if refusals else f"{preset.name} needs two learners.")
+    notes = [f"Left out: {why}" for why in refusals]
+    if missing := missing_learners(preset):
+        parts = [
+            f"Not installed: {' and '.join(missing)}.",
+            "The extra of the same name adds each to the search.",
+            *(preset.stand_ins[name].note for name in missing if name in preset.stand_ins),
+        ]
+        notes.insert(0, " ".join(parts))
+    return Lineup(admitted, task_genes, setup.seed, preset.name, notes)

@@ -9,8 +9,8 @@ from gaopt.datasets.folds import LOO, SPLITS
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.options import Options, option
-from gaopt.registry import resolve
-from gaopt.tasks.catalog import AUTO, CLASSIFY, LEARNERS, TASKS, TaskType
+from gaopt.tasks.catalog import CLASSIFY, LEARNERS, PRESETS, TASKS, TaskType, preset_named
+from gaopt.tasks.preset import Preset
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Setup(Options):
         None,
         lambda: (
             f"{', '.join(LEARNERS)} or package.module:Class. In evolve and baseline, a,b makes "
-            f"the learner a gene. In evolve, {AUTO} chooses for a table.  "
+            f"the learner a gene. In evolve, {' or '.join(PRESETS)} chooses for a table.  "
             f"[default: the task's own; {CLASSIFY.learner} for tables]"
         ),
         metavar="NAME",
@@ -65,35 +65,28 @@ class Setup(Options):
     def check_beside(self, others: Mapping[str, Any]) -> None:
         if self.folds == LOO and others["race"]:
             raise GaoptError("--race compares the scores of whole folds, which --folds loo lacks.")
-        if self.is_auto and self.task_type.auto is None:
-            raise GaoptError(f"--learner {AUTO} is for tables, and not for the task {self.task}.")
-        given = [name for name in ("space", "timbl", "genes", "pareto", "race") if others[name]]
-        given += ["vote"] * (others["vote"] > 1) + ["search"] * (others["search"] == "features")
-        if self.is_auto and given:
-            raise GaoptError(
-                f"The option {given[0]} does not go with the learner {AUTO}, which brings its own "
-                "genes and ends in a blend. Name the learners instead, such as forest,boosting."
-            )
+        if self.preset:
+            self.preset.check(self.task, others)
 
-    @property
-    def is_auto(self) -> bool:
-        return isinstance(self.learner, str) and self.learner == AUTO
-
-    @property
-    def implementation(self) -> Any:
-        return resolve(self.task_type.auto if self.is_auto else self.task_type.implementation)
+    @cached_property
+    def preset(self) -> Preset | None:
+        """The preset that `learner` names, if it names one."""
+        return preset_named(self.learner)
 
     @cached_property  # So that it travels to workers, where the task may not be registered.
     def task_type(self) -> TaskType:
+        """The task's record."""
         return TASKS[self.task]
 
     @property
     def scoring_name(self) -> str:
+        """The score's name, also if it is a function."""
         wanted = self.scoring
         return wanted if isinstance(wanted, str) else getattr(wanted, "__name__", repr(wanted))
 
     @property
     def n_folds(self) -> int | Literal["loo"]:
+        """The given folds, or else the task's own."""
         return self.folds or self.task_type.folds
 
     def dev_of(self, data: Data) -> Data | None:

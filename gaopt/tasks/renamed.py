@@ -40,16 +40,6 @@ def with_alpha(estimator: Any) -> dict[str, Any]:
     return {key: p for key, p in parts.items() if type(p) is kind and hasattr(p, "alpha")}
 
 
-def with_unset_c(genes: Mapping[str, str]) -> dict[str, str]:
-    """Described genes as release 1.0 had them on scikit-learn 1.10, where `C` was untuned."""
-    return {
-        name: text.replace("[1.0]", f"[{UNSET!r}]", 1)
-        if name in ("C", "logistic.C") or name.endswith("__C")
-        else text
-        for name, text in genes.items()
-    }
-
-
 def _inverse(value: Any) -> Any:
     if not isinstance(value, str | None) and value >= 0:
         return 1 / value if value else math.inf

@@ -43,7 +43,7 @@ def quickened(learner, task="classify"):
 
 @pytest.mark.parametrize(("learner", "task"), PAIRS, ids=name_of)
 def test_it_builds_and_its_genes_are_parameters(learner, task):
-    entrant, learner = entrant_of(learner, task), learner.namesakes.get(task, learner)
+    entrant, learner = entrant_of(learner, task), learner.by_task.get(task, learner)
     params = clone(entrant.estimator).get_params()
     added = [name for genes in learner.gene_sets.values() for name in genes]
     assert {*entrant.learner.genes, *added, *learner.per_feature.values()} <= params.keys()
@@ -131,7 +131,7 @@ def test_the_fast_path_equals_the_plain_fit_for_every_free_setting(learner):
                     model = task.train(setting, task.data.take(train))
                     right += sum(task.predict(model, task.data.take(test)) == task.data.y[test])
                 plain.append(right / len(task.data))
-            assert task.is_compiled(candidate)
+            assert task.objective.is_compiled(candidate)
             assert task.cross_validate(candidate, variants).scores == pytest.approx(plain)
 
 

@@ -129,6 +129,21 @@ def assert_same_run(folder, stored):
         assert_holds(read_json(folder / "model.json"), read_json(stored / "model.json"), "model")
 
 
+def assert_went_on_from(folder, kept):
+    """Today's NSGA-II selects otherwise, so it takes its own way from these journal lines on."""
+    result, stored = read_json(folder / "result.json"), read_json(STORED / "pareto/result.json")
+    old = [line["fit"] for line in map(json.loads, kept.splitlines()) if "fit" in line]
+    now = fits(folder / "journal.jsonl")
+    assert now[: len(old)] == old and len(now) == result["fits"] > len(old)
+    assert len(result["history"]) == len(stored["history"])
+    assert_holds(result["history"][0], stored["history"][0])
+    for fit in old:
+        assert any(
+            point["search_score"] >= fit["score"] and len(point["features"]) <= len(fit["features"])
+            for point in result["front"]
+        )
+
+
 def expected(name):
     return read_json(STORED / "predictions.json")[name].split()
 
@@ -175,7 +190,10 @@ def test_half_a_journal_resumes_to_the_stored_run(gaopt, copy, name):
     kept = {path: path.read_text().rpartition("\n")[0] for path in folder.rglob("*.jsonl")}
     done = gaopt(COMMANDS[name], "--jobs", 1, "--out", folder)
     assert done.code == 0, done.err
-    assert_same_run(folder, STORED / name)
+    if name == "pareto":
+        assert_went_on_from(folder, kept[folder / "journal.jsonl"])
+    else:
+        assert_same_run(folder, STORED / name)
     for path, lines in kept.items():  # With their old timings, so they were not fitted again.
         assert path.read_text().startswith(lines)
 
@@ -191,10 +209,11 @@ def test_a_config_names_the_run_of_its_folder(gaopt, copy, name):
 def test_the_same_command_finds_an_unfinished_run_in_its_default_folder(gaopt, copy):
     folder = copy(UNFINISHED)
     assert load_run(folder).result is None
+    kept = (folder / "journal.jsonl").read_text().rpartition("\n")[0]
     done = gaopt(COMMANDS["pareto"], "--jobs", 1, "--json")
     assert Path(done.json["run_dir"]) == folder
     assert "Resuming" in done.err
-    assert_same_run(folder, STORED / "pareto")
+    assert_went_on_from(folder, kept)
 
 
 def unpickle(name):

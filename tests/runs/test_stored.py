@@ -23,18 +23,24 @@ def test_a_finished_search_predicts_as_it_did(gaopt):
     assert load_run("finished", point=1).model.predict([[2.0, "red", 1.0]]).shape == (1,)
 
 
-@pytest.mark.parametrize("folder", ["finished", "interrupted"])
-def test_a_search_resumes_to_its_stored_result(gaopt, folder):
+def test_a_finished_search_returns_its_stored_result(gaopt):
     stored = json.loads(Path("finished/result.json").read_text())
-    done = gaopt(f"{SEARCH} --out {folder}")
-    assert "Resuming" in done.err
+    done = gaopt(f"{SEARCH} --out finished")
     for key in ("features", "params", "history", "search_score", "test_score"):
         assert done.json[key] == stored[key]
 
 
-def test_a_stored_config_repeats_its_run(gaopt):
+def test_an_interrupted_search_keeps_its_fits_and_finishes(gaopt):
+    kept = Path("interrupted/journal.jsonl").read_text().rpartition("\n")[0]
+    done = gaopt(f"{SEARCH} --out interrupted")
+    assert "Resuming" in done.err and Path("interrupted/journal.jsonl").read_text().startswith(kept)
+    assert done.json["search_score"] >= load_run("finished").history[0]["best"]
+    assert (done.json["stopped"], len(done.json["history"])) == ("generations", 3)
+
+
+def test_a_stored_config_starts_todays_search(gaopt):
     result = gaopt("evolve --config finished/config.toml --out again --json").json
-    assert result["history"] == load_run("finished").history
+    assert result["history"] == gaopt(f"{SEARCH} --out typed").json["history"]
 
 
 @pytest.mark.parametrize("folder", ["finished", "interrupted", "comparison", "learning-curve"])

@@ -11,10 +11,12 @@ from sklearn.neural_network import MLPRegressor
 
 from gaopt import GaoptError, GeneticSearchCV, GreedySearchCV, load_run
 from gaopt.extend import make_task
-from gaopt.search.blending import choose_blend
+from gaopt.search.finish.blending import choose_blend
+from gaopt.search.jobs import Job
 from gaopt.tasks import entrants
-from gaopt.tasks.table import auto, sklearn_models
-from gaopt.tasks.table.auto import AutoTask
+from gaopt.tasks.table import auto, costs, sklearn_models
+from gaopt.tasks.table.objective import TableObjective
+from gaopt.tasks.table.task import TableTask
 from tests.tables import as_dataset, symbolic_rows
 
 LINE = "evolve --data rows.txt --learner auto --folds 2 --jobs 1 --json"
@@ -30,23 +32,27 @@ def pretended(monkeypatch):
         monkeypatch.setattr(f"gaopt.search.{module}.time", clock)
     for module in ("api.estimators", "studies.searcher", "studies.tuning"):
         monkeypatch.setattr(f"gaopt.{module}.monotonic", clock.time)
-    real_tallies, real_training = AutoTask.fold_tallies, AutoTask.train_together
+    real_tallies, real_training = TableObjective.fold_tallies, TableTask.train_as_asked
+    clock.trained = []  # The number of rows of each model that was trained after the search.
 
-    def fold_seconds(task, candidate):
-        return task.effort(candidate) * clock.pace.get(candidate.params["learner"], 5)
+    def fold_seconds(objective, candidate):
+        return objective.costs().effort(candidate) * clock.pace.get(candidate.params["learner"], 5)
 
-    def fold_tallies(task, candidate, *more):
-        for tally in real_tallies(task, candidate, *more):
-            clock.now += fold_seconds(task, candidate) + 0.05
+    def fold_tallies(objective, candidate, *more):
+        for tally in real_tallies(objective, candidate, *more):
+            clock.now += fold_seconds(objective, candidate) + 0.05
+            clock.rows = len(objective.exam.data)
             yield tally
 
-    def train_together(task, members, weights=None):
-        for one in members:
-            clock.now += fold_seconds(task, one) * len(task.folds) * task.training_share(one)
-        return real_training(task, members, weights)
+    def train_as_asked(task, team):
+        for one in team.members if task.setup.preset else ():
+            share = task.objective.costs().training_share(one) * len(task.data) / clock.rows
+            clock.now += fold_seconds(task.objective, one) * len(task.folds) * share
+        clock.trained.append(len(task.data))
+        return real_training(task, team)
 
-    monkeypatch.setattr(AutoTask, "fold_tallies", fold_tallies)
-    monkeypatch.setattr(AutoTask, "train_together", train_together)
+    monkeypatch.setattr(TableObjective, "fold_tallies", fold_tallies)
+    monkeypatch.setattr(TableTask, "train_as_asked", train_as_asked)
     return clock
 
 
@@ -73,6 +79,23 @@ def test_a_run_reports_each_learner_resumes_and_extends(gaopt, table, pretended,
     assert lines.startswith(journal) and lines.count('{"fit"') == longer["fits"] > first["fits"]
 
 
+@pytest.mark.parametrize("seconds", [20, 40])
+def test_the_time_covers_the_blend_on_all_rows_too(gaopt, table, pretended, seconds):
+    """With a large hold-out, that training is by far the longest."""
+    result = gaopt(LINE, "--time", seconds, "--holdout", 0.75).json
+    assert pretended.trained.count(120) == 1 and result["search_rows"] == 30
+    assert 0.8 * seconds <= pretended.now <= 1.1 * seconds
+
+
+def test_its_folder_bears_the_name_of_the_ga_and_nobody_can_ask_for_its_method(gaopt, table):
+    result = gaopt(LINE, "--budget", 1).json
+    header = json.loads(Path(result["run_dir"], "journal.jsonl").read_text().partition("\n")[0])
+    assert result["method"] == header["identity"]["method"] == "ga"
+    assert "-auto-ga-" in result["run_dir"]
+    assert gaopt(f"baseline --data {table} --method islands").refused("islands")
+    assert gaopt(f"compare --data {table} --methods islands").refused("islands")
+
+
 def test_its_blend_is_stored_and_exported(gaopt, table):
     result = gaopt(LINE, "--budget", 8, "--out", "run").json
     assert len({member["params"]["learner"] for member in result["ensemble"]}) > 1
@@ -94,13 +117,10 @@ def test_every_score_is_that_of_the_model_which_its_parameters_name():
 
 
 def test_a_large_table_begins_on_a_sample_and_ends_on_all_rows(pretended, monkeypatch):
-    for name, value in {
-        "FEWEST_ROWS": 20,
-        "FEWEST_CELLS": 0,
-        "FEW_ROWS": 0,
-        "MANY_ROWS": 0,
-    }.items():
-        monkeypatch.setattr(auto, name, value)
+    monkeypatch.setattr(costs, "FEWEST_ROWS", 20)
+    monkeypatch.setattr(costs, "FEWEST_CELLS", 0)
+    monkeypatch.setattr(auto, "FEW_ROWS", 0)
+    monkeypatch.setattr(auto, "MANY_ROWS", 0)
     search = GeneticSearchCV("auto", time=4, random_state=0).fit(
         *make_friedman1(450, random_state=0)
     )
@@ -176,11 +196,11 @@ def test_a_blend_takes_only_the_members_that_there_is_time_to_train():
 
 def test_a_fit_carries_the_probabilities_of_its_best_free_setting():
     task = make_task(as_dataset(symbolic_rows(90, seed=0, noise=0.4)), learner="knn", folds=3)
-    fit = task.cross_validate(task.default, [{"n_neighbors": k} for k in (59, 7, 1)], (), True)
-    assert fit.candidate.params == {"n_neighbors": 7}
-    assert np.allclose(
-        fit.take_shares(), task.cross_validate(fit.candidate, [{}], (), True).take_shares()
-    )
+    variants = [{"n_neighbors": k} for k in (59, 7, 1)]
+    swept = task.objective.run(Job(task.default, variants, wants_answers=True))
+    assert swept.fit.candidate.params == {"n_neighbors": 7}
+    alone = task.objective.run(Job(swept.fit.candidate, wants_answers=True))
+    assert np.allclose(swept.answers.probabilities, alone.answers.probabilities)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

@@ -6,7 +6,7 @@ from sklearn.metrics import accuracy_score
 from sklearn.model_selection import cross_val_predict
 
 from gaopt import GaoptError, MemoryBasedClassifier
-from gaopt.search.methods import METHODS
+from gaopt.search.methods import METHODS, offered_methods
 from gaopt.search.options import Limits
 from gaopt.studies.options import RunOptions
 from gaopt.studies.searcher import Searcher
@@ -58,7 +58,7 @@ def test_greedy_search_equals_a_naive_one(method, seed):
     assert (best.candidate.features, best.score) == expected
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name != "ga"])
+@pytest.mark.parametrize("method", [name for name in offered_methods() if name != "ga"])
 def test_every_baseline_resumes_to_the_same_result(gaopt, table, method):
     line = f"baseline --data rows.txt --method {method} --folds 3 --budget 70 --jobs 1 --out run"
     unbroken = gaopt(f"{line} --json").json

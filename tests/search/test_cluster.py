@@ -57,7 +57,7 @@ def when_journal_reaches(lines, folder, action):
 
 def test_python_runs_on_both_workers_and_sends_the_data_to_each_once(cluster):
     def count_arrivals(dask_worker):
-        from gaopt.search import workers
+        from gaopt.search.workers import pool as workers
 
         unpack, arrivals = workers._unpack, []
         dask_worker.arrivals = arrivals
@@ -81,7 +81,7 @@ def test_python_runs_on_both_workers_and_sends_the_data_to_each_once(cluster):
 
 
 def test_a_comparison_on_the_cluster_equals_the_local_one(gaopt, table, cluster, monkeypatch):
-    monkeypatch.setattr("gaopt.search.workers.WORKERS_PER_LANE", 2)
+    monkeypatch.setattr("gaopt.search.workers.pool.WORKERS_PER_LANE", 2)
     line = "compare --data rows.txt --learner tree --methods grid --outer-folds 2 --folds 2 --json"
     line += " --ensemble 5"
     local = gaopt(f"{line} --jobs 1").json["methods"]["grid"]
@@ -128,7 +128,7 @@ def test_losing_the_scheduler_ends_the_run_and_keeps_its_fits(gaopt, table, clus
 
 
 def test_an_unreachable_scheduler_gets_a_clear_error(gaopt, table, monkeypatch):
-    monkeypatch.setattr("gaopt.search.cluster.PATIENCE", 0.3)
+    monkeypatch.setattr("gaopt.search.workers.cluster.PATIENCE", 0.3)
     with socket.socket() as closed_port:
         closed_port.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed_port.getsockname()[1]}"

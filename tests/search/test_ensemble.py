@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,11 @@ from sklearn.tree import DecisionTreeRegressor
 
 from gaopt import GeneticSearchCV, GreedySearchCV, compare, load_run
 from gaopt.extend import Candidate, Fit, make_task
-from gaopt.search import blending
-from gaopt.search.loop import Search
-from gaopt.tasks.table.committee import shares_of
+from gaopt.runs.probabilities import ProbabilityStore
+from gaopt.search.finish import blending, library
+from gaopt.search.finish.library import Library, Truth
+from gaopt.search.jobs import Answers, Job
+from gaopt.tasks.table.committee import probabilities_of
 from tests.tables import as_dataset, symbolic_rows
 from tests.troublemakers import Troublemaker
 
@@ -31,13 +34,15 @@ def test_a_blend_takes_members_that_err_differently_and_leaves_out_the_hopeless(
 
 
 @pytest.mark.parametrize("learner", ["timbl", "ripper", "tree"])
-def test_the_shares_are_out_of_fold_probabilities(learner):
+def test_the_answers_are_out_of_fold_probabilities(learner):
     task, candidate = make_task(NOISY, learner=learner, folds=3), Candidate((0, 1, 4))
     model, order = task.decoder.build(candidate), np.concatenate([t for _, t in task.folds])
     wanted = cross_val_predict(model, NOISY.X, NOISY.y, cv=task.folds, method="predict_proba")
-    shares = task.cross_validate(candidate, with_shares=True).take_shares()
-    assert shares == pytest.approx(wanted[order], abs=1e-6)
-    assert (task.true_shares().argmax(axis=1) == np.searchsorted(list("XYZ"), NOISY.y[order])).all()
+    answers = task.objective.run(Job(candidate, wants_answers=True)).answers
+    assert answers.rows.tolist() == order.tolist()
+    assert answers.probabilities == pytest.approx(wanted[order], abs=1e-6)
+    truth = task.objective.truth().answers.probabilities
+    assert (truth.argmax(axis=1) == np.searchsorted(list("XYZ"), NOISY.y[order])).all()
 
 
 @pytest.mark.parametrize("learner", ["timbl", "tree", "timbl,knn"])
@@ -59,7 +64,7 @@ def test_the_blend_is_the_same_after_a_kill_with_two_jobs_or_added_later(gaopt, 
     wanted = gaopt(f"{line} run --jobs 1").json["ensemble"]
     journal = Path("run/journal.jsonl")
     journal.write_text(journal.read_text()[: journal.stat().st_size // 2])
-    for path in sorted(Path("run").glob("probabilities-1/*"))[:2]:
+    for path in sorted(Path("run").glob("probabilities-2/*"))[:2]:
         path.write_bytes(b"damaged")
     gaopt(f"{line} later --jobs 1 --ensemble 1")
     for rest in ("run --jobs 1", "two --jobs 2", "later --jobs 1"):
@@ -69,31 +74,45 @@ def test_the_blend_is_the_same_after_a_kill_with_two_jobs_or_added_later(gaopt, 
 def test_it_repeats_no_fit_of_the_search_even_on_resuming(tmp_path):
     def fits(**options):
         Troublemaker.fits = 0
+        (tmp_path / "result.json").unlink(missing_ok=True)  # Or it would only be read.
         shared = {"methods": "ga", "budget": 9, "folds": 2, "outer_folds": 2, "out": tmp_path}
         compare(*load_iris(return_X_y=True), learner=Troublemaker(), **shared, **options)
         return Troublemaker.fits
 
     assert 2 * 9 * 2 < fits(ensemble=3) <= 2 * (9 * 2 + 3)
     assert fits(ensemble=3) <= 2 * 3
-    shutil.rmtree(tmp_path / "searches" / "probabilities-1")
+    shutil.rmtree(tmp_path / "searches" / "probabilities-2")
     assert fits(ensemble=3) > 2 * 9 * 2
 
 
 def test_the_library_stays_within_its_bytes_and_keeps_the_best(tmp_path, monkeypatch):
     truth = np.zeros((100, 2), dtype=np.float32)
-    monkeypatch.setattr(blending, "MOST_BYTES", 10 * truth.nbytes)
-    library, search = blending.Library(truth, NoWorkers(), tmp_path, "journal", None), Search()
-    for number in np.random.default_rng(0).permutation(200).tolist():
-        search.add(Fit(Candidate((number,)), number, baggage=[truth + 199 - number]))
-        library.on_fit(search, is_new=True)
-    assert not any(fit.baggage for fit in search.fits)
+    monkeypatch.setattr(library, "MOST_BYTES", 10 * truth.nbytes)
+    rows, store = np.arange(100), ProbabilityStore(tmp_path / "journal", has_row_weights=False)
+    held = Library(Truth(Answers(rows, truth)), NoWorkers(), store)
+    for place, score in enumerate(np.random.default_rng(0).permutation(200).tolist(), 1):
+        held.add(Fit(Candidate((score,)), score), place, Answers(rows, truth + 199 - score), True)
     assert len(list(tmp_path.glob("*/*.npy"))) == 10
-    assert library.blend(size=3).members == [Candidate((199,))]
+    assert held.blend(size=3).members == [Candidate((199,))]
+
+
+def test_answers_are_unweighted_and_the_blend_counts_each_row_by_its_weight():
+    weights = 1.0 + 8 * (np.arange(90) % 2)
+    task = make_task(replace(NOISY, weights=weights), learner="tree", folds=3)
+    answers = task.objective.run(Job(task.default, wants_answers=True)).answers
+    assert answers.probabilities.sum(axis=1) == pytest.approx(1)
+    truth = task.objective.truth()
+    for heavy in (0, 1):  # One candidate is right on the even rows, and the other on the odd.
+        held = Library(replace(truth, weights=np.roll(weights, 1 - heavy)), NoWorkers())
+        for right in (0, 1):
+            own = truth.answers.probabilities * (answers.rows % 2 == right)[:, np.newaxis]
+            held.add(Fit(Candidate((right,)), 0.5), right, Answers(answers.rows, own), True)
+        assert held.blend(size=1).members == [Candidate((heavy,))]
 
 
 class NoWorkers:
-    def fits(self, requests):
-        assert not requests
+    def run(self, jobs):
+        assert not jobs
         return []
 
 
@@ -142,7 +161,7 @@ def test_regressors_blend_on_folds_that_overlap(kind):
 def test_margins_between_pairs_of_classes_are_not_taken_for_the_classes(classes):
     y = np.arange(40) % classes
     model = make_pipeline(SVC(decision_function_shape="ovo")).fit(X := np.eye(classes)[y], y)
-    assert shares_of(model, X, model.classes_).argmax(axis=1).tolist() == y.tolist()
+    assert probabilities_of(model, X, model.classes_).argmax(axis=1).tolist() == y.tolist()
 
 
 def test_one_member_is_not_called_a_blend(gaopt, table):
@@ -152,8 +171,8 @@ def test_one_member_is_not_called_a_blend(gaopt, table):
 
 @pytest.mark.parametrize("junk", ["not numbers", "a file for the folder"])
 def test_junk_among_the_probabilities_only_costs_fits(gaopt, table, monkeypatch, junk):
-    monkeypatch.setattr(blending, "MOST_CANDIDATES", 5)
-    line, store = f"{LINE} --learner tree --jobs 1 --out", Path("run/probabilities-1")
+    monkeypatch.setattr(library, "MOST_CANDIDATES", 5)
+    line, store = f"{LINE} --learner tree --jobs 1 --out", Path("run/probabilities-2")
     wanted = gaopt(f"{line} whole").json["ensemble"]
     gaopt(f"{line} run --budget 10")
     for path in store.iterdir():

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from gaopt import Choice, GeneticSearchCV, GreedySearchCV, Integer, MemoryBasedClassifier, Real
-from gaopt.search.strategies.base import Outset
 from gaopt.search.strategies.genetic import Evolution, Genetic
 from gaopt.space.candidate import Candidate, Fit, FitState
 from gaopt.space.features import FeatureSpace
@@ -124,17 +123,11 @@ def test_another_thread_may_use_the_global_random_at_any_moment(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("options", "revision", "digest"),
-    [
-        (Evolution(), 1, "03f991e2ba82"),
-        (Evolution(), 2, "03f991e2ba82"),
-        (Evolution(7, 3, 0.5, 0.2), 2, "e636cab4f385"),
-        (Evolution(pareto=True), 1, "a2696d0aca9f"),
-        (Evolution(7, 3, pareto=True), 1, "6c8c20964c0e"),
-    ],
+    ("options", "digest"),
+    [(Evolution(), "03f991e2ba82"), (Evolution(7, 3, 0.5, 0.2), "e636cab4f385")],
 )
-def test_the_digest_of_the_path_is_that_of_release_1_0(options, revision, digest):
-    strategy = Genetic(make_space(20, depth=Integer(1, 9)), options, 0, Outset(revision))
+def test_the_digest_of_the_path_is_that_of_release_1_0(options, digest):
+    strategy = Genetic(make_space(20, depth=Integer(1, 9)), options, 0)
     path = [candidate.to_json() for candidate in evolve(strategy, 12, judge=troubled)[0]]
     assert hashlib.sha256(repr(path).encode()).hexdigest()[:12] == digest
 

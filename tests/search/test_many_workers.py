@@ -11,13 +11,14 @@ import pytest
 from joblib import parallel_config
 
 from gaopt import Bit, GeneticSearchCV, Ordered, compare
-from gaopt.search import workers
 from gaopt.search.evaluator import Evaluator
-from gaopt.search.lanes import Lanes, wait_until
+from gaopt.search.jobs import Job, Outcome
 from gaopt.search.loop import run_search
 from gaopt.search.methods import GA
 from gaopt.search.options import FitOptions, Limits
-from gaopt.search.workers import Workers
+from gaopt.search.workers import pool as workers
+from gaopt.search.workers.lanes import Lanes, wait_until
+from gaopt.search.workers.pool import Workers
 from gaopt.space.candidate import Fit
 from gaopt.space.features import feature_space
 from gaopt.space.space import Space
@@ -34,11 +35,11 @@ class OddFeatures:
     def __init__(self, before=lambda candidate: None):
         self.before, self.leaders = before, []
 
-    def cross_validate(self, candidate, variants, leader, with_shares, deadline=None):
-        self.before(candidate)
-        self.leaders.append(leader)
+    def run(self, job):
+        self.before(candidate := job.candidate)
+        self.leaders.append(job.leader)
         score = sum(1.0 if feature % 2 else -1.0 for feature in candidate.features)
-        return Fit(candidate, score, (score, score), (score,))
+        return Outcome(Fit(candidate, score, (score, score), (score,)))
 
     def is_compiled(self, candidate):
         return False
@@ -66,7 +67,7 @@ def test_candidate_n_is_bred_from_the_fits_up_to_n_minus_lag(lag, jobs):
     strategy, expected = new_strategy(lag=lag), []
     for n in range(300):
         if n >= lag:
-            strategy.tell([OddFeatures().cross_validate(expected[n - lag], [{}], (), False)])
+            strategy.tell([OddFeatures().run(Job(expected[n - lag])).fit])
         expected += strategy.ask()
     search = searched(OddFeatures(), Limits(budget=300), FitOptions(jobs=jobs), lag=lag)
     assert [fit.candidate for fit in search.fits] == expected

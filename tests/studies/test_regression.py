@@ -120,7 +120,7 @@ def test_a_learning_curve_s_best_is_its_smallest_error(tmp_path):
     options = RunOptions(task="regress", budget=2, jobs=1)
     study = LearningCurveStudy(prices(), options, [100], HoldOut())
     with study.claim(tmp_path) as journal:
-        result, _ = study.save(journal, list(study.points(journal)))
+        result = study.save(journal, list(study.points(journal))).result
     band, default = result["points"][0]["parameters"], result["points"][0]["default"]
     assert 0 < band["min"] <= default < band["max"]
     assert float(curve_table(result).rows[0][3]) == pytest.approx(band["min"], abs=1)

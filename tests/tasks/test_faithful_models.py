@@ -151,6 +151,9 @@ def test_a_run_that_stored_c_as_unset_resumes(tmp_path, monkeypatch):
         former.setattr("gaopt.tasks.lineup.parameters", unset)
         former.setattr("gaopt.tasks.lineup.set_parameters", lambda estimator, _: estimator)
         before = evolve(data, learner="logistic", out=tmp_path, **QUICK).result
+    journal = tmp_path / "journal.jsonl"  # As release 1.0 left it, when it was killed.
+    journal.write_text(journal.read_text().replace('"version": 3', '"version": 1', 1))
+    (tmp_path / "result.json").unlink()
     after = evolve(data, learner="logistic", out=tmp_path, **QUICK).result
     assert (before["params"]["C"], after["params"]["C"]) == ("deprecated", 1)
     assert after["search_score"] == before["search_score"]

@@ -19,7 +19,7 @@ VARIANTS = [{"k": 1, "voting": "majority"}, {"k": 5, "voting": "inverse_distance
 def test_a_fast_path_scores_as_scikit_learn_scores_the_plain_model(learner, variants, scoring):
     searcher = Searcher(DATA, RunOptions(learner=learner, scoring=scoring, folds=3))
     candidate = Candidate((0, 1, 4))
-    assert searcher.task.is_compiled(candidate)
+    assert searcher.task.objective.is_compiled(candidate)
     for variant in variants:
         model = searcher.task.decoder.build(candidate.updated(variant))
         expected = cross_val_score(model, DATA.X, DATA.y, cv=searcher.task.folds, scoring=scoring)
@@ -42,19 +42,19 @@ def test_a_metric_is_pooled_over_the_folds(learner):
 
 
 def test_only_a_users_own_function_leaves_the_fast_path():
-    assert Searcher(DATA, RunOptions(scoring=get_scorer("f1_weighted"))).task.is_compiled(
+    assert Searcher(DATA, RunOptions(scoring=get_scorer("f1_weighted"))).task.objective.is_compiled(
         Candidate((0,))
     )
-    assert not Searcher(DATA, RunOptions(scoring=lambda model, X, y: 1.0)).task.is_compiled(
-        Candidate((0,))
-    )
+    assert not Searcher(
+        DATA, RunOptions(scoring=lambda model, X, y: 1.0)
+    ).task.objective.is_compiled(Candidate((0,)))
 
 
 @pytest.mark.parametrize("learner", ["timbl", "logistic"])
 def test_log_loss_takes_a_class_that_some_folds_lack(learner):
     data = as_dataset([*symbolic_rows(40, seed=3), [*"aaaaaa", "A"]])
     searcher = Searcher(data, RunOptions(learner=learner, scoring="neg_log_loss", folds=3))
-    assert searcher.task.is_compiled(searcher.task.default) == (learner == "timbl")
+    assert searcher.task.objective.is_compiled(searcher.task.default) == (learner == "timbl")
     model = searcher.task.decoder.build(searcher.task.default)
     with pytest.warns(RuntimeWarning, match="Number of classes"):
         shares = cross_val_predict(

@@ -8,6 +8,7 @@ from sklearn.model_selection import GridSearchCV, LeaveOneOut
 
 from gaopt import GaoptError, GeneticSearchCV, GreedySearchCV, MemoryBasedClassifier, evolve
 from gaopt.extend import Candidate, make_task
+from gaopt.search.jobs import Job
 from tests.tables import as_dataset, symbolic_rows, write_rows
 
 ROWS = symbolic_rows(30, seed=0, noise=0.3)
@@ -37,8 +38,9 @@ def test_it_equals_as_many_folds_as_rows_or_groups(options, fields, params):
     for folds in ("loo", count):
         task = make_task(data, folds=folds, split="interleaved", **options)
         predictions = np.empty(30, object)
-        fit = task.cross_validate(candidate, with_shares=True, predictions=predictions)
-        found.append((round(fit.score, 12), predictions.tolist(), fit.baggage[0].tolist()))
+        outcome = task.objective.run(Job(candidate, wants_answers=True), predictions)
+        probabilities = outcome.answers.probabilities.tolist()
+        found.append((round(outcome.fit.score, 12), predictions.tolist(), probabilities))
     assert found[0] == found[1]
 
 

@@ -97,11 +97,10 @@ def test_a_missing_extra_is_named(gaopt, table, learner, monkeypatch):
     assert gaopt(f"evaluate --data {table} --learner {learner}").refused(f"'.[{learner}]'")
 
 
-def test_a_run_of_release_1_0_keeps_its_dates_as_symbols(gaopt):
+def test_dates_are_calendar_features_unless_they_are_asked_for_as_symbols(gaopt):
     graded().to_csv("t.csv", index=False)
     line = "evolve --data t.csv --learner tree --search params --folds 2 --jobs 1 --json --out"
-    assert gaopt(f"{line} old --budget 2 --revision 1").json
-    assert "dates" not in gaopt(f"{line} old --budget 4").json["params"]
+    assert gaopt(f"{line} old --budget 2 --set dates=symbols").json["params"]["dates"] == "symbols"
     assert gaopt(f"{line} new --budget 2").json["params"]["dates"] == "calendar"
     old, new = (load_run(Path(name)).model.named_steps for name in ("old", "new"))
     assert "derive" in new and "derive" not in old

@@ -157,16 +157,10 @@ def test_a_screened_run_reports_its_stability_resumes_and_is_repeated(gaopt, rep
     assert gaopt(f"evaluate {wide} --json", *fixed).json["score"] == result["search_score"]
 
 
-@pytest.mark.parametrize("options", ["--screen off", "--revision 1", "--genes feature-weights"])
+@pytest.mark.parametrize("options", ["--screen off", "--genes feature-weights"])
 def test_bits_remain_on_request(gaopt, wide, options):
     result = gaopt(f"evolve {wide} --budget 2 --json {options}").json
     assert "keep" not in result["params"] and result["stability"] is None
-
-
-def test_a_run_that_began_with_bits_is_found_again_and_keeps_them(gaopt, wide):
-    first = gaopt(f"evolve {wide} --budget 2 --revision 1 --json").json
-    again = gaopt(f"evolve {wide} --budget 4 --json").json
-    assert again["run_dir"] == first["run_dir"] and "keep" not in again["params"]
 
 
 @pytest.mark.parametrize(

@@ -157,11 +157,10 @@ def test_a_table_that_is_encoded_once_scores_as_whole_pipelines_do(learner):
         )
 
 
-def test_a_run_of_release_1_0_keeps_a_fit_for_each_setting(gaopt, table):
+def test_a_grid_takes_one_fit_for_all_its_free_settings(gaopt, table):
     line = f"baseline --method grid --data {table} --learner knn --folds 2 --jobs 1 --json"
-    now, then = gaopt(line).json, gaopt(f"{line} --revision 1 --out then").json
-    assert (now["fits"], now["evaluations"], then["fits"]) == (2, 24, 24)
-    assert now["search_score"] == then["search_score"]
+    result = gaopt(line).json
+    assert (result["fits"], result["evaluations"]) == (2, 24)
 
 
 def test_a_blend_takes_each_members_own_setting():

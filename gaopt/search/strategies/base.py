@@ -1,28 +1,53 @@
 """The interface between a strategy and the search loop."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from gaopt.runs.journal import REVISION
+from gaopt.search.endings import Ending
 from gaopt.search.options import Limits
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.space import Space
 
-if TYPE_CHECKING:
-    from gaopt.search.clock import Clock
+
+class Timekeeper:
+    """What a strategy may ask about time. This one has no end, and takes every fit to be free."""
+
+    seconds: float = math.inf  # For the whole search.
+    workers: int = 1
+
+    def used(self) -> float:
+        """The seconds since the search began."""
+        return 0.0
+
+    def left(self) -> float:
+        """The seconds for further fits."""
+        return self.seconds - self.used()
+
+    def fit_seconds(self, candidate: Candidate) -> float:
+        """A guess at the seconds to score a candidate."""
+        return 0.0
+
+    def price(self, candidate: Candidate) -> float:
+        """A guess at the seconds to score a candidate, and to train it if it wins."""
+        return self.fit_seconds(candidate)
 
 
 @dataclass(frozen=True)
-class Outset:
-    """How a search began. A resumed search gets the same, whatever its limits are by then."""
+class Briefing:
+    """What a strategy is told before its first question."""
 
-    revision: int = REVISION
-    is_thrifty: bool = False  # It expected to afford few fits.
+    # It expected to afford few fits. A resumed search is told the same, whatever its limits.
+    is_thrifty: bool = False
     starts: Sequence[Candidate] = ()  # Promising candidates.
-    clock: "Clock | None" = None  # For a strategy that plans its time.
+    inherited: Sequence[Fit] = ()  # From an earlier release's search. It is not told these again.
+    # The rest is for a strategy that plans its time, and so cannot work out its choices again.
+    recorded: Sequence[Candidate] = ()  # What it asked for before the run was broken off.
+    clock: Timekeeper = field(default_factory=Timekeeper)
+    learner_weights: Callable[[], Mapping[str, float]] = dict  # In the model, were it made now.
 
 
 class Strategy(ABC):
@@ -31,20 +56,23 @@ class Strategy(ABC):
     Resuming replays the answers, so `rng` is the only source of chance that a strategy may use.
     """
 
-    ending = "finished"  # Why the search has stopped, once `ask` has nothing more.
+    ending = Ending.FINISHED  # Why the search has stopped, once `ask` has nothing more.
     wants_front = False  # Whether the result offers a model for each number of features.
     # Above 1, the loop asks ahead: it calls `ask` for the nth time when `tell` has had the answers
     # to the first n - lag calls. Answers come in the order of the questions.
     lag = 1
     asks_per_step = 1  # A step is what limits count as a generation, and a point on the curve.
 
-    def __init__(self, space: Space, options: Any, seed: int, outset: Outset | None = None) -> None:
+    def __init__(
+        self, space: Space, options: Any, seed: int, briefing: Briefing | None = None
+    ) -> None:
         self.space, self.options, self.rng = space, options, Random(seed)
-        self.outset = outset or Outset()
+        self.briefing = briefing or Briefing()
         self.start()
 
     @classmethod
-    def needs_thrift(cls, options: Any, limits: Limits, fits_are_dear: bool) -> bool:
+    def needs_thrift(cls, options: Any, limits: Limits, has_slow_fits: bool) -> bool:
+        """Whether these limits allow so few fits that it should start small."""
         return False
 
     def start(self) -> None:  # noqa: B027

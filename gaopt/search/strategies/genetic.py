@@ -21,7 +21,7 @@ from gaopt.space.space import Params
 MUTATION_TRIES = 30
 SAMPLING_TRIES = 300
 POPULATION, FEWEST = 30, 4
-SMALL_BUDGET, TINY_BUDGET = 10 * POPULATION, 2 * POPULATION  # For dear fits, and for cheap ones.
+SMALL_BUDGET, TINY_BUDGET = 10 * POPULATION, 2 * POPULATION  # For slow fits, and for fast ones.
 PARAMETERS_ONLY = 16  # The fits of a thrifty search before it touches a feature.
 
 
@@ -81,13 +81,12 @@ class Genetic(Strategy):
     def start(self) -> None:
         self.wants_front = self.options.pareto
         self._deap = selection.deap_operators(self.rng)
-        self._survivors: selection.Survival = selection.best_ranked
-        if self.options.pareto:
-            self._survivors = (
-                selection.nsga2_revision_1 if self.outset.revision == 1 else selection.nsga2
-            )
-        self._seen: set[Candidate] = set()
-        self._population: list[Individual] = []
+        self._survivors = selection.nsga2 if self.options.pareto else selection.best_ranked
+        inherited = self.briefing.inherited
+        self._seen = {self.space.fit_key(fit.candidate) for fit in inherited}
+        parents = [Individual.of(fit, self.space) for fit in inherited]
+        self._population = self._survivors(parents, self._size)
+        self._has_begun = False
         self._broods: deque[list[Individual]] = deque()  # Asked for, and not yet told.
         self._has_roamed = False
         self._unborn: Iterator[Individual] | None = None
@@ -96,19 +95,23 @@ class Genetic(Strategy):
             self._unborn = self._one_by_one()
 
     @classmethod
-    def needs_thrift(cls, options: Evolution, limits: Limits, fits_are_dear: bool) -> bool:
+    def needs_thrift(cls, options: Evolution, limits: Limits, has_slow_fits: bool) -> bool:
         if options.population or options.pareto or options.lag or limits.generations:
             return False
-        enough = SMALL_BUDGET if fits_are_dear else TINY_BUDGET
+        enough = SMALL_BUDGET if has_slow_fits else TINY_BUDGET
         is_small = limits.budget is not None and limits.budget < enough
-        return is_small or (fits_are_dear and limits.time is not None)
+        return is_small or (has_slow_fits and limits.time is not None)
 
     def ask(self) -> list[Candidate]:
+        children: list[Individual] = []
         if self._unborn:
-            brood: Iterator[Individual] = islice(self._unborn, 1)
+            children = self._unseen(islice(self._unborn, 1))
         else:
-            brood = self._breed() if self._population else self._first_generation()
-        self._broods.append(children := list(takewhile(self._make_unseen, brood)))
+            if not self._has_begun:
+                self._has_begun, children = True, self._unseen(self._first_generation())
+            if not children and self._population:
+                children = self._unseen(self._breed())
+        self._broods.append(children)
         return [self.space.decode(child.bits, child.values) for child in children]
 
     def tell(self, fits: Sequence[Fit]) -> Sequence[Fit]:
@@ -122,7 +125,7 @@ class Genetic(Strategy):
 
     @property
     def _size(self) -> int:
-        if self.outset.is_thrifty:
+        if self.briefing.is_thrifty:
             return min(POPULATION, max(FEWEST, len(self._seen) // 4))
         return self.options.population or POPULATION
 
@@ -136,17 +139,17 @@ class Genetic(Strategy):
     def _first_generation(self) -> Iterator[Individual]:
         space, size = self.space, self._size
         everything = space.features.repair([True] * len(space.features.units), self.rng)
-        known = [(everything, dict(space.start)), *map(space.encode, self.outset.starts)]
+        default = everything, dict(space.start)
         # The user's candidates come before the default, where the budget may end at once.
-        for bits, values in sorted(known, key=lambda each: each is known[0]):
+        for bits, values in [*map(space.encode, self.briefing.starts), default]:
             if space.fit_key(space.decode(bits, values)) not in self._seen:
                 yield Individual(bits, values)
         for _ in range(size - len(self._seen)):
             bits, values = space.sample(self.rng)
-            yield Individual(everything if self.outset.is_thrifty else bits, values)
+            yield Individual(everything if self.briefing.is_thrifty else bits, values)
 
     def _breed(self) -> Iterator[Individual]:
-        if self.outset.is_thrifty and self._size == POPULATION and not self._has_roamed:
+        if self.briefing.is_thrifty and self._size == POPULATION and not self._has_roamed:
             self._has_roamed = True  # The budget lasts, so look at far-off subsets after all.
             yield from (Individual(*self.space.sample(self.rng)) for _ in range(POPULATION))
             return
@@ -166,7 +169,7 @@ class Genetic(Strategy):
 
     def _mutate(self, child: Individual) -> None:
         rate = self.options.mutation_rate
-        mutate = self._small_step if self.outset.is_thrifty else self.space.mutate
+        mutate = self._small_step if self.briefing.is_thrifty else self.space.mutate
         child.bits, child.values = mutate(child.bits, child.values, self.rng, rate)
 
     def _small_step(
@@ -186,6 +189,9 @@ class Genetic(Strategy):
             if space.fit_key(space.decode(*step)) not in self._seen:
                 break
         return step
+
+    def _unseen(self, brood: Iterator[Individual]) -> list[Individual]:
+        return list(takewhile(self._make_unseen, brood))
 
     def _make_unseen(self, child: Individual) -> bool:
         """Change `child` until it needs a fit of its own; false if the space seems used up."""

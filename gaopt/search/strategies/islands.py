@@ -3,12 +3,13 @@
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 
+from gaopt.search.endings import Ending
 from gaopt.search.strategies import selection
 from gaopt.search.strategies.base import Strategy
 from gaopt.search.strategies.genetic import FEWEST, Evolution
 from gaopt.search.strategies.selection import Individual
 from gaopt.space.candidate import Candidate, Fit
-from gaopt.space.space import CEILING, LEARNER, SAMPLE, SCREEN_GENES
+from gaopt.space.space import CEILING, LEARNER, SAMPLE, SCREEN_GENES, Params
 
 OUTSIDER = 0.02  # The promise of a learner that has no weight in the model.
 PORTFOLIO_SHARE = 0.6  # Of the time. The rest is for breeding, even if settings remain.
@@ -26,20 +27,22 @@ class Islands(Strategy):
     """
 
     options: Evolution
-    ending = "time"
+    ending = Ending.TIME
     asks_per_step = 5
 
     def start(self) -> None:
-        assert self.outset.clock
-        self._clock = self.outset.clock
+        self._clock = self.briefing.clock
         self.lag = self.options.lag or 2 * self._clock.workers - 1
         self._size = self.options.population or FEWEST
         self._deap = selection.deap_operators(self.rng)
-        self._recorded, self._starts = deque(self._clock.recorded), deque(self.outset.starts)
+        self._recorded, self._starts = deque(self.briefing.recorded), deque(self.briefing.starts)
         self._islands: dict[str, list[Individual]] = {}
         self._spent = Counter[str]()  # In milliseconds, so that even a failure costs something.
         self._seen: set[Candidate] = set()
         self._under_way: deque[Candidate] = deque()
+        for fit in self.briefing.inherited:
+            self._seen.add(self.space.fit_key(fit.candidate))
+            self._admit(fit)
 
     def ask(self) -> list[Candidate]:
         if self._recorded:
@@ -55,18 +58,20 @@ class Islands(Strategy):
     def tell(self, fits: Sequence[Fit]) -> Sequence[Fit]:
         self._under_way.popleft()
         for fit in fits:
-            learner = fit.candidate.params[LEARNER]
-            self._spent[learner] += 1 + round(1000 * fit.seconds)
-            if fit.usable:
-                child = Individual(*self.space.encode(fit.candidate))
-                child.fit, rivals = fit, self._islands.get(learner, [])
-                self._islands[learner] = selection.best_ranked([*rivals, child], self._size)
+            self._admit(fit)
         return [island[0].fit for island in self._islands.values()]
+
+    def _admit(self, fit: Fit) -> None:
+        learner = _learner_of(fit.candidate)
+        self._spent[learner] += 1 + round(1000 * fit.seconds)
+        if fit.usable:
+            rivals = [*self._islands.get(learner, []), Individual.of(fit, self.space)]
+            self._islands[learner] = selection.best_ranked(rivals, self._size)
 
     @property
     def _left(self) -> float:
         waiting = sum(map(self._clock.fit_seconds, self._under_way))
-        return self._clock.left - waiting / self._clock.workers
+        return self._clock.left() - waiting / self._clock.workers
 
     def _is_worth_a_fit(self, candidate: Candidate) -> bool:
         is_in_time = not self._islands or self._clock.price(candidate) <= self._left
@@ -79,14 +84,16 @@ class Islands(Strategy):
             within_reach = [one for one in self._larger(leader) if clock.price(one) <= self._left]
             if within_reach and clock.price(within_reach[-1]) > 0.7 * self._left:
                 yield within_reach[-1]  # It is now or never.
-        while self._starts and (not self._islands or clock.used < PORTFOLIO_SHARE * clock.seconds):
+        while self._starts and (
+            not self._islands or clock.used() < PORTFOLIO_SHARE * clock.seconds
+        ):
             yield (start := self._starts.popleft())
             if leader:  # The start was too slow, and may not be on fewer features.
                 screen = {name: leader.values[name] for name in SCREEN_GENES & leader.values.keys()}
                 yield self.space.decode(leader.bits, self.space.encode(start)[1] | screen)
-        weights, spent = clock.weights(), self._spent.copy()
+        weights, spent = self.briefing.learner_weights(), self._spent.copy()
         for candidate in self._under_way:
-            spent[candidate.params[LEARNER]] += round(1000 * clock.fit_seconds(candidate))
+            spent[_learner_of(candidate)] += round(1000 * clock.fit_seconds(candidate))
         for learner in sorted(
             self._islands, key=lambda n: spent[n] / (weights.get(n, 0) + OUTSIDER)
         ):
@@ -95,20 +102,23 @@ class Islands(Strategy):
                 if clock.fit_seconds(larger) <= spent[learner] / 1000:
                     yield larger
             yield from (self._child(island) for _ in range(TRIES))
-        if not self._islands and self._under_way:  # There are more workers than starts.
+        # There are no starts, or more workers than starts.
+        if not self._islands and (self._under_way or not self.briefing.starts):
             yield from (self.space.decode(*self._random()) for _ in range(TRIES))
 
-    def _random(self) -> tuple[list[bool], dict[str, object]]:
+    def _random(self) -> tuple[list[bool], Params]:
+        if not self._under_way:
+            return self.space.sample(self.rng)
         bits, first = self.space.encode(self._under_way[0])
         kept = {name: first[name] for name in (SAMPLE, CEILING) if name in first}
         return bits, self.space.sample(self.rng)[1] | kept
 
     def _larger(self, parent: Individual) -> list[Candidate]:
         """The same on each larger sample."""
-        shares = self.space.genes[SAMPLE].grid() if SAMPLE in self.space.genes else ()
+        fractions = self.space.genes[SAMPLE].grid() if SAMPLE in self.space.genes else ()
         values = parent.values | self._ceiling(parent)
-        larger = (share for share in shares if share > values[SAMPLE])
-        return [self.space.decode(parent.bits, values | {SAMPLE: share}) for share in larger]
+        larger = (size for size in fractions if size > values[SAMPLE])
+        return [self.space.decode(parent.bits, values | {SAMPLE: size}) for size in larger]
 
     def _child(self, island: list[Individual]) -> Candidate:
         space, rng, options = self.space, self.rng, self.options
@@ -118,7 +128,8 @@ class Islands(Strategy):
             self._deap.cxUniform(bits, list(father.bits), 0.5)
             self._deap.cxUniform(values, [father.values[name] for name in mother.values], 0.5)
         genes = dict(zip(mother.values, values, strict=True)) | self._ceiling(mother, father)
-        genes |= {SAMPLE: island[0].values[SAMPLE]} if SAMPLE in genes else {}
+        if SAMPLE in genes:
+            genes[SAMPLE] = island[0].values[SAMPLE]
         bits, rate = space.features.repair(bits, rng), options.mutation_rate
         names = [n for n in space.active_genes(bits, genes) if n not in (LEARNER, SAMPLE, CEILING)]
         if bits and len(island) == self._size and rng.random() < FEATURE_MOVES:
@@ -136,6 +147,10 @@ class Islands(Strategy):
             return {}
         sizes = self.space.genes[CEILING].grid()
         return {CEILING: next((n for n in sizes if n >= HEADROOM * max(used)), sizes[-1])}
+
+
+def _learner_of(candidate: Candidate) -> str:
+    return candidate.params.get(LEARNER, "")
 
 
 def _standing(individual: Individual) -> tuple[float, ...]:

@@ -15,7 +15,7 @@ class RandomSearch(Strategy):
 
     def start(self) -> None:
         self._seen: set[Candidate] = set()
-        self._starts = iter(self.outset.starts)
+        self._starts = iter(self.briefing.starts)
 
     def ask(self) -> list[Candidate]:
         batch: list[Candidate] = []

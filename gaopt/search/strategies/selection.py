@@ -1,27 +1,32 @@
 """Who survives and who mates, on DEAP's operators. DEAP is imported on first use."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
 from gaopt.space.candidate import Fit
-from gaopt.space.space import Params
+from gaopt.space.space import Params, Space
 
 
 @dataclass(eq=False)
 class Individual:
+    """A chromosome, and once it is scored, its fit."""
+
     bits: list[bool]
     values: Params
     fit: Fit = field(init=False)
     fitness: Any = field(init=False)  # The objectives, as DEAP's sorting into fronts reads them.
     standing: tuple[float, ...] = field(init=False)  # The highest wins a tournament.
 
-
-# Picks so many of the rivals, and gives each of those its standing.
-Survival = Callable[[Sequence[Individual], int], list[Individual]]
+    @classmethod
+    def of(cls, fit: Fit, space: Space) -> "Individual":
+        """The individual whose candidate has this fit."""
+        individual = cls(*space.encode(fit.candidate))
+        individual.fit = fit
+        return individual
 
 
 def deap_operators(rng: Random) -> SimpleNamespace:
@@ -41,6 +46,7 @@ def deap_operators(rng: Random) -> SimpleNamespace:
 
 
 def best_ranked(rivals: Sequence[Individual], places: int) -> list[Individual]:
+    """The rivals with the best fits, each with its standing."""
     for rival in rivals:
         rival.standing = rival.fit.rank
     return _highest_standing(rivals, places)
@@ -68,24 +74,6 @@ def nsga2(rivals: Sequence[Individual], places: int) -> list[Individual]:
         broken = rival.fit.usable and not _has_score(rival.fit)
         rival.standing = (-1,) if broken else rival.fit.rank
     return chosen + _highest_standing(others, places - len(chosen))
-
-
-def nsga2_revision_1(rivals: Sequence[Individual], places: int) -> list[Individual]:
-    """Release 1.0's NSGA-II, which its stored runs need in order to resume. It must not change.
-
-    It counts a fit's status as a third objective, and lets equals compete.
-    """
-    from deap import tools
-
-    for rival in rivals:
-        rival.standing = rival.fit.rank
-    usable = [rival for rival in rivals if rival.fit.usable]
-    _set_objectives(usable, [rival.fit.rank for rival in usable])
-    for depth, front in enumerate(tools.sortNondominated(usable, len(usable))):
-        tools.emo.assignCrowdingDist(front)
-        for rival in front:
-            rival.standing = (1, -depth, rival.fitness.crowding_dist)
-    return _highest_standing(rivals, places)
 
 
 def _has_score(fit: Fit) -> bool:

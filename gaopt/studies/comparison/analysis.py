@@ -62,6 +62,7 @@ class Evidence:
         }
 
     def summary(self, name: str) -> SystemSummary:
+        """One system's scores, interval and work, over all seeds and folds."""
         winners = [outcome.winner for outcome in self.outcomes[name]]
         scoring = self._scoring
         interval: Interval
@@ -87,6 +88,7 @@ class Evidence:
         }
 
     def p_value(self, test: str, a: str, b: str) -> float:
+        """For the difference between two systems, before any correction."""
         if test == "mcnemar":
             return significance.mcnemar(*(self._tallies[n][0].toarray()[:, 0] > 0 for n in (a, b)))
         if test == "randomisation":
@@ -124,6 +126,7 @@ def analyse(
     test: str,
     scoring: str,
 ) -> DatasetFindings:
+    """All that a comparison finds on one data set."""
     evidence = Evidence(data, outcomes, design, scoring)
     methods = {name: evidence.summary(name) for name in evidence.outcomes}
     p_values = {pair: evidence.p_value(test, *pair) for pair in _rivals(methods)}

@@ -12,7 +12,7 @@ from gaopt.datasets.folds import SHUFFLED, make_folds
 from gaopt.datasets.units import Data, Positions
 from gaopt.errors import GaoptError
 from gaopt.options import Options, as_list, check_number, option
-from gaopt.search.methods import DEFAULT_METHODS, METHODS
+from gaopt.search.methods import DEFAULT_METHODS, METHODS, find_method, offered_methods
 from gaopt.tasks.options import Setup
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Design(Options):
     methods: tuple[str, ...] = option(
         None,
         lambda: (
-            f"Any of {', '.join(METHODS)}.  "
+            f"Any of {', '.join(offered_methods())}.  "
             f"[default: the task's own; {','.join(DEFAULT_METHODS)} for classify]"
         ),
         metavar="LIST",
@@ -63,7 +63,7 @@ class Design(Options):
         """With its methods in running order, its seeds listed, and a 5x2cv test's own folds."""
         names = setup.task_type.methods if self.methods is None else self.methods
         aliases = {"defaults": "default", setup.task_type.floor_name: "majority"}
-        wanted = {METHODS.find(aliases.get(name, name)).name for name in names}
+        wanted = {find_method(aliases.get(name, name)).name for name in names}
         if self.methods is None and setup.task_type.floor is None:
             wanted = {name for name in wanted if not METHODS[name].is_floor}
         seeds = _list_seeds(self.seeds, setup.seed)
@@ -82,6 +82,7 @@ class Design(Options):
         return self.outer_folds or (None if data.test else DEFAULT_OUTER_FOLDS)
 
     def tested(self, data: Data) -> Data:
+        """The data whose units get the test scores."""
         return data.test if data.test and not self.outer_folds else data
 
     def splits(self, data: Data, setup: Setup) -> Iterator[Callable[[], Split]]:

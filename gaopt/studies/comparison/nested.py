@@ -3,30 +3,39 @@
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby
+from math import isclose
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
 
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.runs.files import write_json
-from gaopt.runs.folder import RESULT, branch_off, earlier_result, is_shorter
+from gaopt.runs.folder import RESULT, SEARCHES, branch_off, earlier_result, is_shorter
 from gaopt.runs.journal import Journal
+from gaopt.runs.migrations import RELEASE_1_1
 from gaopt.runs.records import ComparisonResult, FoldWinner
+from gaopt.search.endings import Ending
 from gaopt.search.loop import Observer
 from gaopt.search.methods import GA, METHODS, Method
 from gaopt.search.options import FitOptions, Limits
-from gaopt.search.workers import lanes_for
+from gaopt.search.workers.pool import lanes_for
+from gaopt.space.candidate import Candidate, Team
 from gaopt.stats.display import reported
+from gaopt.stats.metrics import Tallies
 from gaopt.studies.comparison.analysis import Outcome, across_datasets, analyse
 from gaopt.studies.comparison.design import Design, Split
 from gaopt.studies.comparison.verdict import verdict
+from gaopt.studies.corrections import is_corrected
 from gaopt.studies.heading import result_heading
+from gaopt.studies.journals import claim_for, journal_within
 from gaopt.studies.options import RunOptions
 from gaopt.studies.overlap import overlap_warnings, refuse_dev_in_time
-from gaopt.studies.searcher import Searcher, claim_for, options_by_learner
+from gaopt.studies.repeats import Concluded, asked, config_agrees
+from gaopt.studies.searcher import Searcher, options_by_learner
 from gaopt.studies.starts import start_warnings
 from gaopt.tasks.options import Setup
 
@@ -44,9 +53,11 @@ class Watcher:
     """Follows a comparison. Several searches may be under way, but no two calls are."""
 
     def on_search(self, data: Data, system: System, split: Split) -> Observer:
+        """A search begins. Return what follows it."""
         return Observer()
 
-    def on_outcome(self, data: Data, winner: FoldWinner) -> None: ...
+    def on_outcome(self, data: Data, winner: FoldWinner) -> None:
+        """A search has ended, and its winner has been tested."""
 
 
 class _Place:
@@ -57,14 +68,18 @@ class _Place:
 
     def __init__(self, build: Callable[[], tuple[Split, Searcher]], visitors: int) -> None:
         self._build, self._visitors = build, visitors
-        self._shares: list[tuple[Split, Searcher]] = []
+        self._built: tuple[Split, Searcher] | None = None
 
     def enter(self) -> tuple[Split, Searcher]:
-        self._shares = self._shares or [self._build()] * self._visitors
-        return self._shares.pop()
+        built = self._built or self._build()
+        self._visitors -= 1
+        self._built = built if self._visitors else None
+        return built
 
 
 class ComparisonStudy:
+    """Every system in every outer fold of every data set."""
+
     def __init__(self, datasets: Sequence[Data], options: RunOptions, design: Design) -> None:
         self.datasets, self.options, self.setup = datasets, options, options[Setup]
         self.design = design.settled(self.setup)
@@ -110,6 +125,7 @@ class ComparisonStudy:
         return Searcher(train, options, dev=self._devs[data.name])
 
     def features_of(self, data: Data) -> Sequence[str]:
+        """The names of the features that its searches choose among."""
         return self._wholes[data.name][0].task.feature_names
 
     def claim(self, out: Path | None) -> AbstractContextManager[Journal]:
@@ -129,6 +145,7 @@ class ComparisonStudy:
         result: ComparisonResult = {
             "verdict": [],
             **result_heading(self.setup, "compare", self.warnings, self.datasets),
+            "asked": self._asked,
             "learners": list(self.learners),
             "seeds": list(self.design.seeds),
             "folds": 1 if has_dev else self.setup.n_folds,
@@ -142,14 +159,57 @@ class ComparisonStudy:
         result["verdict"] = verdict(result)
         return result
 
-    def save(self, journal: Journal, result: ComparisonResult) -> Path:
-        """Store the result, and return its folder."""
+    def conclude(self, journal: Journal, watcher: Watcher) -> Concluded[ComparisonResult]:
+        """Run the comparison into its folder. A finished one is only read."""
         folder, earlier = journal.folder, earlier_result(journal.folder)
+        if earlier and self._is_answered_by(earlier, journal):
+            return Concluded(_as_computed(earlier), folder, is_repeat=True)
+        result = self.run(journal, watcher)
         fits = _fits_by_journal(result)
         if earlier and is_shorter(fits, _fits_by_journal(earlier)):
             folder = branch_off(folder, sum(fits.values()), map(str, fits))
         write_json(folder / RESULT, "comparison", result)
-        return folder
+        return Concluded(result, folder)
+
+    @cached_property
+    def _asked(self) -> str:
+        design = self.design
+        return asked(self.options, self.datasets, design.methods, design.seeds, design.significance)
+
+    def _is_answered_by(self, result: ComparisonResult, journal: Journal) -> bool:
+        if "asked" in result:
+            return result["asked"] == self._asked
+        values = self.options.values
+        return (
+            config_agrees(journal, self.options) is not False
+            and set(result["methods"]) == {system.name for system in self.systems}
+            and result["seeds"] == list(self.design.seeds)
+            and result["limits"] == asdict(self.options[Limits])
+            and result["vote"] == values["vote"]
+            and result.get("ensemble", 1) == (values["ensemble"] or 1)
+            and all(self._was_tested_alike(data, result) for data in self.datasets)
+        )
+
+    def _was_tested_alike(self, data: Data, result: ComparisonResult) -> bool:
+        """Earlier releases kept no digest of a test file, so a winner has to score as it did."""
+        found = result["datasets"].get(data.name)
+        if found is None or found["significance_test"] != self._tests[data.name]:
+            return False
+        if self.design.folds_of(data) or data.test is None:
+            return True
+        searcher = self._wholes[data.name][0]
+        task, is_single = searcher.task, result["vote"] == result.get("ensemble", 1) == 1
+        for search in found["searches"]:
+            winner = searcher.space(GA).restore(Candidate.from_json(search))
+            is_alike = (search["learner"], search["seed"]) == (task.lineup.name, self.setup.seed)
+            if (
+                is_single
+                and is_alike
+                and not is_corrected(winner, RELEASE_1_1, task, searcher.space(GA))
+            ):
+                score = reported(searcher.trial(Team([winner]), data.test).score, result["scoring"])
+                return isclose(score, search["test_score"], rel_tol=1e-6)
+        return found["test_rows"] == len(data.test)
 
     def _outcomes(self, journal: Journal | None, watcher: Watcher) -> list[list[Outcome]]:
         """For each data set. The searches run side by side if there are workers to spare."""
@@ -215,9 +275,11 @@ class ComparisonStudy:
         if not method.is_open_ended:
             limits = Limits()  # A baseline that is cut short is no fair rival.
         place = f"seed{split.seed}-fold{split.fold}"
-        search, path = searcher.search_within(journal, place, method, limits, [observer])
-        searcher.play_off(search)
-        best, trial = search.best, searcher.trial(searcher.team(search), split.test)
+        own = journal_within(journal, place, searcher, method, limits) if journal else None
+        search, delivery, _ = searcher.tune(method, limits, [observer], own)
+        if search.stopped is Ending.INTERRUPTED:
+            raise KeyboardInterrupt
+        best, trial = delivery.winner, searcher.trial(delivery.team, split.test)
         winner: FoldWinner = {
             "system": system.name,
             "learner": task.lineup.name,
@@ -229,7 +291,7 @@ class ComparisonStudy:
             "test_score": reported(trial.score, scoring),
             "fits": len(search.fits),
             "seconds": search.seconds,
-            "journal": path,
+            "journal": f"{SEARCHES}/{own.path.name}" if own else None,
         }
         needs_parts = not trial.metric.by_unit and split.train.test is not None
         scores = trial.part_scores() if needs_parts else np.array([trial.score])
@@ -237,7 +299,9 @@ class ComparisonStudy:
         if metric.by_unit and self.design.folds_of(data):
             # The folds' tallies get pooled, and each fold's own may have other classes or centre.
             whole = self._wholes[data.name][0].trainer
-            metric, tallies = whole.metric, whole.tallies_of(split.test, trial.predictions)
+            metric, tallies = whole.metric, whole.tally(split.test, trial.predictions)
+            if not sparse.issparse(tallies):
+                tallies = Tallies(np.asarray(tallies, dtype=float))
         return Outcome(winner, split.positions, len(split.train), metric, tallies, scores)
 
 
@@ -257,6 +321,15 @@ def _pacer(methods: Sequence[Method], limits: Limits) -> Method | None:
     if limits == Limits() or limits.generations or limits.stagnation:
         able += [method for method in (GA, *methods) if method in methods and method.is_open_ended]
     return able[0] if able else None
+
+
+def _as_computed(stored: ComparisonResult) -> ComparisonResult:
+    """With its intervals as tuples again, which JSON has made lists."""
+    for findings in (stored, *stored["datasets"].values()):
+        for summary in findings["methods"].values():
+            if interval := summary["interval"]:
+                summary["interval"] = interval[0], interval[1]
+    return stored
 
 
 def _fits_by_journal(result: ComparisonResult) -> dict[Hashable, int]:

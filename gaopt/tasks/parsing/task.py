@@ -7,7 +7,6 @@ from gaopt.datasets.sentences.given import trees
 from gaopt.datasets.sentences.writing import with_trees
 from gaopt.datasets.units import Examples
 from gaopt.runs.records import Details
-from gaopt.stats.metrics import ClassReport
 from gaopt.tasks.parsing import scores
 from gaopt.tasks.parsing.templates import TEMPLATES
 from gaopt.tasks.sentences.task import SentenceTask
@@ -29,11 +28,9 @@ class ParsingTask(SentenceTask):
     def show(self, inputs: Any, predictions: Sequence[Any]) -> str:
         return with_trees(list(inputs), list(predictions))
 
-    def breakdown(self, data: Examples, predictions: Any) -> ClassReport:
-        return scores.breakdown(data, predictions)
-
     def details(self, data: Examples, predictions: Any) -> Details:
         return {
+            "per_class": scores.breakdown(data, predictions),
             "further_scores": scores.further_scores(data.items, predictions),
             "specimens": scores.specimens(data.items, predictions),
         }

@@ -13,27 +13,6 @@ from sklearn.preprocessing import LabelEncoder
 from sklearn.utils import Bunch
 from sklearn.utils.validation import check_is_fitted
 
-from gaopt.space.candidate import Candidate, Fit
-
-SHORTLIST = 300
-SPACING = 3  # Members differ in at least this many features, where the space allows.
-
-
-def choose_members(fits: Sequence[Fit], size: int) -> list[Candidate]:
-    """Up to `size` candidates, the winner first."""
-    ranked = sorted((fit for fit in fits if fit.usable), key=lambda fit: fit.rank, reverse=True)
-    for spacing in range(SPACING, -1, -1):
-        members: list[Candidate] = []
-        for fit in ranked[:SHORTLIST]:
-            columns = set(fit.candidate.features)
-            if len(members) < size and all(
-                len(columns ^ {*m.features}) >= spacing for m in members
-            ):
-                members.append(fit.candidate)
-        if len(members) >= min(size, 3):  # Two cannot outvote the winner.
-            break
-    return members
-
 
 class Committee(VotingClassifier):
     """A hard vote, whose probabilities are the shares of the vote."""
@@ -73,7 +52,9 @@ class Blend(Committee):
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         check_is_fitted(self)
         pairs = zip(self.weights, self.estimators_, strict=True)
-        return np.sum([weight * shares_of(one, X, self.classes_) for weight, one in pairs], axis=0)
+        return np.sum(
+            [weight * probabilities_of(one, X, self.classes_) for weight, one in pairs], axis=0
+        )
 
 
 class Average(VotingRegressor):
@@ -110,7 +91,7 @@ def _seat(ensemble: Any, fitted: Sequence[Any]) -> Any:
     return ensemble
 
 
-def shares_of(model: Any, X: Any, classes: NDArray[Any]) -> NDArray[np.float64]:
+def probabilities_of(model: Any, X: Any, classes: NDArray[Any]) -> NDArray[np.float64]:
     """A model's probability of each of `classes`, or the nearest thing that it has."""
     if is_regressor(model):
         return np.reshape(model.predict(X), (-1, 1))
@@ -123,9 +104,9 @@ def shares_of(model: Any, X: Any, classes: NDArray[Any]) -> NDArray[np.float64]:
         )
     else:
         return (np.reshape(model.predict(X), (-1, 1)) == classes).astype(float)
-    shares = np.zeros((len(own), len(classes)))  # Its training rows may have lacked a class.
-    shares[:, np.searchsorted(classes, model.classes_)] = own
-    return shares
+    every = np.zeros((len(own), len(classes)))  # Its training rows may have lacked a class.
+    every[:, np.searchsorted(classes, model.classes_)] = own
+    return every
 
 
 def has_pairwise_margins(model: Any) -> bool:

@@ -50,14 +50,14 @@ class FastPath:
             predicted = fold.predict(features, params, settings)
             if kept.predictions is not None:
                 kept.predictions[test] = scoring.classes[predicted[0]]
-            if kept.shares is not None:
-                kept.shares.append(fold.predict_proba(features, params, settings[:1]))
-            shares = cache(partial(fold.predict_proba, features, params, settings))
+            if kept.probabilities is not None:
+                kept.probabilities.append(fold.predict_proba(features, params, settings[:1]))
+            probabilities = cache(partial(fold.predict_proba, features, params, settings))
             if index is None and not cast(LeaveOneOut, self.folds).is_pooled:
                 for others, row in self.folds:
-                    yield self._tally(others, row, predicted, shares, row)
+                    yield self._tally(others, row, predicted, probabilities, row)
             else:
-                yield self._tally(train, test, predicted, shares, slice(None))
+                yield self._tally(train, test, predicted, probabilities, slice(None))
 
     def _passes(self, by_fold: Iterable[Candidate]) -> Iterator[tuple[int | None, Candidate, Fold]]:
         """Each fold with its number; or, without a number, one pass that leaves out every row."""
@@ -74,7 +74,7 @@ class FastPath:
         train: Positions,
         test: Positions,
         predicted: Codes,
-        shares: Callable[[], Floats],
+        probabilities: Callable[[], Floats],
         part: Positions | slice,
     ) -> Floats:
         """Count each variant's answers, of which `part` is for `test`, or have a scorer judge."""
@@ -82,11 +82,11 @@ class FastPath:
             return self.scoring.label_metric.tally(self._table.labels[test], predicted[:, part])
         classes, seen = self.scoring.classes, np.unique(self._table.labels[train])
 
-        def shares_of(variant: int) -> Floats:
-            return shares()[variant, part][:, seen]
+        def probabilities_of(variant: int) -> Floats:
+            return probabilities()[variant, part][:, seen]
 
         models = (
-            Replay(classes[seen], classes[codes], partial(shares_of, variant))
+            Replay(classes[seen], classes[codes], partial(probabilities_of, variant))
             for variant, codes in enumerate(predicted[:, part])
         )
         return np.array([self.scoring.tally_model(m, None, self.data.y[test]) for m in models])

@@ -3,7 +3,8 @@
 from typing import Any
 
 from gaopt.space.genes import Bit, Choice, LogReal, Ordered
-from gaopt.tasks.learner import Genes, Learner
+from gaopt.tasks.learner import Cost, Genes, Learner
+from gaopt.tasks.table import wide_genes as wide
 
 _WITH_NEIGHBOURS = {"algorithm": ["ib1", "tribl", "tribl2"]}  # IGTree has none.
 _ALGORITHM_GENES = {
@@ -103,18 +104,24 @@ TABLE_LEARNERS = (
             "regress": "sklearn.ensemble:RandomForestRegressor",
         },
         _FOREST_GENES,
+        wide_genes=wide.FOREST,
+        cost=wide.FOREST_COST,
         encoding="one-hot",
     ),
     Learner(
         "extra-trees",
         {"classify": f"{_OURS}:ExtraTreesClassifier", "regress": f"{_OURS}:ExtraTreesRegressor"},
         _FOREST_GENES,
+        wide_genes=wide.FOREST,
+        cost=wide.EXTRA_TREES_COST,
         encoding="one-hot",
     ),
     Learner(
         "mlp",
         {"classify": f"{_OURS}:MLPClassifier", "regress": f"{_OURS}:MLPRegressor"},
         {"hidden_layer_sizes": Ordered([16, 100]), "alpha": LogReal(0.0001, 10)},
+        wide_genes=wide.MLP,
+        cost=wide.MLP_COST,
         encoding="one-hot",
         feels_scale=True,
     ),
@@ -132,6 +139,8 @@ TABLE_LEARNERS = (
         },
         # Early stopping sets rows aside by class, which fails on a class of one row.
         arguments={"early_stopping": False},
+        wide_genes=wide.BOOSTING,
+        cost=wide.BOOSTING_COST,
         encoding="ordinal",
     ),
     Learner(
@@ -151,6 +160,8 @@ TABLE_LEARNERS = (
         keeps_sparse=True,
         categories=_lightgbm_categories,
         extra="lightgbm",
+        wide_genes=wide.LIGHTGBM,
+        cost=wide.LIGHTGBM_COST,
     ),
     Learner(
         "xgboost",
@@ -169,6 +180,8 @@ TABLE_LEARNERS = (
         keeps_sparse=True,
         categories=_xgboost_categories,
         extra="xgboost",
+        wide_genes=wide.XGBOOST,
+        cost=wide.XGBOOST_COST,
     ),
     Learner(
         "naive-bayes",
@@ -195,6 +208,8 @@ TABLE_LEARNERS = (
         {"classify": "sklearn.linear_model:LogisticRegression"},
         {"C": LogReal(0.01, 100), "class_weight": Choice([None, "balanced"])},
         arguments={"max_iter": 500},
+        wide_genes={"C": LogReal(0.001, 100)},
+        cost=Cost(lambda genes: 0.03),
         encoding="one-hot",
         feels_scale=True,
     ),
@@ -202,6 +217,8 @@ TABLE_LEARNERS = (
         "ridge",
         {"regress": "sklearn.linear_model:Ridge"},
         {"alpha": LogReal(0.001, 1000)},
+        wide_genes={"alpha": LogReal(0.01, 10_000)},
+        cost=Cost(lambda genes: 0.01),
         encoding="one-hot",
         feels_scale=True,
     ),

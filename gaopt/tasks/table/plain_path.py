@@ -45,6 +45,11 @@ class PlainPath:
         scorings = [scoring, *(more for more, _ in self._more.values())]
         self._shared = None if any(one.needs_model for one in scorings) else SharedSteps(data)
 
+    @property
+    def is_needed(self) -> bool:
+        """Whether the score or the caller needs a fitted estimator, which no fast path has."""
+        return self.scoring.needs_model or self._request.needs_model
+
     def free_parameters(self, estimator: Any) -> list[str]:
         """Those of a learner whose every value one fit can score."""
         _, prefix, last = split_learner(estimator, self._request)
@@ -91,8 +96,8 @@ class PlainPath:
 
         def answer(fitted: Any) -> list[Floats]:
             """Its tally, and its probabilities if they are wanted."""
-            own = OutOfFold(shares=None if kept.shares is None else [])
-            return [self._score(fitted, rows.test, test, own), *(own.shares or ())]
+            own = OutOfFold(probabilities=None if kept.probabilities is None else [])
+            return [self._score(fitted, rows.test, test, own), *(own.probabilities or ())]
 
         answers: list[Any] = []
         if (sweep := sweep_of(model)) and settings[0].keys() <= set(sweep.free):
@@ -108,28 +113,21 @@ class PlainPath:
         blank = [part * np.nan for part in sound[0]]
         answers = [blank if isinstance(one, Exception) else one for one in answers]
         tallies = [one[0] for one in answers]
-        if kept.shares is not None:
-            kept.shares.append(np.concatenate([one[1] for one in answers], dtype=np.float32))
+        if kept.probabilities is not None:
+            kept.probabilities.append(np.concatenate([one[1] for one in answers], dtype=np.float32))
         if self._request.is_timed:
             scores = self.scoring.metric.value(np.array(tallies))
             kept.note({f"{SETTING}{place}": score for place, score in enumerate(scores)})
         return tallies
 
-    def weighted(self, shares: Any, rows: Positions) -> Any:
-        """Scaled so that a blend's squared loss counts each row by its weight."""
-        if (weights := self._request.score.get("sample_weight")) is None:
-            return shares
-        return shares * np.sqrt(np.asarray(weights, float))[rows, np.newaxis]
-
     def _score(self, model: Any, X: Any, test: Positions, kept: OutOfFold) -> Floats:
         y, count, started = self.data.y[test], len(self.data), perf_counter()
         if kept.predictions is not None:
             kept.predictions[test] = model.predict(X)
-        if kept.shares is not None:
-            from gaopt.tasks.table.committee import shares_of
+        if kept.probabilities is not None:
+            from gaopt.tasks.table.committee import probabilities_of
 
-            shares = self.weighted(shares_of(model, X, self.scoring.classes), test)
-            kept.shares.append(shares[np.newaxis])
+            kept.probabilities.append(probabilities_of(model, X, self.scoring.classes)[np.newaxis])
         tally = self.scoring.tally_model(model, X, y, **for_rows(self._request.score, test, count))
         for name, (scoring, params) in self._more.items():
             score = scoring.score(model, X, y, **for_rows(params, test, count))

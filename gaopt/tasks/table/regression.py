@@ -15,9 +15,6 @@ TITLES = {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
 class RegressionTask(TableTask):
     has_classes = False
 
-    def breakdown(self, data: Dataset, predictions: Any) -> None:
-        return None
-
     def details(self, data: Dataset, predictions: Any) -> Details:
         scores = error_scores(data.y.astype(float), np.asarray(predictions, float), data.weights)
         further = [

@@ -11,7 +11,6 @@ from sklearn.utils import _safe_indexing
 from gaopt.datasets.dataset import Dataset, take_rows
 from gaopt.datasets.units import Positions
 from gaopt.runs.identity import fingerprint
-from gaopt.runs.journal import REVISION
 
 Named = Mapping[str, Any]
 
@@ -28,6 +27,7 @@ class Request:
 
     @classmethod
     def of(cls, data: Dataset) -> "Request":
+        """What comes with this data: the caller's request, or only its row weights."""
         if isinstance(data, Requested):
             return data.request
         weights = {} if data.weights is None else {"sample_weight": data.weights}
@@ -35,13 +35,16 @@ class Request:
 
     @property
     def needs_model(self) -> bool:
+        """Whether only a fitted estimator can meet it."""
         return any(self.parts)
 
     @property
     def parts(self) -> tuple[Any, ...]:
+        """What tells one request from another."""
         return self.fit, self.score, self.more_scores
 
     def rows(self, X: Any, rows: Positions, train: Positions) -> Any:
+        """Those rows of `X`; of a kernel, only the columns of the training rows."""
         return np.asarray(X)[np.ix_(rows, train)] if self.is_kernel else take_rows(X, rows)
 
 
@@ -51,7 +54,7 @@ class Requested(Dataset):
 
     @cached_property
     def digests(self) -> dict[str, str]:
-        return {**super().digests, "request": fingerprint(self.request.parts, REVISION)}
+        return {**super().digests, "request": fingerprint(self.request.parts)}
 
 
 def for_rows(params: Named, rows: Positions, count: int) -> dict[str, Any]:

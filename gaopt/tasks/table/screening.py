@@ -16,7 +16,7 @@ from gaopt.datasets.folds import Fold
 from gaopt.datasets.units import Positions
 from gaopt.errors import GaoptError
 from gaopt.runs.records import Stability
-from gaopt.search.workers import one_thread
+from gaopt.search.workers.threads import one_thread
 from gaopt.space.candidate import Candidate
 from gaopt.space.features import Columns, FeatureSpace
 from gaopt.space.genes import Choice, Gene, Ordered
@@ -65,6 +65,7 @@ class RankingScreen:
         return [space.decode([], space.start | {"keep": n, "ranking": by}) for n, by in settings]
 
     def applies(self, params: Mapping[str, Any]) -> bool:
+        """Whether these genes choose the features."""
         return "keep" in params
 
     def features(self, params: Mapping[str, Any], fold: int | None = None) -> Columns:
@@ -79,6 +80,7 @@ class RankingScreen:
         return self.allowed.first(self._orders[key].tolist(), params["keep"])
 
     def stability(self, candidate: Candidate) -> Stability:
+        """How far the folds agree on a candidate's features."""
         kept = [{*self.features(candidate.params, fold)} for fold in range(len(self._folds))]
         shared = [len(a & b) / max(len(a), len(b)) for a, b in combinations(kept, 2)]
         return {

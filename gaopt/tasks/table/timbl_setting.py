@@ -24,15 +24,13 @@ _FORMATS = {
 
 
 def timbl_setting(
-    text: Any, data: Any, lineup: Lineup, fixed: Mapping[str, Any], searched: Collection[str]
+    text: object, data: Dataset, lineup: Lineup, fixed: Mapping[str, Any], searched: Collection[str]
 ) -> tuple[dict[str, Any], set[int]]:
     """The genes that are then fixed, and the ignored features.
 
     `fixed` and `searched` are the genes that the user has asked for in other ways.
     """
     estimators = [entrant.estimator for entrant in lineup.entrants.values()]
-    if not isinstance(data, Dataset):
-        raise GaoptError("--timbl is for tables. Give a tagger's or parser's parameters by --set.")
     if len(estimators) > 1 or not hasattr(estimators[0], "timbl_options"):
         raise GaoptError(f"--timbl is for the learner timbl alone, not for {lineup.name}.")
     if not isinstance(text, str):

@@ -8,7 +8,7 @@ from gaopt.datasets.sentences.writing import with_tags
 from gaopt.datasets.units import Examples
 from gaopt.errors import GaoptError
 from gaopt.runs.records import Details
-from gaopt.stats.metrics import ClassReport, Metric
+from gaopt.stats.metrics import Metric
 from gaopt.stats.trial import Trial
 from gaopt.tasks.sentences.task import SentenceTask
 from gaopt.tasks.tagging import scores
@@ -32,10 +32,10 @@ class TaggingTask(SentenceTask):
     def show(self, inputs: Any, predictions: Sequence[Any]) -> str:
         return with_tags(list(inputs), list(predictions))
 
-    def find_metric(self) -> Metric:
+    def _find_metric(self) -> Metric:
         self._by_spans = self.setup.scoring == "span_f1"
         self._check_tags(self.data)
-        return super().find_metric()
+        return super()._find_metric()
 
     def test(self, model: Any, data: Examples) -> Trial:
         self._check_tags(data)
@@ -49,9 +49,9 @@ class TaggingTask(SentenceTask):
                 f"span_f1 needs tags like B-PER, I-PER and O, but {data.name} has {others[0]!r}."
             )
 
-    def breakdown(self, data: Examples, predictions: Any) -> ClassReport:
-        return scores.breakdown(data, predictions, self._by_spans)
-
     def details(self, data: Examples, predictions: Any) -> Details:
         known = {word for sentence in self.data for word in sentence["word"]}
-        return {"further_scores": scores.further_scores(data.items, predictions, known)}
+        return {
+            "per_class": scores.breakdown(data, predictions, self._by_spans),
+            "further_scores": scores.further_scores(data.items, predictions, known),
+        }

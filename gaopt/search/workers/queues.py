@@ -1,69 +1,66 @@
-"""Requests wait in a line for this machine's workers, and their fits come back in that order."""
+"""Jobs wait in a queue for this machine's workers, and come back in that order."""
 
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from multiprocessing.pool import AsyncResult, ThreadPool
 
-from gaopt.search.isolation import Isolated
-from gaopt.search.lanes import current_lanes, wait_until
-from gaopt.space.candidate import Candidate, Fit
-from gaopt.space.space import Params
-
-# For `cross_validate`.
-Request = tuple[Candidate, Sequence[Params], Sequence[float], bool, float | None]
+from gaopt.search.jobs import Job, Outcome
+from gaopt.search.workers.isolation import Isolated
+from gaopt.search.workers.lanes import current_lanes, wait_until
 
 
-class Line(ABC):
+class JobQueue(ABC):
     """No work starts until a fit is wanted, so a replay starts none."""
 
     def __init__(self) -> None:
-        self.unsent: list[Request] = []
+        self.unsent: list[Job] = []
 
-    def add(self, request: Request) -> None:
-        self.unsent.append(request)
+    def add(self, job: Job) -> None:
+        """Put a job at the end of the queue."""
+        self.unsent.append(job)
 
     @abstractmethod
-    def take(self) -> Fit:
-        """Wait for the fit of the oldest request."""
+    def take(self) -> Outcome:
+        """Wait for the outcome of the oldest job."""
 
     @abstractmethod
     def close(self) -> None:
-        """Give up the requests that are left."""
+        """Give up the jobs that are left."""
 
 
-class Rounds(Line):
-    """For joblib, which takes no further requests until it has finished those that it has."""
+class Rounds(JobQueue):
+    """For joblib, which takes no further jobs until it has finished those that it has."""
 
-    def __init__(self, run: Callable[[Sequence[Request]], Generator[Fit, None, None]]) -> None:
+    def __init__(self, run: Callable[[Sequence[Job]], Generator[Outcome, None, None]]) -> None:
         super().__init__()
         self._run, self._round, self._left = run, run([]), 0
 
-    def take(self) -> Fit:
+    def take(self) -> Outcome:
         if not self._left:
             self._round, self._left, self.unsent = self._run(self.unsent), len(self.unsent), []
-        fit = next(self._round)
+        outcome = next(self._round)
         self._left -= 1
         if not self._left:
             next(self._round, None)  # Let joblib end by itself; closing it early kills its workers.
-        return fit
+        return outcome
 
     def close(self) -> None:
         self._round.close()
 
 
-class Pooled(Line):
-    """Threads that take requests at any time. `run` notes the processes that it is using."""
+class Pooled(JobQueue):
+    """Threads that take jobs at any time. `run` notes the processes that it is using."""
 
-    def __init__(self, run: Callable[[Request, set[Isolated]], Fit], jobs: int) -> None:
+    def __init__(self, run: Callable[[Job, set[Isolated]], Outcome], threads: int) -> None:
         super().__init__()
         self._run, self._lanes = run, current_lanes()
-        self._pool = self._lanes.pool if self._lanes else ThreadPool(jobs)
-        self._sent: deque[AsyncResult[Fit | BaseException | None]] = deque()
+        self._pool = self._lanes.pool if self._lanes else ThreadPool(threads)
+        self._sent: deque[AsyncResult[Outcome | BaseException | None]] = deque()
         self._in_use: set[Isolated] = set()
         self._is_closed = False
 
-    def take(self) -> Fit:
+    def take(self) -> Outcome:
         self._sent += [self._pool.apply_async(self._attempt, [one]) for one in self.unsent]
         self.unsent = []
         oldest = self._sent.popleft()
@@ -78,9 +75,9 @@ class Pooled(Line):
         assert outcome is not None
         return outcome
 
-    def _attempt(self, request: Request) -> Fit | BaseException | None:
+    def _attempt(self, job: Job) -> Outcome | BaseException | None:
         try:
-            return None if self._is_closed else self._run(request, self._in_use)
+            return None if self._is_closed else self._run(job, self._in_use)
         except BaseException as error:  # The pool would lose a KeyboardInterrupt.
             return error
 

@@ -67,10 +67,12 @@ class Lanes:
         return [each.result() for each in running]
 
     def check(self) -> None:
+        """Stop this lane if the others are stopping."""
         if self.is_stopped:
             raise KeyboardInterrupt
 
     def close(self) -> None:
+        """End the local workers."""
         if "pool" in vars(self):
             self.pool.terminate()
 
@@ -79,6 +81,7 @@ _current: ContextVar[Lanes | None] = ContextVar("lanes", default=None)
 
 
 def current_lanes() -> Lanes | None:
+    """The lanes that this thread is one of, if any."""
     return _current.get()
 
 
@@ -97,6 +100,7 @@ def standing_aside() -> Iterator[None]:
 
 
 def wait_until(is_ready_within: Callable[[float], bool]) -> None:
+    """Wait, and let the other lanes run meanwhile."""
     lanes = current_lanes()
     with standing_aside():
         while not (is_ready_within(POLL) or (lanes and lanes.is_stopped)):

@@ -5,13 +5,16 @@ from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
-from gaopt.search.workers import Workers
-from gaopt.space.candidate import Candidate, Fit
+from gaopt.search.jobs import Job
+from gaopt.search.workers.pool import Workers
+from gaopt.space.candidate import Candidate, Fit, ranked
 
 FINALISTS = 5
 
 
 class Finalist(NamedTuple):
+    """A fit of the search, and its candidate's scores with other seeds."""
+
     fit: Fit
     fresh_scores: list[float]
 
@@ -23,14 +26,13 @@ def play_off(
     workers: Workers,
 ) -> list[Finalist]:
     """The best few and the default, by their mean with fresh seeds. None if seeds do not matter."""
-    ranked = sorted((fit for fit in fits if fit.usable), key=lambda fit: fit.rank, reverse=True)
-    chosen = ranked[:FINALISTS] + [fit for fit in ranked[FINALISTS:] if fit.candidate == default]
+    best = ranked(fits)
+    chosen = best[:FINALISTS] + [fit for fit in best[FINALISTS:] if fit.candidate == default]
     rounds = [reseeded(fit.candidate) for fit in chosen]
     if len(chosen) < 2 or not any(rounds):
         return []
-    again = iter(
-        list(workers.fits([(one, [{}], (), False, None) for each in rounds for one in each]))
-    )
+    jobs = [Job(candidate) for each in rounds for candidate in each]
+    again = iter([outcome.fit for outcome in workers.run(jobs)])
     finalists = []
     for fit, own in zip(chosen, rounds, strict=True):
         # A learner that takes no seed would only repeat its score.

@@ -9,15 +9,18 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count, takewhile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cloudpickle
 from joblib import parallel_config
 
 from gaopt.errors import GaoptError
-from gaopt.search.lanes import standing_aside, wait_until
-from gaopt.search.lines import Line, Request
-from gaopt.space.candidate import Fit
+from gaopt.search.jobs import Job, Outcome
+from gaopt.search.workers.lanes import standing_aside, wait_until
+from gaopt.search.workers.queues import JobQueue
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
 
 BATCH_SECONDS = 0.5  # Of work in one task, beside which the cost of a task is slight.
 _tickets = count()  # Dask would start the latest task first, but the oldest holds up a search.
@@ -57,7 +60,7 @@ def use_scheduler(address: str | None) -> Iterator[None]:
             ) from error
 
 
-def _answers(client: Any) -> bool:
+def _answers(client: "Client") -> bool:
     """Ask the scheduler: the client's own status lags behind a broken connection."""
     try:
         return client.status == "running" and client.nthreads() is not None
@@ -68,15 +71,18 @@ def _answers(client: Any) -> bool:
 class OnEveryWorker:
     """A value that travels to each worker once, and stays there as long as this object lives."""
 
-    def __init__(self, client: Any, build: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+    def __init__(
+        self, client: "Client", build: Callable[..., Any], arguments: tuple[Any, ...]
+    ) -> None:
         self._client = client
         # As a task rather than scattered data, it outlives the workers that hold it.
         self._value = client.submit(build, *arguments, pure=False, priority=1)
-        self._holders: list[Any] = []
+        self._holders: list[Future] = []
         self._counted = -1.0
         self.threads = 1  # Of all workers together.
 
-    def future(self) -> Any:
+    def future(self) -> "Future":
+        """The value's future, once every worker that has joined holds a copy."""
         if time.monotonic() - self._counted < 1:
             return self._value
         with standing_aside():
@@ -95,38 +101,40 @@ class OnEveryWorker:
 
 @dataclass
 class Batch:
-    requests: Sequence[Request]
-    future: Any
+    """Jobs that travel as one Dask task."""
+
+    jobs: Sequence[Job]
+    future: "Future"
 
 
-def _fit_batch(packed: bytes, parcel: Any) -> tuple[bytes, float]:
+def _fit_batch(packed: bytes, parcel: object) -> tuple[bytes, float]:
     """Bytes travel both ways, since Dask would search every list and tuple for its own objects."""
     started = time.perf_counter()
-    fit, requests = cloudpickle.loads(packed)
-    fits = [fit(parcel, request) for request in requests]
-    return cloudpickle.dumps(fits), (time.perf_counter() - started) / len(fits)
+    fit, jobs = cloudpickle.loads(packed)
+    outcomes = [fit(parcel, job) for job in jobs]
+    return cloudpickle.dumps(outcomes), (time.perf_counter() - started) / len(jobs)
 
 
-class ClusterLine(Line):
+class ClusterQueue(JobQueue):
     """Sends quick fits in batches, as long as that leaves two batches for every worker."""
 
     def __init__(
         self,
         backend: Any,
         parcel: OnEveryWorker,
-        fit: Callable[[Any, Request], Fit | None],
-        at_home: Callable[[Sequence[Request]], Iterable[Fit]],
+        fit: Callable[[Any, Job], Outcome | None],
+        at_home: Callable[[Sequence[Job]], Iterable[Outcome]],
     ) -> None:
-        """A batch that kills its workers runs `at_home`, which finds the request to blame."""
+        """A batch that kills its workers runs `at_home`, which finds the job to blame."""
         super().__init__()
         self._backend, self._client = backend, backend.client
         self._parcel, self._fit, self._at_home = parcel, fit, at_home
         self._sent: deque[Batch] = deque()
-        self._arrived: deque[Fit] = deque()
-        self._n_sent = 0  # Requests, until their fits are taken.
+        self._arrived: deque[Outcome] = deque()
+        self._n_sent = 0  # Jobs, until their fits are taken.
         self._seconds = BATCH_SECONDS  # For a fit, lately.
 
-    def take(self) -> Fit:
+    def take(self) -> Outcome:
         if not self._arrived:
             if self.unsent:
                 self._send()
@@ -138,12 +146,12 @@ class ClusterLine(Line):
         self._sent.clear()  # Dask drops the tasks that have lost their futures.
 
     def _send(self) -> None:
-        parcel, requests = self._parcel.future(), self.unsent
-        share = (self._n_sent + len(requests)) // (2 * self._parcel.threads)
+        parcel, jobs = self._parcel.future(), self.unsent
+        share = (self._n_sent + len(jobs)) // (2 * self._parcel.threads)
         size = max(1, min(share, int(BATCH_SECONDS / self._seconds)))
-        if len(requests) < size and self._sent:
+        if len(jobs) < size and self._sent:
             return
-        parts = [requests[start : start + size] for start in range(0, len(requests), size)]
+        parts = [jobs[start : start + size] for start in range(0, len(jobs), size)]
         futures = self._client.map(
             _fit_batch,
             [cloudpickle.dumps((self._fit, part)) for part in parts],
@@ -152,7 +160,7 @@ class ClusterLine(Line):
             **{"priority": -next(_tickets), **self._backend.submit_kwargs},
         )
         self._sent += map(Batch, parts, futures)
-        self._n_sent, self.unsent = self._n_sent + len(requests), []
+        self._n_sent, self.unsent = self._n_sent + len(jobs), []
 
     def _receive(self) -> None:
         from distributed import KilledWorker
@@ -168,7 +176,7 @@ class ClusterLine(Line):
             with standing_aside():
                 answers = self._client.gather([batch.future for batch in ready])
         except KilledWorker:
-            self._arrived += self._at_home(self._sent.popleft().requests)
+            self._arrived += self._at_home(self._sent.popleft().jobs)
             return
         for packed, seconds in answers:
             self._sent.popleft()

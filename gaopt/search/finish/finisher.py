@@ -1,0 +1,99 @@
+"""The one place that turns fits into the delivered team: the best, a vote, a blend, a play-off."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from gaopt.search.clock import Clock
+from gaopt.search.endings import Ending
+from gaopt.search.finish.library import Library
+from gaopt.search.finish.playoff import Finalist
+from gaopt.search.finish.voting import choose_members
+from gaopt.search.loop import Observer, Search
+from gaopt.space.candidate import Candidate, Fit, Team
+from gaopt.space.space import LEARNER
+
+PLANNING_SHARE = 0.03  # Of the time, at most, goes into blends that only foresee the final one.
+
+PlayOff = Callable[[Sequence[Fit]], list[Finalist]]
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """What a search comes to."""
+
+    winner: Fit  # The best single candidate.
+    team: Team  # What the model is made of.
+    finalists: Sequence[Finalist] = ()  # Of a play-off, the winner first.
+    skips_baseline: bool = False  # The time does not allow scoring the default learner.
+
+
+class Finisher(Observer):
+    """Follows a search, and then delivers its team.
+
+    With a `library` the team is a blend of at most `size` picks, and otherwise a vote of `size`.
+    With a `clock`, it keeps foreseeing the team, so that the clock can reserve time to train it.
+    """
+
+    def __init__(
+        self,
+        size: int = 1,
+        library: Library | None = None,
+        play_off: PlayOff = lambda fits: [],
+        clock: Clock | None = None,
+        n_recorded: int = 0,
+    ) -> None:
+        """The first `n_recorded` fits are replayed, and need no foresight."""
+        self._size, self._library, self._play_off, self.clock = size, library, play_off, clock
+        self._n_recorded = n_recorded
+        self._fits: dict[Candidate, Fit] = {}
+        self._foreseen = Team([])
+        self._foresee_at = 0.0
+
+    @property
+    def wants_answers(self) -> bool:
+        """Whether fits should come with their out-of-fold answers."""
+        return self._library is not None
+
+    def on_fit(self, search: Search, is_new: bool) -> None:
+        fit = search.fits[-1]
+        if self._library:
+            self._library.add(fit, len(search.fits), search.latest_answers, is_new)
+        if self.clock:
+            self._fits[fit.candidate] = fit
+            self.clock.observe(fit)
+            is_due = self.clock.used() >= self._foresee_at or fit is search.leader
+            if search.has_winner and is_due and len(search.fits) >= self._n_recorded:
+                self._foresee(search, self.clock)
+
+    def learner_weights(self) -> dict[str, float]:
+        """Each learner's weight in the team that it last foresaw."""
+        return self._foreseen.weight_by(LEARNER)
+
+    def deliver(self, search: Search) -> Delivery:
+        """Settle the team. After Ctrl-C, that takes no further fit."""
+        best = search.best
+        if search.stopped is Ending.INTERRUPTED:
+            return Delivery(best, Team([best.candidate]) if self._library else self._team(search))
+        if finalists := self._play_off(search.fits):
+            winner = finalists[0].fit
+            return Delivery(winner, Team([winner.candidate]), finalists)
+        skips_baseline = self.clock is not None and not self.clock.affords_baseline()
+        return Delivery(best, self._team(search), skips_baseline=skips_baseline)
+
+    def _team(self, search: Search) -> Team:
+        if self._library is None:
+            return Team(choose_members(search.fits, self._size))
+        if self.clock is None:
+            return self._library.blend(self._size)
+        clock, leader = self.clock, search.best
+        allowance = clock.allowance(leader)
+        if clock.trains_leader and allowance < clock.member_seconds(leader):
+            # A blend without the leader would be weaker than the model that is trained anyway.
+            return Team([leader.candidate])
+        return self._library.blend(self._size, clock.member_seconds, allowance)
+
+    def _foresee(self, search: Search, clock: Clock) -> None:
+        started = clock.used()
+        self._foreseen = self._team(search)
+        clock.reserve_for([self._fits[member] for member in self._foreseen.members], search.best)
+        self._foresee_at = started + (clock.used() - started) / PLANNING_SHARE

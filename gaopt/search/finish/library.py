@@ -1,0 +1,117 @@
+"""The candidates that a blend may take, with their out-of-fold probabilities."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaopt.errors import GaoptError
+from gaopt.runs.probabilities import ProbabilityStore
+from gaopt.search.finish.blending import choose_blend
+from gaopt.search.jobs import Answers, Job, Probabilities
+from gaopt.search.workers.pool import Workers
+from gaopt.space.candidate import Fit, Team
+from gaopt.stats.metrics import Floats
+from gaopt.text import digest
+
+MOST_CANDIDATES, MOST_BYTES = 100, 2**28
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """What a perfect candidate would answer, and how much each unit of the data counts."""
+
+    answers: Answers
+    weights: Floats | None = None
+
+    def weighted(self, probabilities: Probabilities) -> Probabilities:
+        """Scaled so that a squared loss counts each row by its weight."""
+        if self.weights is None:
+            return probabilities
+        scale = np.sqrt(self.weights[self.answers.rows, np.newaxis])
+        return (probabilities * scale).astype(np.float32)
+
+
+class Library:
+    """Holds the best fits in a fifth of its places, and a sample of the others in the rest.
+
+    Weaker candidates err differently, which a blend needs. Answers that came with their fit also
+    go into the run's `store`, so that a resumed search need not fit them again.
+    """
+
+    def __init__(
+        self,
+        truth: Truth,
+        workers: Workers,
+        store: ProbabilityStore | None = None,
+        most_features: int | None = None,
+    ) -> None:
+        self._truth, self._workers, self._store = truth, workers, store
+        self._most_features = most_features
+        size = truth.answers.probabilities.nbytes
+        self._places = int(np.clip(MOST_BYTES // size, 5, MOST_CANDIDATES))
+        self._fits: dict[str, Fit] = {}
+        self._probabilities: dict[str, Probabilities] = {}
+        self._members: set[str] = set()  # Of the last blend.
+
+    def add(self, fit: Fit, number: int, answers: Answers | None, is_new: bool) -> None:
+        """Offer it a place. `number` counts the search's fits from 1."""
+        if not fit.usable:
+            return
+        key = digest([self._store.name if self._store else "", fit.candidate.to_json(), number])
+        self._fits[key] = fit
+        if len(self._fits) > self._places:
+            # A digest is as good as a lot.
+            others = self._best_first()[self._places // 5 :]
+            dropped = max(others, key=lambda key: (key not in self._members, key))
+            del self._fits[dropped]
+            self._probabilities.pop(dropped, None)
+            if self._store and is_new:
+                self._store.remove(dropped)
+        if answers is not None and key in self._fits:
+            self._probabilities[key] = answers.probabilities
+            if self._store:
+                self._store.save(key, answers.probabilities)
+
+    def blend(
+        self, size: int, cost: Callable[[Fit], float] = lambda _: 0, allowance: float = math.inf
+    ) -> Team:
+        """The best blend of `size` picks whose members' costs stay within the allowance."""
+        self._fetch_missing()
+        known = self._probabilities
+        # The better candidate comes first, and so wins a tie.
+        keys = [key for key in self._best_first() if key in known and np.isfinite(known[key]).all()]
+        if not keys:
+            raise GaoptError("No candidate gives probabilities that an ensemble could blend.")
+        fits = [self._fits[key] for key in keys]
+        chosen = choose_blend(
+            [self._truth.weighted(known[key]) for key in keys],
+            self._truth.weighted(self._truth.answers.probabilities),
+            size,
+            [cost(fit) for fit in fits],
+            allowance,
+            [fit.candidate.features for fit in fits],
+            self._most_features,
+        ).most_common()
+        self._members = {keys[index] for index, _ in chosen}
+        members = [fits[index].candidate for index, _ in chosen]
+        return Team(members, [count / size for _, count in chosen])
+
+    def _best_first(self) -> list[str]:
+        return sorted(self._fits, key=lambda key: self._fits[key].rank, reverse=True)
+
+    def _fetch_missing(self) -> None:
+        """From the store, or else by fitting again."""
+        shape, unstored = self._truth.answers.probabilities.shape, []
+        for key in self._fits:
+            if key in self._probabilities:
+                continue
+            if self._store and (stored := self._store.load(key, shape)) is not None:
+                self._probabilities[key] = stored
+            else:
+                unstored.append(key)
+        jobs = [Job(self._fits[key].candidate, wants_answers=True) for key in unstored]
+        for key, outcome in zip(unstored, list(self._workers.run(jobs)), strict=True):
+            if outcome.answers is not None:
+                self._probabilities[key] = outcome.answers.probabilities

@@ -1,0 +1,32 @@
+"""Whether a correction has changed the score that an earlier release gave a candidate."""
+
+from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.sparse_tables import is_sparse
+from gaopt.runs.migrations import Scored, is_outdated
+from gaopt.space.candidate import Candidate
+from gaopt.space.space import Space
+from gaopt.tasks.task import Task
+
+
+def is_corrected(candidate: Candidate, version: int, task: Task, space: Space) -> bool:
+    """`version` is that of the journal which holds its fit."""
+    today = space.nearest(candidate).params
+    scored = Scored(
+        learner=task.lineup.sort_genes(candidate)[0].learner.name,
+        gained={name: value for name, value in today.items() if name not in candidate.params},
+        reads=_kinds_read(candidate, task, space),
+    )
+    return is_outdated(scored, version)
+
+
+def _kinds_read(candidate: Candidate, task: Task, space: Space) -> frozenset[str]:
+    if not isinstance(data := task.data, Dataset):
+        return frozenset()
+    # Under a screen, each fold keeps features of its own.
+    columns = set(task.default.features if space.screens(candidate.params) else candidate.features)
+    found = {
+        "dates": bool(columns.intersection(data.dates)),
+        "text": bool(columns.intersection(data.text)),
+        "sparse": is_sparse(data.X),
+    }
+    return frozenset(kind for kind, is_read in found.items() if is_read)

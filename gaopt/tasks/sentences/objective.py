@@ -1,0 +1,59 @@
+"""Scoring taggers and parsers, whose fits all share the encoded words."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+import numpy as np
+
+from gaopt.search.fitting import OutOfFold
+from gaopt.space.candidate import Candidate
+from gaopt.space.space import Params
+from gaopt.stats.metrics import Floats
+from gaopt.tasks.lineup import Lineup
+from gaopt.tasks.objective import CrossValidation, Exam, Learning
+from learners.structured.models import SentenceModel
+from learners.structured.words import Words
+
+FRESH_SEEDS = 3
+
+
+class LearningFromWords(Learning, Protocol):
+    """A task that can train on words that are already encoded."""
+
+    feature_names: Sequence[str]
+    lineup: Lineup
+
+    def train_on_words(self, candidate: Candidate, words: Words) -> SentenceModel: ...
+
+
+class SentenceObjective(CrossValidation):
+    """Its learners depend on their seed, so its best candidates get a play-off."""
+
+    task: LearningFromWords
+
+    def __init__(self, task: LearningFromWords, exam: Exam, words: Words, seed: int) -> None:
+        super().__init__(task, exam)
+        self._words, self._lineup, self._seed = words, task.lineup, seed
+
+    def fold_tallies(
+        self, candidate: Candidate, variants: Sequence[Params], kept: OutOfFold
+    ) -> Iterator[Floats]:
+        for train, test in self.folds:
+            model = self.task.train_on_words(candidate, self._words.take(train))
+            yield self._fold_tally(test, model.predict(self._words.take(test)), kept)
+
+    def is_compiled(self, candidate: Candidate) -> bool:
+        return self._lineup.sort_genes(candidate)[0].estimator.releases_gil
+
+    def warm_up(self) -> None:
+        first = self._words.take(np.zeros(1, dtype=int))
+        for entrant in self._lineup.entrants.values():
+            type(entrant.estimator)().fit(first, self.task.feature_names[:1]).predict(first)
+
+    def reseeded(self, candidate: Candidate) -> list[Candidate]:
+        entrant, params, _ = self._lineup.sort_genes(candidate)
+        name = self._lineup.gene_name(entrant.name, "random_state")
+        if "random_state" not in params or name in candidate.params:
+            return []
+        seeds = np.random.RandomState(self._seed).randint(2**31, size=FRESH_SEEDS)
+        return [candidate.updated({name: seed}) for seed in seeds.tolist()]

@@ -1,0 +1,36 @@
+"""Which file may import which. The layers between packages are checked by `make lint`."""
+
+import ast
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+FILES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for package in ("gaopt", "learners")
+    for path in (ROOT / package).rglob("*.py")
+}
+
+
+def imported_by(module):
+    """Also inside functions, and for types only."""
+    found = set()
+    for node in ast.walk(ast.parse(FILES[module].read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            found |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            names = (f"{node.module}.{alias.name}" for alias in node.names)
+            found |= {name if name in FILES else node.module for name in names}
+    return found & FILES.keys()
+
+
+def test_no_files_import_each_other_in_a_circle():
+    TopologicalSorter({module: imported_by(module) for module in FILES}).prepare()
+
+
+def test_general_code_does_not_import_the_table_task():
+    general = ("gaopt.search", "gaopt.studies", "gaopt.report", "gaopt.runs", "gaopt.space")
+    shared = "entrants learner lineup objective options preset space_builder task"
+    modules = [module for module in FILES if module.startswith(general)]
+    for module in [*modules, *(f"gaopt.tasks.{name}" for name in shared.split())]:
+        assert not [name for name in imported_by(module) if ".tasks.table" in name], module
