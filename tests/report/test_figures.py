@@ -7,8 +7,8 @@ from gaopt import load_run
 from gaopt.errors import GaoptError
 from gaopt.report.canvas import method_style, render
 from gaopt.report.figures import overlay
-from gaopt.runs.journal import Journal
-from gaopt.search.methods import METHODS
+from gaopt.runs.journal import Header, Journal
+from gaopt.search.methods import offered_methods
 from gaopt.space.candidate import Candidate, Fit, FitState
 
 
@@ -17,7 +17,7 @@ def killed_run(folder, trials, names=("a", "b"), shares=None, **identity):
     folder.mkdir()
     identity = {"method": "ga", "learner": "tree", "scoring": "accuracy", **identity}
     about = {"dataset": "toy", "feature_names": names, "free": {}}
-    journal = Journal.open(folder / "journal.jsonl", identity, about)
+    journal = Journal.open(folder / "journal.jsonl", Header(identity, about))
     for second, (params, score) in enumerate(trials, 1):
         failed = {"state": FitState.FAILED, "error": "failed"}
         outcome = failed if score is None else {"score": score, "scores": (score,)}
@@ -124,4 +124,5 @@ def test_a_run_without_a_usable_fit_says_so(tmp_path):
 
 @pytest.mark.parametrize("aspect", ["color", "linestyle", "marker"])
 def test_no_two_methods_look_alike(aspect):
-    assert len({method_style(method)[aspect] for method in METHODS}) == len(METHODS)
+    methods = offered_methods()  # A variant is stored, and so drawn, as the method it stands for.
+    assert len({method_style(method)[aspect] for method in methods}) == len(methods)
