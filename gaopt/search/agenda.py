@@ -10,6 +10,8 @@ from gaopt.space.candidate import Candidate
 
 
 class Question(NamedTuple):
+    """The candidates of one call of `ask`."""
+
     candidates: list[Candidate]
     unseen: list[Candidate]  # Those that need a fit, as far as the budget goes.
 

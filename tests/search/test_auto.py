@@ -13,6 +13,7 @@ from gaopt import GaoptError, GeneticSearchCV, GreedySearchCV, load_run
 from gaopt.extend import make_task
 from gaopt.search.finish.blending import choose_blend
 from gaopt.search.jobs import Job
+from gaopt.search.strategies.islands import Islands
 from gaopt.tasks import entrants
 from gaopt.tasks.table import auto, costs, sklearn_models
 from gaopt.tasks.table.objective import TableObjective
@@ -85,6 +86,18 @@ def test_the_time_covers_the_blend_on_all_rows_too(gaopt, table, pretended, seco
     result = gaopt(LINE, "--time", seconds, "--holdout", 0.75).json
     assert pretended.trained.count(120) == 1 and result["search_rows"] == 30
     assert 0.8 * seconds <= pretended.now <= 1.1 * seconds
+
+
+def test_its_strategy_is_told_the_weights_of_the_blend_that_is_foreseen(pretended, monkeypatch):
+    told, real_tell = [], Islands.tell
+
+    def tell(strategy, fits):
+        told.append(strategy.briefing.learner_weights())
+        return real_tell(strategy, fits)
+
+    monkeypatch.setattr(Islands, "tell", tell)
+    search = GeneticSearchCV("auto", budget=6, cv=2, random_state=0).fit(X, Y)
+    assert told[-1] == {one["learner"]: one["weight"] for one in search.families_ if one["weight"]}
 
 
 def test_its_folder_bears_the_name_of_the_ga_and_nobody_can_ask_for_its_method(gaopt, table):

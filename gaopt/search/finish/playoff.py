@@ -25,7 +25,7 @@ def play_off(
     reseeded: Callable[[Candidate], list[Candidate]],
     workers: Workers,
 ) -> list[Finalist]:
-    """The best few and the default, by their mean with fresh seeds. None if seeds do not matter."""
+    """The best few and the default, by their mean with fresh seeds, if seeds matter at all."""
     best = ranked(fits)
     chosen = best[:FINALISTS] + [fit for fit in best[FINALISTS:] if fit.candidate == default]
     rounds = [reseeded(fit.candidate) for fit in chosen]
