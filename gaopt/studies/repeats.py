@@ -47,7 +47,10 @@ def finished_search(
     result: TuningResult | None = earlier_result(journal.folder)
     if result is None or result["stopped"] in (Ending.INTERRUPTED, Ending.CALLBACK):
         return None
-    if len(journal.fits) < result["fits"] or len(journal.steps) < len(result["history"]):
+    n_fits, n_steps = len(journal.fits), len(journal.steps)
+    if "asked" not in result:  # A shorter run may have taken over the journal since.
+        n_fits, n_steps = n_fits + len(journal.outdated), n_steps + len(journal.inherited_steps)
+    if n_fits < result["fits"] or n_steps < len(result["history"]):
         return None
     if "asked" in result:
         return result if result["asked"] == wanted else None

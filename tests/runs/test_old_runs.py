@@ -178,6 +178,7 @@ def test_a_run_that_was_taken_over_resumes_like_any_other(gaopt, superseded, lin
 def test_a_lower_limit_keeps_the_longer_old_run(gaopt, superseded):
     before = Path("dates/result.json").read_bytes()
     assert repeat(gaopt, "dates", "--budget", 2)["run_dir"].endswith("first-2-fits")
+    assert repeat(gaopt, "dates")["fits"] == 8
     assert Path("dates/result.json").read_bytes() == before
 
 
