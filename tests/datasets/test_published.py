@@ -150,6 +150,38 @@ def test_odd_characters_do_not_sway_the_encoding(file, word, encoding):
 
 
 @pytest.mark.parametrize(
+    ("encoding", "name", "cities"),
+    [
+        ("cp1251", "Windows-1251", ["Москва", "Пермь"]),
+        ("cp1250", "Windows-1250", ["Plzeň", "Třebíč"]),
+        ("cp1252", "Windows-1252", ["Sète", "Besançon"]),
+    ],
+)
+def test_a_guessed_code_page_is_named(file, encoding, name, cities):
+    text = "n,city\n" + "".join(f"{n},{cities[n % 2]}\n" for n in range(12))
+    data, said = read(file(text, encoding=encoding))
+    assert set(data.y) == set(cities)
+    assert f"{name} (a guess; see --encoding)" in said
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_unicode_is_not_called_a_guess(file, encoding):
+    assert "--encoding" not in read(file(PARTS + "écrou,1.5,x\n", encoding=encoding))[1]
+
+
+def test_the_whole_file_decides_the_encoding(file):
+    data, _ = read(file(PARTS + "bolt,2.5,y\n" * 30_000 + "écrou,1.5,x\n"))
+    assert data.X[-1, 0] == "écrou"
+
+
+@pytest.mark.parametrize("written", ["mac-roman", "utf-8-sig", "utf-16", "utf-32"])
+def test_only_a_byte_order_mark_overrules_the_given_encoding(file, written):
+    data, said = read(file(PARTS + "écrou,1.5,x\n", encoding=written), encoding="mac-roman")
+    assert data.X[-1, 0] == "écrou"
+    assert "--encoding" not in said
+
+
+@pytest.mark.parametrize(
     ("text", "lines"),
     [
         ("\nnut,1\n\n\nbolt,2\n\n", "\np\n\n\np\n"),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gaopt.datasets.formats.text import decode, read_bytes
+from gaopt.datasets.formats.text import decode, is_uncertain, read_bytes
 from gaopt.datasets.sentences import conll
 from gaopt.errors import GaoptError, unknown
 
@@ -78,7 +78,7 @@ def _files(path: Path) -> list[tuple[str, Path]]:
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
     text, encoding = decode(read_bytes(path), path)
-    if encoding == "cp1252" and not text.isascii():  # A guess, and no option here corrects it.
+    if is_uncertain(text, encoding):  # A guess, and no option here corrects it.
         raise GaoptError(f"{path} is not UTF-8 text. Convert it.")
     return enumerate(text.removesuffix("\n").split("\n"), 1)
 

@@ -14,7 +14,7 @@ from gaopt.datasets.formats.delimited import SEPARATORS, read_delimited
 from gaopt.datasets.formats.layout import Layout
 from gaopt.datasets.formats.options import ReadingOptions
 from gaopt.datasets.formats.table import RawTable, filled_lines
-from gaopt.datasets.formats.text import decode, read_bytes
+from gaopt.datasets.formats.text import decode, is_uncertain, read_bytes
 from gaopt.datasets.formats.workbook import read_workbook
 from gaopt.errors import GaoptError
 
@@ -57,8 +57,8 @@ def read_table(
     else:
         text, encoding = decode(content, path, choices.encoding)
         lines = text.split("\n")
-        if encoding == "cp1252" and not choices.encoding and not text.isascii():
-            table.notes.append("Windows-1252 (a guess; see --encoding)")
+        if not choices.encoding and is_uncertain(text, encoding):
+            table.notes.append(f"{encoding} (a guess; see --encoding)")
         if len(text.encode(errors="replace")) + content.count(b"\r\n") == path.stat().st_size:
             table.plain_lines = sum(1 for _ in filled_lines(lines))
         del content, text

@@ -8,7 +8,7 @@ from pathlib import Path
 from gaopt.errors import GaoptError
 
 MAX_BYTES = 2**30
-_USUAL = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_MARKED = ("UTF-8-SIG", "UTF-16", "UTF-32")  # What chardet calls text with a byte-order mark.
 _OTHER_KINDS = {
     b"\xd0\xcf\x11\xe0": "an old .xls or a password-protected workbook. Save it as xlsx or CSV",
     b"PK\x03\x04": "a zip archive. Unpack it first",
@@ -46,30 +46,34 @@ def decode(content: bytes, path: Path, encoding: str | None = None) -> tuple[str
     for start, kind in _OTHER_KINDS.items():
         if content.startswith(start):
             raise GaoptError(f"{path} is {kind}.")
-    from charset_normalizer import from_bytes
+    import chardet
 
-    # A table is no prose: judged by its looks, good UTF-8 can lose. So next to none is sampled.
-    guess = from_bytes(
-        content, steps=1, chunk_size=1, threshold=1e9, cp_isolation=_possible(content)
-    ).best()
-    if guess is not None and (guess.bom or not encoding):
-        encoding = guess.encoding
+    # Among all eras, a Windows file with few accents is often taken for one from DOS or an old Mac.
+    guess = chardet.detect(
+        content,
+        max_bytes=MAX_BYTES,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+    )["encoding"]
+    if not encoding or guess in _MARKED:
+        encoding = guess or "utf-8"  # Binary content is refused below, where its line is known.
+    cause = "The file is binary, or needs another --encoding"
     try:
-        text = content.decode(encoding := encoding or "utf_8")
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise GaoptError(f"{path}, line {line}: {error}. {cause}.") from error
     except (LookupError, UnicodeError) as error:
-        raise GaoptError(f"{path} is binary, or needs another --encoding: {error}.") from error
+        raise GaoptError(f"{path} needs another --encoding: {error}.") from error
     # Joined files have a byte-order mark at each seam, and DOS ends a file with Ctrl-Z.
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n")
     text = text.lstrip("\ufeff").removesuffix("\x1a")
     if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
-        cause = "The file is binary, or needs an --encoding such as utf-16-le."
-        raise GaoptError(f"{path}, line {line}: {control[0]!r} is not text. {cause}")
+        raise GaoptError(f"{path}, line {line}: {control[0]!r} is not text. {cause}.")
     return text, encoding
 
 
-def _possible(content: bytes) -> list[str]:
-    """Any bytes pass for unmarked UTF-16, so it is in the running only where its zeros show."""
-    even, odd = (content[start:4096:2].count(0) for start in (0, 1))
-    is_wide = max(even, odd) > max(len(content[:4096]) / 16, 8 * min(even, odd), 2)
-    return ["utf_16", "utf_16_be" if even > odd else "utf_16_le"] if is_wide else _USUAL
+def is_uncertain(text: str, encoding: str) -> bool:
+    """Return whether a guess of `encoding` may have garbled `text`. Unicode is unmistakable."""
+    return not encoding.lower().startswith("utf") and not text.isascii()
