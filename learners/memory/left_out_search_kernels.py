@@ -7,7 +7,15 @@ import numpy as np
 
 from learners.jit import inner_borrowing_kernel, inner_kernel
 from learners.memory.group_kernels import tighten
-from learners.memory.layout import EPSILON, Candidates, Patterns, Training, Unsigned, as_int
+from learners.memory.layout import (
+    EPSILON,
+    Candidates,
+    Patterns,
+    Training,
+    Unsigned,
+    as_index,
+    as_int,
+)
 from learners.memory.settings import JEFFREY, MVDM, NUMERIC, OVERLAP
 from learners.table import Floats, Indices
 
@@ -111,8 +119,10 @@ def find_candidates(
             else:
                 distance, is_near = partials[level], True
                 while is_near and level < n_levels:
-                    mine, value = as_int(values[level, own]), as_int(values[level, pattern])
-                    metric, cost = walk.metrics[level], walk.weights[level]
+                    at = as_index(level)
+                    mine = as_int(values[at, as_index(own)])
+                    value = as_int(values[at, as_index(pattern)])
+                    metric, cost = walk.metrics[at], walk.weights[at]
                     if value == mine:
                         cost = 0.0
                     elif metric == NUMERIC:
@@ -128,13 +138,13 @@ def find_candidates(
                             )
                         cost *= walk.value_distances[value]
                     level += 1
-                    partials[level] = distance = distance + cost
+                    partials[as_index(level)] = distance = distance + cost
                     is_near = not distance - bounds[-1] >= EPSILON
                 if is_near and patterns.counts[pattern]:
                     candidates.patterns[n_found], candidates.distances[n_found] = pattern, distance
                     n_found += 1
                     tighten(bounds, distance)
-                pattern = pattern + 1 if is_near else as_int(walk.ends[level, pattern])
+                pattern = pattern + 1 if is_near else as_int(walk.ends[level, as_index(pattern)])
             if pattern < end:
-                level = as_int(patterns.shared[pattern])
+                level = as_int(patterns.shared[as_index(pattern)])
     return n_found

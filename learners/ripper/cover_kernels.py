@@ -4,7 +4,7 @@ The rules of the class being learned fill the slots from `first` up to `end`. A 
 OverflowError when it runs out of slots.
 """
 
-from learners.jit import borrowing_kernel
+from learners.jit import borrowing_kernel, large_borrowing_kernel
 from learners.ripper.bit_kernels import (
     add_random_third,
     apply_condition,
@@ -20,7 +20,7 @@ from learners.table import Floats, Indices
 _SLACK_BITS = 64  # How far the description may outgrow the shortest so far.
 
 
-@borrowing_kernel
+@large_borrowing_kernel
 def _split(sets: RowSets, positives: Bits) -> None:
     """Split the uncovered rows afresh, positives and negatives alike."""
     for word in range(len(positives)):
@@ -42,7 +42,7 @@ def _copy_rule(rules: Rules, target: int, source: int) -> None:
     assign(rules.covers[target], rules.covers[source])
 
 
-@borrowing_kernel
+@large_borrowing_kernel
 def _build_rule(
     index: Index, search: RuleSearch, sets: RowSets, rules: Rules, slot: int, for_accuracy: bool
 ) -> None:
@@ -91,7 +91,7 @@ def _mark_deletions(
     return kept_bits + exceptions
 
 
-@borrowing_kernel
+@large_borrowing_kernel
 def _delete_rules(
     coding: Coding, sets: RowSets, rules: Rules, positives: Bits, first: int, end: int
 ) -> int:
@@ -107,7 +107,7 @@ def _delete_rules(
     return new_end
 
 
-@borrowing_kernel
+@large_borrowing_kernel
 def _add_rules(
     index: Index,
     search: RuleSearch,
@@ -142,7 +142,7 @@ def _add_rules(
     return end, bits
 
 
-@borrowing_kernel
+@large_borrowing_kernel
 def _bits_with_variant(
     coding: Coding,
     sets: RowSets,
@@ -170,7 +170,7 @@ def _are_same(rules: Rules, one: int, other: int) -> bool:
     return are_same
 
 
-@borrowing_kernel
+@large_borrowing_kernel
 def _optimize_rules(
     index: Index,
     search: RuleSearch,
@@ -206,7 +206,7 @@ def _optimize_rules(
         hits, errors = hits + own_hits, errors + own_errors
 
 
-@borrowing_kernel
+@large_borrowing_kernel
 def learn_classes(
     index: Index,
     search: RuleSearch,

@@ -2,35 +2,44 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from random import Random
 
+import numpy as np
 import pytest
+
+from learners.jit import kernel
 
 ROOT = Path(__file__).parents[2]
 NOTICE = "Compiling the toy learner; this happens once.\n"
 RUN = """
 from learners import jit
 jit._TITLES["toy"] = "the toy learner"
+from toy.callee import number
 from toy.caller import first, second
-print(first() + second())
+print(first() + second() + 0 * number())
 """
 CALLER = """
 from learners.jit import kernel
-from toy.callee import number
+from toy.callee import inner_number, number
 
 @kernel
 def first():
-    return number()
+    return min(number(), inner_number())
 
 @kernel
 def second():
     return 0
 """
 CALLEE = """
-from learners.jit import inner_kernel
+from learners.jit import inner_kernel, kernel
 
 @inner_kernel
-def number():
+def inner_number():
     return {}
+
+@kernel
+def number():
+    return inner_number()
 """
 
 
@@ -77,8 +86,10 @@ def test_a_read_only_install_uses_the_users_cache_or_none(toy):
 @pytest.mark.parametrize("suffix", ["nbi", "nbc"])
 def test_a_damaged_cache_is_rebuilt(toy, suffix):
     run(toy)
-    for path in toy.glob(f"__pycache__/*.{suffix}"):
-        path.write_bytes(b"")
+    empty, truncated, garbage = sorted(toy.glob(f"__pycache__/*.{suffix}"))
+    empty.write_bytes(b"")
+    truncated.write_bytes(truncated.read_bytes()[:-20])
+    garbage.write_bytes(Random(0).randbytes(500))
     assert run(toy) == (1, NOTICE)
     assert run(toy) == (1, "")
 
@@ -89,3 +100,24 @@ def test_a_full_disk_costs_only_the_cache(toy):
     (toy / "caller.py").write_text(limit + CALLER)
     result, said = run(toy)
     assert (result, said.count("Cannot keep the compiled code")) == (1, 1)
+
+
+def test_a_cache_that_cannot_be_mended_is_done_without(toy):
+    run(toy)
+    for path in toy.glob("__pycache__/*.nbi"):
+        path.unlink()
+        path.mkdir()
+    result, said = run(toy)
+    assert (result, said.count("Cannot keep the compiled code")) == (1, 1)
+
+
+def test_a_kernel_that_raises_is_not_run_again():
+    @kernel
+    def count_and_fail(calls):
+        calls[0] += 1
+        raise ValueError("on purpose")
+
+    calls = np.zeros(1)
+    with pytest.raises(ValueError, match="on purpose"):
+        count_and_fail(calls)
+    assert calls[0] == 1
