@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from threading import current_thread, main_thread
-from typing import Any
 
 import numpy as np
 
 
-def run_stoppable(kernel: Callable[..., None], *arguments: Any, is_long: bool) -> None:
+def run_stoppable(kernel: Callable[..., None], *arguments: object, is_long: bool) -> None:
     """Call a kernel whose last argument is a flag that tells it to return early.
 
     Python acts on a signal only in the main thread and outside compiled code, so that one waits.

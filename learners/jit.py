@@ -63,6 +63,18 @@ def _compile(function: Function, options: dict[str, Any]) -> Function:
     if not is_jitted(uncached):  # NUMBA_DISABLE_JIT is set.
         return function
 
+    # Numba only watches a function's own file, not those of its callees and constants. It names
+    # cache files after the function, so a digest in that name makes it notice every change.
+    name, folder = function.__qualname__, Path(function.__code__.co_filename).parent
+    function.__qualname__ = f"{name}_{_digest_sources(folder)}"
+    try:
+        compiled, reason = njit(cache=True, **options)(function), "this happens once"
+    except RuntimeError:
+        compiled, reason = uncached, "set NUMBA_CACHE_DIR to a writable folder to keep the result"
+    package = _package_of(function)
+    if package in _TITLES:
+        _notices.setdefault(package, f"Compiling {_TITLES[package]}; {reason}.")
+
     @wraps(function)
     def call(*arguments: object) -> object:
         nonlocal compiled
@@ -81,19 +93,10 @@ def _compile(function: Function, options: dict[str, Any]) -> Function:
             _say_unsaved(compiled.stats.cache_path, error.strerror)
             return compiled(*arguments)
 
+    call.__qualname__ = name  # Pickle finds a function by this.
     # Other kernels compile the function into themselves, so only `call` reads the cache.
-    overload(call, jit_options=options, strict=False)(lambda *arguments: function)
+    overload(call, jit_options=cast(Any, options), strict=False)(lambda *arguments: function)
 
-    # Numba only watches a function's own file, not those of its callees and constants. It names
-    # cache files after the function, so a digest in that name makes it notice every change.
-    function.__qualname__ += "_" + _digest_sources(Path(function.__code__.co_filename).parent)
-    try:
-        compiled, reason = njit(cache=True, **options)(function), "this happens once"
-    except RuntimeError:
-        compiled, reason = uncached, "set NUMBA_CACHE_DIR to a writable folder to keep the result"
-    package = _package_of(function)
-    if package in _TITLES:
-        _notices.setdefault(package, f"Compiling {_TITLES[package]}; {reason}.")
     return cast(Function, call)
 
 

@@ -6,15 +6,16 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import count
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Codes = NDArray[np.int32]
 Indices = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Item = TypeVar("Item")
 
 _NUMBER_PREFIX = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
@@ -66,7 +67,7 @@ class Table:
         return self.codes.shape[0]
 
 
-def encode_table(X: Any, y: Any) -> Table:
+def encode_table(X: ArrayLike, y: ArrayLike) -> Table:
     """Encode `X` (a 2-D array, a list of rows or a data frame) and its labels `y`."""
     codes, columns = encode_columns(X)
     y = np.asarray(y)
@@ -80,7 +81,7 @@ def encode_table(X: Any, y: Any) -> Table:
     return Table(codes, columns, classes, class_of_code.astype(np.int32)[label_codes])
 
 
-def encode_columns(X: Any) -> tuple[Codes, tuple[Column, ...]]:
+def encode_columns(X: ArrayLike) -> tuple[Codes, tuple[Column, ...]]:
     """Return the codes of `X`, of shape (n_features, n_rows), and what they stand for."""
     rows = np.asarray(keep_cell_types(X))
     if rows.ndim != 2:
@@ -123,23 +124,23 @@ def renumber(codes: Codes) -> tuple[Codes, Codes]:
     return new_codes[codes], old_codes
 
 
-def _factorize(items: list[Any]) -> tuple[Codes, list[Any]]:
-    code_of: dict[Any, int] = defaultdict(count().__next__)
+def _factorize(items: list[Item]) -> tuple[Codes, list[Item]]:
+    code_of: dict[Item, int] = defaultdict(count().__next__)
     return np.fromiter(map(code_of.__getitem__, items), np.int32, len(items)), list(code_of)
 
 
-def _is_missing(value: Any) -> bool:
+def _is_missing(value: object) -> bool:
     try:
         return value is None or bool(value != value)
     except TypeError:  # pandas.NA has no truth value.
         return True
 
 
-def _is_real(value: Any) -> bool:
+def _is_real(value: object) -> bool:
     return not isinstance(value, str | bool) and isinstance(value, float | Real)
 
 
-def _read_number(value: Any) -> float:
+def _read_number(value: object) -> float:
     if isinstance(value, str):
         prefix = _NUMBER_PREFIX.match(value)
         number = float(prefix.group()) if prefix else math.nan

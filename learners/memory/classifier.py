@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -112,15 +112,15 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.string = True
         return tags
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Store the rows of `X` (a 2-D array, a list of rows or a data frame) and weigh them."""
         # As a list it bypasses the cache, in which 1.0 and True would pass for an earlier 1.
         self._variant = check_variants([(self.k, self.voting)]).tolist()
-        X, y = validate_data(self, keep_cell_types(X), y, dtype=None, ensure_all_finite=False)
-        is_text = isinstance(y[0], str)
+        X, labels = validate_data(self, keep_cell_types(X), y, dtype=None, ensure_all_finite=False)
+        is_text = isinstance(labels[0], str)
         if not is_text:
-            check_classification_targets(y)
-        table = encode_table(X, y)
+            check_classification_targets(labels)
+        table = encode_table(X, labels)
         if is_text:  # The check sorts the labels, which for text takes longer than the whole fit.
             check_classification_targets(table.labels)
         statistics = Statistics(table, np.arange(table.n_rows))
@@ -138,12 +138,12 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
         self.feature_metrics_ = tuple(list(FEATURE_METRICS)[model.metrics[i]] for i in levels)
         return self
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Return the class of each row."""
         batch = self._batch(self._check_rows(X))
         return self.classes_[batch.predict(self._model, self._variants())[0]]
 
-    def predict_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: ArrayLike) -> Floats:
         """Return each class's share of the deciding vote.
 
         The winner of a tie gets a billionth more, so the argmax is always the predicted class.
@@ -151,7 +151,7 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
         batch = self._batch(self._check_rows(X))
         return batch.predict_proba(self._model, self._variants())[0]
 
-    def neighbors(self, X: Any) -> list[Neighbors]:
+    def neighbors(self, X: ArrayLike) -> list[Neighbors]:
         """Return, for each row, the training rows whose vote decided its class.
 
         They include the next distance if that broke a tie. Where a tree decides, they are the rows
@@ -199,7 +199,7 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
     def _variants(self) -> Indices:
         return np.array(self._variant, dtype=np.int64)
 
-    def _check_rows(self, X: Any) -> NDArray[Any]:
+    def _check_rows(self, X: ArrayLike) -> NDArray[Any]:
         check_is_fitted(self, "classes_")
         return validate_data(
             self, keep_cell_types(X), reset=False, dtype=None, ensure_all_finite=False

@@ -1,7 +1,7 @@
 """The fast path for searches: one fold's statistics serve every feature subset and setting."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from learners.memory.model import Batch, QueryColumn, build_model
 from learners.memory.settings import Variants, check_variants
 from learners.memory.statistics import Statistics
-from learners.table import Codes, Floats, Table, renumber
+from learners.table import Codes, Floats, Indices, Table, renumber
 
 
 class MemoryFold:
@@ -34,7 +34,7 @@ class MemoryFold:
             columns.append(QueryColumn(codes, known[asked], column.numbers[asked]))
         self._batch = Batch(self._statistics, columns, len(table.classes))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type[Self], tuple[Table, Indices, Indices]]:
         # Folds share one table, which is smaller to send than their statistics and caches.
         return type(self), self._arguments
 

@@ -4,12 +4,13 @@ They are written in LLVM's portable vector types, so they compile for any proces
 bounds: pad arrays to `whole_blocks`.
 """
 
-from typing import Any
+from collections.abc import Callable
 
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from learners.intrinsics import Context, Definition, Signature, Values
 from learners.jit import inner_borrowing_kernel
 
 LANES = 64
@@ -21,24 +22,34 @@ def whole_blocks(length: int) -> int:
     return (length + LANES - 1) & -LANES
 
 
-def _block(context: Any, builder: Any, array_type: Any, array: Any, start: Any) -> Any:
+def _block(
+    context: Context,
+    builder: ir.IRBuilder,
+    array_type: types.Array,
+    array: ir.Value,
+    start: ir.Value,
+) -> ir.Value:
     """Return a pointer to the LANES entries of a contiguous array from `start` on."""
     data = context.make_array(array_type)(context, builder, array).data
     vector = ir.VectorType(context.get_data_type(array_type.dtype), LANES)
     return builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
 
 
-def _repeat(builder: Any, like: Any, number: Any) -> Any:
+def _repeat(builder: ir.IRBuilder, like: ir.Value, number: ir.Value) -> ir.Value:
     """Return a vector of the type of `like`, with `number` in every lane."""
     first = builder.insert_element(like, number, ir.IntType(32)(0))
     zeros = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
     return builder.shuffle_vector(first, first, zeros)
 
 
-def _above(typing_context: Any, array: Any, start: Any, limit: Any) -> Any:
+def _above(
+    typing_context: object, array: types.Array, start: types.Integer, limit: types.Integer
+) -> Definition:
     """Return a bit for each of the unsigned `array[start : start + LANES]` that exceeds `limit`."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def generate(
+        context: Context, builder: ir.IRBuilder, signature: Signature, arguments: Values
+    ) -> ir.Value:
         block = builder.load(_block(context, builder, array, *arguments[:2]), align=1)
         limits = _repeat(builder, block, arguments[2])
         return builder.bitcast(builder.icmp_unsigned(">", block, limits), ir.IntType(LANES))
@@ -46,10 +57,18 @@ def _above(typing_context: Any, array: Any, start: Any, limit: Any) -> Any:
     return types.uint64(array, types.int64, array.dtype), generate
 
 
-def _between(typing_context: Any, array: Any, start: Any, low: Any, high: Any) -> Any:
+def _between(
+    typing_context: object,
+    array: types.Array,
+    start: types.Integer,
+    low: types.Integer,
+    high: types.Integer,
+) -> Definition:
     """Like `above`, for the entries from `low` up to and including `high`."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def generate(
+        context: Context, builder: ir.IRBuilder, signature: Signature, arguments: Values
+    ) -> ir.Value:
         # One wrapping comparison: LLVM would combine two of them a lane at a time.
         block = builder.load(_block(context, builder, array, *arguments[:2]), align=1)
         offsets = builder.sub(block, _repeat(builder, block, arguments[2]))
@@ -59,10 +78,18 @@ def _between(typing_context: Any, array: Any, start: Any, low: Any, high: Any) -
     return types.uint64(array, types.int64, array.dtype, array.dtype), generate
 
 
-def _keep_lower(typing_context: Any, minima: Any, place: Any, array: Any, start: Any) -> Any:
+def _keep_lower(
+    typing_context: object,
+    minima: types.Array,
+    place: types.Integer,
+    array: types.Array,
+    start: types.Integer,
+) -> Definition:
     """Lower LANES of the unsigned `minima`, from `place` on, to `array`'s, from `start` on."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def generate(
+        context: Context, builder: ir.IRBuilder, signature: Signature, arguments: Values
+    ) -> None:
         target = _block(context, builder, minima, *arguments[:2])
         old = builder.load(target, align=1)
         new = builder.load(_block(context, builder, array, *arguments[2:]), align=1)
@@ -71,22 +98,26 @@ def _keep_lower(typing_context: Any, minima: Any, place: Any, array: Any, start:
     return types.void(minima, types.int64, array, types.int64), generate
 
 
-def _count_bits(typing_context: Any, bits: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _count_bits(typing_context: object, bits: types.Integer) -> Definition:
+    def generate(
+        context: Context, builder: ir.IRBuilder, signature: Signature, arguments: Values
+    ) -> ir.Value:
         return builder.ctpop(arguments[0])
 
     return types.int64(types.uint64), generate
 
 
-def _lowest_bit(typing_context: Any, bits: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _lowest_bit(typing_context: object, bits: types.Integer) -> Definition:
+    def generate(
+        context: Context, builder: ir.IRBuilder, signature: Signature, arguments: Values
+    ) -> ir.Value:
         return builder.cttz(arguments[0], ir.IntType(1)(1))
 
     return types.int64(types.uint64), generate
 
 
-above: Any = intrinsic(_above)
-between: Any = intrinsic(_between)
-keep_lower: Any = intrinsic(_keep_lower)
-count_bits: Any = intrinsic(_count_bits)
-lowest_bit: Any = intrinsic(_lowest_bit)
+above: Callable[..., int] = intrinsic(_above)
+between: Callable[..., int] = intrinsic(_between)
+keep_lower: Callable[..., None] = intrinsic(_keep_lower)
+count_bits: Callable[..., int] = intrinsic(_count_bits)
+lowest_bit: Callable[..., int] = intrinsic(_lowest_bit)

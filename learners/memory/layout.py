@@ -5,7 +5,7 @@ follow that order. Arrays "by value" hold all features' values, one feature afte
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +20,11 @@ SCAN, TALLY, TRIE, BOXES = range(4)  # The neighbour searches; all find the same
 Unsigned = NDArray[np.uint32]
 Shorts = NDArray[np.uint16]
 Singles = NDArray[np.float32]
-as_index = cast(Callable[[Any], int], np.uint64)
+as_index = cast(Callable[[object], int], np.uint64)
 ONE = as_index(1)  # Numba adds a signed 1 to an unsigned index as floats.
 
 # Numba compiles a callee again for each integer type and literal; this gives them all one type.
-as_int = cast(Callable[[Any], int], np.int64)
+as_int = cast(Callable[[object], int], np.int64)
 
 
 class Training(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -47,7 +47,7 @@ class MemoryLeaveOneOut:
         self._features: dict[tuple[int, int], WithoutRow] = {}
         self._folds: dict[int, MemoryFold] = {}
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type[Self], tuple[Table]]:
         return type(self), (self._table,)
 
     @classmethod

@@ -1,6 +1,6 @@
 """The learner's parameters: their allowed values, their checks and their TiMBL spelling."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
@@ -98,7 +98,9 @@ def _check_variants(variants: Variants) -> Indices:
     return np.array(pairs, dtype=np.int64)
 
 
-def check_feature_metrics(names: Any, n_features: int) -> list[int | None]:
+def check_feature_metrics(
+    names: Collection[str | None] | None, n_features: int
+) -> list[int | None]:
     """Return each feature's metric code, or None where the choice is left to the learner."""
     if names is None:
         return [None] * n_features
@@ -109,7 +111,7 @@ def check_feature_metrics(names: Any, n_features: int) -> list[int | None]:
     ]
 
 
-def check_feature_weights(weights: Any, n_features: int) -> list[float]:
+def check_feature_weights(weights: Collection[float] | None, n_features: int) -> list[float]:
     """Return each feature's weight multiplier."""
     if weights is None:
         return [1.0] * n_features
@@ -166,7 +168,7 @@ def _ranges(numbers: list[int]) -> str:
     return ",".join(parts)
 
 
-def _check_length(name: str, entries: Any, n_features: int) -> None:
+def _check_length(name: str, entries: Collection[object], n_features: int) -> None:
     is_sequence = hasattr(entries, "__len__") and not isinstance(entries, str | Mapping)
     if not is_sequence or len(entries) != n_features:
         allowed = f"None or a sequence with one entry for each of the {n_features} features"

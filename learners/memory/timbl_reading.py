@@ -92,7 +92,7 @@ def _look_up(what: str, text: str, names: Mapping[str, str]) -> str:
     return names[text]
 
 
-def _read_voting(text: str) -> dict[str, Any]:
+def _read_voting(text: str) -> dict[str, str | float]:
     if decay := _DECAY.fullmatch(text):
         rate, power = (float(number or 1) for number in decay.groups())
         return {"voting": "exponential_decay", "decay_rate": rate, "decay_power": power}

@@ -1,10 +1,10 @@
 """Sets of rows as bits: counting, listing, applying a condition and sampling."""
 
-from typing import Any
-
 import numpy as np
+from numba import types
 from numba.extending import intrinsic, overload
 
+from learners.intrinsics import Definition
 from learners.jit import borrowing_kernel
 from learners.ripper.layout import NO_BIT_SET, Bits, Index, Unsigned, as_int
 
@@ -16,7 +16,7 @@ def count_ones(word: np.uint64) -> int:
 
 
 @intrinsic
-def _population_count(_context: Any, word: Any) -> Any:
+def _population_count(_context: object, word: types.Integer) -> Definition:
     return word(word), lambda _context, builder, _signature, words: builder.ctpop(words[0])
 
 

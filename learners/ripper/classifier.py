@@ -1,10 +1,10 @@
 """The rule learner as a scikit-learn classifier."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -66,7 +66,7 @@ class RipperClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.string = True
         return tags
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn rules from the rows of `X` (a 2-D array, a list of rows or a data frame)."""
         X, y = validate_data(self, keep_cell_types(X), y, dtype=None, ensure_all_finite=False)
         check_classification_targets(y)
@@ -81,19 +81,19 @@ class RipperClassifier(ClassifierMixin, BaseEstimator):
         # Only the symbols that rules name are kept: any other behaves as an unseen one.
         named = rules.operands[rules.operators < AT_MOST].astype(np.int64).tolist()
         self._symbols = {value: training.symbol(value) for value in named}
-        self._value_of: list[dict[Any, int]] = [{} for _ in table.columns]
+        self._value_of: list[dict[Hashable, int]] = [{} for _ in table.columns]
         for value, symbol in self._symbols.items():
             self._value_of[training.index.feature_of[value]][symbol] = value
         self.classes_ = table.classes
         self.n_rules_ = len(rules.lengths)
         return self
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Return the class of the first rule that each row meets."""
         matches = self.fired_rules(X)
         return self.classes_[self._rules.classes[matches]]
 
-    def predict_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: ArrayLike) -> Floats:
         """Return the smoothed class shares among the training rows that each row's rule decides.
 
         The rule's own class is raised to just above the others, so the argmax is the prediction.
@@ -118,14 +118,14 @@ class RipperClassifier(ClassifierMixin, BaseEstimator):
             )
         return self._rules.text(self._counts, names, self._symbols, self.classes_.tolist())
 
-    def fired_rules(self, X: Any) -> Indices:
+    def fired_rules(self, X: ArrayLike) -> Indices:
         """Return, for each row, the line of `rules_text` that decides it, counted from 0."""
         check_is_fitted(self, "classes_")
-        X = validate_data(
+        rows = validate_data(
             self, keep_cell_types(X), reset=False, dtype=None, ensure_all_finite=False
         )
-        cells = np.empty(X.shape)
-        for feature, (codes, column) in enumerate(zip(*encode_columns(X), strict=True)):
+        cells = np.empty(rows.shape)
+        for feature, (codes, column) in enumerate(zip(*encode_columns(rows), strict=True)):
             cell_of = column.numbers
             if not self._is_numeric[feature]:
                 value_of = self._value_of[feature]

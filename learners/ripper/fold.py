@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from learners.ripper.training import TrainingSet
-from learners.table import Codes, Floats, Table
+from learners.table import Codes, Floats, Indices, Table
 
 Variants = Sequence[tuple[()]]
 
@@ -28,7 +28,7 @@ class RipperFold:
         self._training = TrainingSet(table, train)
         self._test_cells = self._training.cells(test)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type[Self], tuple[Table, Indices, Indices]]:
         # Folds share one table, which is smaller to send than their indexes.
         return type(self), self._arguments
 

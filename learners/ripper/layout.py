@@ -6,7 +6,7 @@ means `=` (for numbers `<=`) and side 1 means `!=` (for numbers `>=`).
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,8 @@ Unsigned = NDArray[np.uint32]  # As an index it spares numba's test for negative
 
 # numba compiles a kernel anew for every integer width and every constant that it is passed.
 # These casts give it one signature, and are plain int and bool to the type checker.
-as_int = cast(Callable[[Any], int], np.int64)
-as_bool = cast(Callable[[Any], bool], np.bool_)
+as_int = cast(Callable[[object], int], np.int64)
+as_bool = cast(Callable[[object], bool], np.bool_)
 
 EQUAL, UNEQUAL, AT_MOST, AT_LEAST = range(4)
 NO_CONDITION = -1

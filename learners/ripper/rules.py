@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -51,8 +51,8 @@ class RuleList(NamedTuple):
         self,
         counts: Indices,
         feature_names: Sequence[str],
-        symbols: Mapping[int, Any],
-        labels: Sequence[Any],
+        symbols: Mapping[int, object],
+        labels: Sequence[object],
     ) -> str:
         """Spell the rules, one a line. `symbols` gives the symbol of each value number."""
         conditions = [
@@ -73,7 +73,7 @@ class RuleList(NamedTuple):
         )
 
 
-def _spell(value: Any) -> str:
+def _spell(value: object) -> str:
     if value is None:
         return _MISSING
     if isinstance(value, float):

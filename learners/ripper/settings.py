@@ -35,7 +35,7 @@ def check_settings(params: Mapping[str, Any]) -> RipperSettings:
     )
 
 
-def draw_seed(random_state: Any) -> int:
+def draw_seed(random_state: int | np.random.RandomState | None) -> int:
     """Return the seed of one fit, without touching any global generator."""
     if random_state is None:
         return secrets.randbelow(_N_SEEDS)

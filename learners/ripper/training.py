@@ -1,6 +1,6 @@
 """Training rows, indexed once, from which rules are learned for any features and settings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -51,7 +51,7 @@ class TrainingSet:
             cells[:, feature] = cell_of[self._table.codes[feature, rows]]
         return cells
 
-    def symbol(self, value: int) -> Any:
+    def symbol(self, value: int) -> Hashable:
         """Return the symbol that has this value number."""
         feature = self.index.feature_of[value]
         code = self._table_codes[feature][value - self.index.value_starts[feature]]

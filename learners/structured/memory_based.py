@@ -4,7 +4,7 @@ All sentences advance in step, so that one neighbour search serves a decision of
 """
 
 from collections.abc import Generator, Iterable
-from typing import Any
+from types import ModuleType
 
 import numpy as np
 
@@ -124,7 +124,7 @@ class MemoryParser(_MemoryBased, Parser):
         read_atoms(self._templates, words, state, found, atoms)
         return self._row(atoms)
 
-    def _begin(self, length: int) -> tuple[Any, Indices, int]:
+    def _begin(self, length: int) -> tuple[ModuleType, Indices, int]:
         from learners.structured import transition_kernels
 
         transition_kernels.begin(state := np.empty((STATE_ROWS, length + 2), np.int64), length)

@@ -1,7 +1,7 @@
 """What all taggers share, what all parsers share, and the trivial one of each."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
-from learners.structured.layout import ARC_EAGER, SWAP_SYSTEM, Hashes
+from learners.structured.layout import ARC_EAGER, SWAP_SYSTEM, Hashes, Templates
 from learners.structured.lexicon import UNKNOWN, jackknifed_tags, look_up, usual_tags
 from learners.structured.notation import compile_for_parser, compile_for_tagger
 from learners.structured.words import Words
@@ -44,7 +44,7 @@ class SentenceModel(BaseEstimator, ABC):
     def predict(self, words: Words) -> list[list[Any]]: ...
 
     @abstractmethod
-    def _compile(self, templates: Sequence[str]) -> Any: ...
+    def _compile(self, templates: Sequence[str]) -> tuple[Templates, list[str]]: ...
 
     @abstractmethod
     def _study(self, words: Words, labels: Indices) -> Arrays: ...
@@ -67,13 +67,13 @@ class SentenceModel(BaseEstimator, ABC):
             raise ValueError(f"{name} has the type {array.dtype} and the shape {array.shape}")
         return np.ascontiguousarray(array)
 
-    def _columns(self, words: Words, own: Mapping[str, Any]) -> Hashes:
+    def _columns(self, words: Words, own: Mapping[str, Hashes]) -> Hashes:
         columns = np.empty((words.total, len(self.attributes_)), dtype=np.uint64)
         for index, name in enumerate(self.attributes_):
             columns[:, index] = own[name] if name in own else words.hashed(name)
         return columns
 
-    def _choice(self, name: str, choices: Any) -> Any:
+    def _choice(self, name: str, choices: Collection[str]) -> str:
         if (value := getattr(self, name)) not in list(choices):
             raise ValueError(f"{name} must be one of {', '.join(choices)}; got {value!r}.")
         return value

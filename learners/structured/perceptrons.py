@@ -1,20 +1,32 @@
 """A tagger and a parser that learn by the averaged perceptron (Collins 2002)."""
 
 from abc import abstractmethod
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from learners.structured.layout import BLOCK, HEAVIEST, MOVES, NOISE_STEP, Hashes, Lesson, Table
+from learners.structured.layout import (
+    BLOCK,
+    HEAVIEST,
+    MOVES,
+    NOISE_STEP,
+    Hashes,
+    Lesson,
+    Scores,
+    Table,
+)
 from learners.structured.models import SYSTEMS, Arrays, Parser, SentenceModel, Tagger
 from learners.table import Indices
+
+Number = TypeVar("Number", bound=np.number)
 
 BATCH = 500  # Sentences in one call of a kernel, after which Ctrl-C gets through.
 FIRST_ROWS = 2**14
 _NO_LESSON = Lesson(0.0, 0, 0.0, 0)
 
 
-def _table(keys: Hashes, weights: Any, means: Any, used: int) -> Table:
+def _table(keys: Hashes, weights: NDArray[np.int16], means: Scores, used: int) -> Table:
     from learners.structured.weight_kernels import index_keys
 
     slots = np.zeros(1 << (4 * len(keys)).bit_length(), dtype=np.uint64)
@@ -28,7 +40,7 @@ def _with_room(table: Table, rows: int) -> Table:
         return table
     size = (1 << max(FIRST_ROWS, used + rows).bit_length()) - 1
 
-    def grown(old: Any) -> Any:
+    def grown(old: NDArray[Number]) -> NDArray[Number]:
         new = np.zeros((size, *old.shape[1:]), old.dtype)
         new[:used] = old[:used]
         return new

@@ -1,13 +1,12 @@
 """From atoms to hashed features, and from those to scores and updates."""
 
-from typing import Any
-
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from learners.intrinsics import Context, Definition, Signature, Values
 from learners.jit import borrowing_kernel, inner_borrowing_kernel
 from learners.structured.layout import BLOCK, HEAVIEST, MOST_ATOMS, Hashes, Scores, Table, Templates
 from learners.table import Indices
@@ -63,13 +62,21 @@ def index_keys(table: Table) -> None:
 
 
 @intrinsic
-def _add_block(_context: Any, scores: Any, weights: Any, rows: Any, first: Any) -> Any:
+def _add_block(
+    _context: object,
+    scores: types.Array,
+    weights: types.Array,
+    rows: types.Array,
+    first: types.Integer,
+) -> Definition:
     """Add the `BLOCK` weights from `first` on of each of `rows`, as one vector.
 
     Numba's own loops would vectorise only far longer rows.
     """
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    def generate(
+        context: Context, builder: ir.IRBuilder, signature: Signature, arguments: Values
+    ) -> None:
         scores, weights, rows = (
             context.make_array(signature.args[i])(context, builder, arguments[i]) for i in range(3)
         )
@@ -104,7 +111,7 @@ def add_scores(table: Table, keys: Hashes, rows: Indices, scores: Scores) -> Non
         rows[found] = np.int64(held & _LOW_HALF) - 1
         found += np.uint64(held != 0)
     for first in range(0, table.weights.shape[1], BLOCK):
-        _add_block(scores, table.weights, rows[:found], first)  # type: ignore[call-arg]
+        _add_block(scores, table.weights, rows[:found], first)  # type: ignore[call-arg, arg-type]
 
 
 @inner_borrowing_kernel

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, groupby
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from learners.structured.layout import Hashes
 from learners.table import Indices
 
 Sentence = Mapping[str, Sequence[Any]]  # Equally long lists, one of which is `word`.
+Cell = TypeVar("Cell")
 BLANK = "_"
 
 
@@ -93,7 +94,7 @@ class Words:
         rank[ranked] = np.arange(len(ranked))
         return [values[code] for code in ranked], rank[codes]
 
-    def by_sentence(self, cells: Iterable[Any]) -> list[list[Any]]:
+    def by_sentence(self, cells: Iterable[Cell]) -> list[list[Cell]]:
         """Cut a column that covers the whole corpus into its own sentences."""
         whole = list(cells)
         return [whole[start:end] for start, end in self.bounds.tolist()]
