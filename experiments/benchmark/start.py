@@ -1,5 +1,6 @@
-"""Start-up and first compilation, beside release 1.0."""
+"""Start-up and first compilation, beside earlier releases."""
 
+import os
 import subprocess
 import sys
 from compileall import compile_dir
@@ -10,7 +11,7 @@ from statistics import median
 from experiments.results import ROOT, markdown
 from experiments.timing import measure
 
-RELEASE = "3b78dfa"
+RELEASES = {"1.1": "54ca405", "1.0": "3b78dfa"}
 EVALUATE = "evaluate --dataset diminutive"
 COLD_REPEATS, WARM_REPEATS = 3, 7
 
@@ -20,30 +21,37 @@ def beside_release(folder: Path) -> str:
 
     def seconds(tree: Path, line: str, cache: int) -> float:
         settings = [f"PYTHONPATH={tree}", f"NUMBA_CACHE_DIR={tree / f'numba{cache}'}"]
-        return measure(
-            ["env", *settings, sys.executable, "-m", "gaopt", *line.split()], tree
-        ).seconds
+        before = _children_seconds()
+        measure(["env", *settings, sys.executable, "-m", "gaopt", *line.split()], tree)
+        return _children_seconds() - before
 
     def row(name: str, line: str, caches: list[int]) -> tuple[str, ...]:
-        pairs = [[seconds(tree, line, cache) for tree in trees] for cache in caches]
-        ours, theirs = map(median, zip(*pairs, strict=True))
-        return name, f"{ours:.2f}", f"{theirs:.2f}", f"{ours / theirs:.0%}"
+        rounds = [[seconds(tree, line, cache) for tree in trees] for cache in caches]
+        return name, *(f"{median(times):.2f}" for times in zip(*rounds, strict=True))
 
     rows = [row(f"`{EVALUATE}`, compiling", EVALUATE, list(range(COLD_REPEATS)))]
     for line in (EVALUATE, "--help", "evaluate --help"):
         rows.append(row(f"`{line}`", line, [0] * WARM_REPEATS))
-    return markdown(("command", "now (s)", "release 1.0 (s)", "share"), rows)
+    return markdown(("command", "now (s)", *(f"release {name} (s)" for name in RELEASES)), rows)
 
 
-def _trees(folder: Path) -> tuple[Path, Path]:
-    """This checkout and the release, each with its bytecode, as an installation has."""
-    now, release, archive = folder / "now", folder / "release", folder / "release.tar"
+def _children_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
+def _trees(folder: Path) -> list[Path]:
+    """This checkout and the releases, each with its bytecode, as an installation has."""
+    trees = [folder / "now"]
     for name in ("gaopt", "learners", "data"):
-        copytree(ROOT / name, now / name, ignore=ignore_patterns("__pycache__"))
-    subprocess.run(
-        ["git", "archive", "--prefix=release/", "-o", archive, RELEASE], cwd=ROOT, check=True
-    )
-    subprocess.run(["tar", "-xf", archive], cwd=folder, check=True)
-    for tree in (now, release):
+        copytree(ROOT / name, trees[0] / name, ignore=ignore_patterns("__pycache__"))
+    for name, commit in RELEASES.items():
+        archive = folder / f"{name}.tar"
+        subprocess.run(
+            ["git", "archive", f"--prefix={name}/", "-o", archive, commit], cwd=ROOT, check=True
+        )
+        subprocess.run(["tar", "-xf", archive], cwd=folder, check=True)
+        trees.append(folder / name)
+    for tree in trees:
         compile_dir(tree, quiet=1)
-    return now, release
+    return trees
