@@ -1,4 +1,4 @@
-"""Release 1.0's module names, so that the estimators and runs that users pickled still load."""
+"""The modules that earlier releases had, so that the objects that users pickled still load."""
 
 import sys
 from importlib.machinery import ModuleSpec
@@ -7,16 +7,34 @@ from typing import Any, cast
 
 from gaopt.registry import resolve
 
+_STEPS, _TABLE = "gaopt.former_steps", "gaopt.tasks.table"
 MOVED = {
+    # Release 1.0
     "gaopt.comparing": "gaopt.api.comparison",
     "gaopt.estimators": "gaopt.api.estimators",
-    "gaopt.runs.model": "gaopt.tasks.predictor",
+    "gaopt.runs.model": _STEPS,
     "gaopt.runs.run": "gaopt.api.run",
-    "gaopt.space.committee": "gaopt.tasks.table.committee",
-    "gaopt.space.encoding": "gaopt.tasks.table.encoding",
-    "gaopt.space.steps": "gaopt.tasks.table.steps",
+    "gaopt.space.committee": f"{_TABLE}.pipelines.committee",
+    "gaopt.space.encoding": _STEPS,
+    "gaopt.space.steps": _STEPS,
+    # Release 1.1
+    "gaopt.datasets.arrays": _STEPS,
+    f"{_TABLE}.bagging": f"{_TABLE}.pipelines.bagging",
+    f"{_TABLE}.committee": f"{_TABLE}.pipelines.committee",
+    f"{_TABLE}.derived": _STEPS,
+    f"{_TABLE}.encoding": _STEPS,
+    f"{_TABLE}.sklearn_models": _STEPS,
+    f"{_TABLE}.steps": _STEPS,
+    f"{_TABLE}.xgboost_models": f"{_TABLE}.learners.xgboost_models",
 }
-RENAMED = {"Model": "Predictor"}
+# Classes that did not go where the rest of their module went.
+ELSEWHERE = {
+    "AsGiven": f"{_TABLE}.pipelines.steps:Unchanged",
+    "MLPRegressor": f"{_TABLE}.learners.networks:MLPRegressor",
+    "Model": f"{_STEPS}:Unused",
+    "Sample": f"{_TABLE}.pipelines.sampling:Sample",
+    "SampledPipeline": f"{_TABLE}.pipelines.sampling:SampledPipeline",
+}
 
 
 class FormerModules:
@@ -30,7 +48,7 @@ class FormerModules:
 
     def exec_module(self, module: ModuleType) -> None:
         home = MOVED[module.__name__]
-        vars(module)["__getattr__"] = lambda name: resolve(f"{home}:{RENAMED.get(name, name)}")
+        vars(module)["__getattr__"] = lambda name: resolve(ELSEWHERE.get(name, f"{home}:{name}"))
 
 
 sys.meta_path.append(FormerModules())

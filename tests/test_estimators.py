@@ -207,11 +207,10 @@ def test_nullable_labels_keep_their_type(frame, dtype, kind):
     assert pickle.loads(pickle.dumps(search)).predict(frame[0]).dtype.kind == kind
 
 
-def test_the_best_estimator_refuses_columns_in_another_order(frame):
+def test_the_best_estimator_matches_columns_in_another_order_by_name(frame):
     X, y = frame
     model = GeneticSearchCV(TREE, cv=2, budget=1).fit(X, y).best_estimator_
-    with pytest.raises(ValueError, match="same order"):
-        model.predict(X[["size", "colour", "noise", "shape"]])
+    assert list(model.predict(X[["size", "colour", "noise", "shape"]])) == list(model.predict(X))
 
 
 def test_a_column_named_by_digits_is_forced_by_its_name():

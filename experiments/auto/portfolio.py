@@ -115,4 +115,5 @@ def learn(task: str) -> list[Setting]:
 
 if __name__ == "__main__":
     lists = (f'"{t}": [\n' + ",\n".join(map(json.dumps, learn(t))) + "\n]" for t in SCORING)
-    (ROOT / "gaopt/tasks/table/portfolio.json").write_text("{\n" + ",\n".join(lists) + "\n}\n")
+    path = ROOT / "gaopt/tasks/table/learners/portfolio.json"
+    path.write_text("{\n" + ",\n".join(lists) + "\n}\n")

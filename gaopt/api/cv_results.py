@@ -8,7 +8,7 @@ from scipy.stats import rankdata
 
 from gaopt.space.candidate import Fit, FitState
 from gaopt.space.space import Space
-from gaopt.tasks.table.plain_path import SETTING
+from gaopt.tasks.table.scoring.plain_path import SETTING
 
 
 def unfolded(fits: Sequence[Fit], space: Space) -> Iterator[Fit]:

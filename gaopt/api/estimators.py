@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import fields, replace
+from functools import partial
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -28,11 +29,11 @@ from gaopt.api.scorers import named_scores, route, router_of
 from gaopt.api.search_facts import search_facts
 from gaopt.api.search_folder import search_into
 from gaopt.api.signatures import with_options
-from gaopt.datasets.arrays import as_dataset, as_table, check_rows
-from gaopt.datasets.dataset import Dataset, as_cells, is_frame, numeric_columns, take_columns
+from gaopt.columns.frames import as_table, column_values, is_frame, is_sparse, take_columns
+from gaopt.datasets.dataset import Dataset, numeric_columns
 from gaopt.datasets.folds import LOO, Fold, LeaveOneOut, make_folds
 from gaopt.datasets.python_checks import check_classes
-from gaopt.datasets.sparse_tables import is_sparse
+from gaopt.datasets.python_rows import as_dataset, check_rows
 from gaopt.errors import GaoptError, unknown
 from gaopt.options import as_list
 from gaopt.report.notebook import facts_html, inline
@@ -44,13 +45,14 @@ from gaopt.search.options import FitOptions, Limits
 from gaopt.space.candidate import Team, pareto_front
 from gaopt.studies.implied_task import implies_regression
 from gaopt.studies.options import RunOptions
-from gaopt.studies.search_result import families_of
+from gaopt.studies.search_result import families_of, front_of
 from gaopt.studies.searcher import Searcher, Tuned
 from gaopt.tasks.catalog import CLASSIFY, REGRESS, preset_named
 from gaopt.tasks.entrants import find_entrants
 from gaopt.tasks.options import Setup, SpaceOptions
+from gaopt.tasks.stored_model import FinalModel
 from gaopt.tasks.table.requests import Request, Requested
-from gaopt.tasks.table.scoring import Scoring
+from gaopt.tasks.table.scoring.scorers import Scoring
 from gaopt.tasks.table.task import TableTask
 
 _GROUPS = (SpaceOptions, CLASSIFY.options, Limits, FitOptions)
@@ -123,8 +125,7 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         searcher.started = started
         if callable(given["refit"]) and (options.values["ensemble"] or 1) > 1:
             raise GaoptError("A function for refit picks one candidate, so it needs ensemble=1.")
-        tuned = self._search(searcher, given["callbacks"], given["verbose"])
-        self._keep(tuned, searcher, given["refit"])
+        self._search(searcher, given["callbacks"], given["verbose"], given["refit"])
         return self
 
     def get_metadata_routing(self) -> Any:
@@ -164,7 +165,8 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         support, X = self.get_support(), check_rows(as_table(X), owner=self)
         cells = np.asarray(X)
         if is_frame(X) and cells.dtype == object:
-            cells = as_cells(X).astype(float if all(numeric_columns(X)) else object)
+            columns = [column_values(X, index) for index in range(X.shape[1])]
+            cells = np.column_stack(columns).astype(float if all(numeric_columns(X)) else object)
         if cells.shape[1] != support.sum():
             raise ValueError("X has a different shape than during fitting.")
         whole = np.zeros((len(cells), len(support)), dtype=cells.dtype)
@@ -267,7 +269,7 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             raise ValueError("cv gave no splits. A generator serves one fit only: pass a list.")
         return folds
 
-    def _search(self, searcher: Searcher, callbacks: Any, verbose: bool) -> Tuned:
+    def _search(self, searcher: Searcher, callbacks: Any, verbose: bool, refit: Any) -> None:
         method, scoring = self._method(), searcher.task.setup.scoring_name
         limits = method.limits(searcher.options[Limits])
         for note in searcher.task.lineup.notes:
@@ -275,18 +277,21 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         with Meter(silent=not verbose) as meter:
             progress = SearchProgress(meter, limits, method, scoring)
             observers = [progress, _Callbacks(callbacks, self.space)]
+            keep = partial(self._keep, searcher=searcher, refit=refit)
             if self.out:
-                out = Path(self.out)
-                tuned = search_into(out, searcher, method, limits, observers, bool(callbacks))
+                out, has_callbacks = Path(self.out), bool(callbacks)
+                tuned = search_into(out, searcher, method, limits, observers, has_callbacks, keep)
             else:
                 tuned = searcher.tune(method, limits, observers)
         if tuned.search.stopped is Ending.INTERRUPTED:
             # Ctrl-C keeps the best so far, and still stops.
-            self._keep(tuned, searcher, refit=False)
+            keep(tuned, refit=False)
             raise KeyboardInterrupt
-        return tuned
+        if not self.out:
+            keep(tuned)
 
-    def _keep(self, tuned: Tuned, searcher: Searcher, refit: Any) -> None:
+    def _keep(self, tuned: Tuned, searcher: Searcher, refit: Any) -> FinalModel | None:
+        """Set the fitted attributes. Return the final model, if there is one."""
         search, winner, task = tuned.search, tuned.delivery.winner, searcher.task
         assert isinstance(task, TableTask)
         fits = list(unfolded(search.fits, searcher.space(self._method())))
@@ -309,16 +314,19 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             for fit in pareto_front(search.fits)
         ]
         self.__dict__.pop("best_estimator_", None)
-        if refit:
-            # A function for refit overrules the search's own winner, but not a vote.
-            is_overruled = callable(refit) and task.options.vote == 1
-            team = Team([best.candidate]) if is_overruled else tuned.delivery.team
-            started = perf_counter()
-            if self._method().plans_time:  # On one core, as the search has planned.
-                self.best_estimator_ = task.fit(team.members, team.weights)
-            else:  # As GridSearchCV refits.
-                self.best_estimator_ = task.train_as_asked(team)
-            self.refit_time_ = perf_counter() - started
+        if not refit:
+            return None
+        # A function for refit overrules the search's own winner, but not a vote.
+        is_overruled = callable(refit) and task.options.vote == 1
+        team = Team([best.candidate]) if is_overruled else tuned.delivery.team
+        started = perf_counter()
+        if self._method().plans_time:  # On one core, as the search has planned.
+            self.best_estimator_ = task.fit(team.members, team.weights)
+        else:  # As GridSearchCV refits.
+            self.best_estimator_ = task.train_as_asked(team)
+        self.refit_time_ = perf_counter() - started
+        front = [fit.candidate for fit in front_of(search)]
+        return FinalModel(task, team, self.best_estimator_, front)
 
     def _model(self) -> Any:
         check_is_fitted(self)
@@ -353,7 +361,8 @@ class GeneticSearchCV(_SearchCV):
         As in `GridSearchCV`. `scoring` may be any function of a fitted model, `X` and `y`.
         With several scores, the search goes by the one that `refit` names, or else the first.
     out : path, optional
-        A run folder, with the report. The same call then resumes, and the default seed is 0.
+        A run folder, with the model and the report. The same call then resumes, and the default
+        seed is 0.
     callbacks : function or list of functions, optional
         Each gets a dict after every generation, and ends the search by returning true.
 

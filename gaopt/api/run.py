@@ -5,55 +5,56 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gaopt.columns.typed import Floats
 from gaopt.report.notebook import inline, run_html
-from gaopt.runs.folder import RunFolder
+from gaopt.runs.folder import RESULT, RunFolder
 from gaopt.runs.shapes import blaming
 from gaopt.studies.inputs import warn
-from gaopt.tasks.answers import probabilities
-from gaopt.tasks.predictor import Predictor
-from gaopt.tasks.table.task import TableTask
+from gaopt.tasks.stored_model import StoredModel, open_model
+from gaopt.tasks.task import Trained
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
 class Run(RunFolder):
-    """A finished or broken-off run. Nothing is fitted until `model` or `predict` is used."""
+    """A finished or broken-off run. Its model is read when it is first used."""
 
     def __init__(self, folder: Path, trust: bool = False, point: int | None = None) -> None:
         super().__init__(folder)
         self._trust, self._point = trust, point
 
     @cached_property
-    def _predictor(self) -> Predictor:
-        return Predictor.load(self.folder, self._trust).at(self._point)
+    def _stored(self) -> StoredModel:
+        return open_model(self.folder, self._trust, self._point)
 
     @property
-    def model(self) -> Any:
-        """The winner, fitted. For a table, a scikit-learn pipeline that takes all its columns."""
-        task, model = self._predictor.task, self._predictor.model
-        return task.for_any_rows(model) if isinstance(task, TableTask) else model
+    def model(self) -> Trained:
+        """The winner. For a table, a scikit-learn pipeline, which is trained on first use."""
+        return self._stored.as_trained()
 
-    def predict(self, X: Any) -> Any:
+    def predict(self, X: object) -> Any:
         """Label units, or a file of them.
 
-        A data frame's columns are matched by name, and others by position. A tagger gives a list
-        of tags for each sentence, and a parser a list of (head, relation) pairs.
+        A data frame's columns, or the keys of a dict for one row, are matched by name. Other tables
+        go by position. A tagger gives a list of tags for each sentence, and a parser a list of
+        (head, relation) pairs.
         """
-        return self._predictor.predict(self._units(X))
+        return self._stored.predict(self._units(X))
 
-    def predict_proba(self, X: Any) -> Any:
-        """For rows as `predict` takes them, the probability of each of `model.classes_`."""
-        return probabilities(self._predictor, self._units(X))
+    def predict_proba(self, X: object) -> Floats:
+        """For rows as `predict` takes them, the probability of each class, in sorted order."""
+        return self._stored.probabilities(self._units(X))
 
-    def _units(self, X: Any) -> Any:
+    def _units(self, X: object) -> object:
         if not isinstance(X, str | PathLike):
             return X
-        task = self._predictor.task
-        return task.setup.task_type.source().read_unlabelled(Path(X), task.data, warn)
+        source = self._stored.task_type.source()
+        return source.read_unlabelled(Path(X), self._stored.known(), warn)
 
     def _repr_html_(self) -> str | None:
-        return run_html(self.result) if self.result and self.kind == "search" else None
+        has_result = (self.folder / RESULT).exists() and self.kind == "search"
+        return run_html(self.result) if has_result else None
 
     def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw one of the folder's figures, on `ax` or on new axes, and return the axes.
@@ -72,7 +73,8 @@ class Run(RunFolder):
 def load_run(folder: str | PathLike[str], *, trust: bool = False, point: int | None = None) -> Run:
     """Open the folder of a search, a comparison or a learning curve.
 
-    A model whose learner is `package.module:Class` imports that class, and so needs `trust`.
+    A model whose learner is `package.module:Class` imports that class, and so needs `trust`. So
+    does one that holds a user's own estimator as a pickle.
     `point` takes the model from the Pareto front, counted from 1, in place of the winner.
     """
     return Run(Path(folder), trust, point)

@@ -12,7 +12,7 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, proces
 from gaopt.errors import GaoptError
 from gaopt.options import as_list
 from gaopt.tasks.table.requests import Named
-from gaopt.tasks.table.scoring import Scoring
+from gaopt.tasks.table.scoring.scorers import Scoring
 
 ONLY = "score"  # The name of a score that is alone.
 

@@ -1,11 +1,12 @@
 """The run folder of a search that a scikit-learn estimator makes."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from gaopt.runs.files import write_json
+from gaopt.errors import GaoptError
+from gaopt.runs.files import MODEL, write_json
 from gaopt.runs.folder import RESULT, kept_longer_run
 from gaopt.runs.journal import Journal
 from gaopt.runs.records import TuningResult
@@ -21,6 +22,7 @@ from gaopt.studies.journals import claim_for
 from gaopt.studies.repeats import asked, finished_search
 from gaopt.studies.search_result import folder_for, search_result
 from gaopt.studies.searcher import Searcher, Tuned, restored
+from gaopt.tasks.stored_model import FinalModel, open_model
 
 
 def search_into(
@@ -30,8 +32,9 @@ def search_into(
     limits: Limits,
     observers: Sequence[Observer],
     has_callbacks: bool,
+    refit: Callable[[Tuned], FinalModel | None],
 ) -> Tuned:
-    """Search or resume, and write the result and the report. The model stays in the estimator.
+    """Search or resume, `refit`, and write the model, the result and the report.
 
     A finished search is only read, unless there are callbacks, which may end it anywhere.
     """
@@ -43,6 +46,8 @@ def search_into(
         is_repeat = finished is not None and not has_callbacks
         if finished and is_repeat:
             tuned = _recall(finished, journal, searcher, method)
+            if (final := refit(tuned)) and not _has_model(out):
+                _save(final, out)
         else:
             afterwork = Afterwork(baseline=searcher.untuned())  # The result gives its score.
             tuned = searcher.tune(method, limits, observers, journal, afterwork)
@@ -51,10 +56,30 @@ def search_into(
             result: TuningResult = {**search_result(searcher, method, tuned), "asked": wanted}
             if (out := folder_for(result, journal.folder)) != journal.folder:
                 warnings.warn(kept_longer_run(out), stacklevel=4)
+            _save(refit(tuned), out)
             write_json(out / RESULT, "result", result)
         if needs_report(out, is_repeat):
             try_report(out)
     return tuned
+
+
+def _has_model(folder: Path) -> bool:
+    try:
+        open_model(folder).check_files()
+    except GaoptError:
+        return False
+    return True
+
+
+def _save(final: FinalModel | None, folder: Path) -> None:
+    """The estimator keeps its model in any case. An earlier one would not match the result."""
+    try:
+        if final:
+            final.save(folder)
+            return
+    except GaoptError as error:
+        warnings.warn(f"{folder} gets no model. {error}", stacklevel=5)
+    (folder / MODEL).unlink(missing_ok=True)
 
 
 def _recall(result: TuningResult, journal: Journal, searcher: Searcher, method: Method) -> Tuned:

@@ -29,7 +29,9 @@ def _predict_flags() -> Flags:
         click.Option(
             ["--explain"], is_flag=True, help="Add the nearest neighbours, or the rule that fired."
         ),
-        click.Option(["--trust"], is_flag=True, help="Let the run import the class that it names."),
+        click.Option(
+            ["--trust"], is_flag=True, help="Let the run load code that it names or holds."
+        ),
         click.Option(
             ["--point"], type=int, help="Use this point of the Pareto front, not the winner."
         ),
@@ -49,26 +51,26 @@ def predict(
     if proba and explain:
         raise click.UsageError("Give either --proba or --explain, not both.")
 
-    from gaopt.tasks.answers import probabilities_text, reasons_text
-    from gaopt.tasks.predictor import Predictor
+    from gaopt.tasks.stored_model import open_model
 
-    predictor = Predictor.load(RunFolder(run).folder, trust).at(point)
-    task = predictor.task
-    source = inputs.take_source(task.setup.task_type, given)
+    stored = open_model(RunFolder(run).folder, trust, point)
+    source = inputs.take_source(stored.task_type, given)
     with blaming(f"{_STDIN if file == '-' else file} or the model in {run}"):
         if file == "-":
-            units = _read_standard_input(source, task.data)
+            units = _read_standard_input(source, stored.known())
         else:
-            units = source.read_unlabelled(Path(file), task.data, say)
-        if proba or explain:
-            text = (probabilities_text if proba else reasons_text)(predictor, units)
+            units = source.read_unlabelled(Path(file), stored.known(), say)
+        if proba:
+            text = stored.probabilities_text(units)
+        elif explain:
+            text = stored.reasons_text(units)
         else:
-            text = task.show(units, predictor.predict(units))
+            text = stored.show(units, stored.predict(units))
     console.begin_answer()
     click.echo(text, nl=False)
 
 
-def _read_standard_input(source: Source, known: Any) -> Any:
+def _read_standard_input(source: Source, known: object) -> object:
     """Sources read files, so they get a copy, of which no message speaks."""
     if sys.stdin is None:
         raise GaoptError("There is no standard input to read.")

@@ -3,14 +3,27 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from numbers import Real
 from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from gaopt.datasets.sparse_tables import is_sparse, sparse_digest
+from gaopt.columns.frames import (
+    AnyTable,
+    column_values,
+    is_categorical,
+    is_frame,
+    is_pandas,
+    is_sparse,
+    native_values,
+    take_rows,
+    wrapped,
+)
+from gaopt.columns.kinds import Kind, kind_of_objects
+from gaopt.columns.schema import Schema
+from gaopt.datasets.form import TableForm
+from gaopt.datasets.sparse_tables import sparse_digest
 from gaopt.datasets.units import Positions
 from gaopt.text import digest
 
@@ -24,7 +37,7 @@ class Dataset:
     frame or sparse matrix.
     """
 
-    X: Any
+    X: AnyTable
     y: NDArray[Any]
     feature_names: tuple[str, ...]
     name: str = "data"
@@ -39,6 +52,8 @@ class Dataset:
     order: NDArray[np.float64] | None = None  # Each row's time; without it, their own order counts.
     dates: tuple[int, ...] = ()  # The features that hold dates or times,
     text: tuple[int, ...] = ()  # and those that hold free text.
+    # Those whose cells' type misleads: strings that are numbers, and truth values that are symbols.
+    retyped: tuple[int, ...] = ()
 
     def __len__(self) -> int:
         return len(self.y)
@@ -46,7 +61,35 @@ class Dataset:
     @cached_property
     def numeric(self) -> tuple[bool, ...]:
         """For each column, whether it holds numbers rather than symbols."""
-        return numeric_columns(self.X)
+        numeric = list(numeric_columns(self.X))
+        for column in self.retyped:
+            numeric[column] = not numeric[column]
+        return tuple(numeric)
+
+    @property
+    def schema(self) -> Schema:
+        """Its columns' names and kinds. A `Table` of its rows learns their symbols."""
+        names, special = tuple(self.feature_names), {*self.dates, *self.text}
+        symbolic = (i for i, is_number in enumerate(self.numeric) if not is_number)
+        return Schema(
+            names,
+            {column: () for column in symbolic if column not in special},
+            self.dates,
+            self.text,
+            is_named=self.layout.get("named", names != default_names(len(names))),
+            is_sparse=is_sparse(self.X),
+            decimal=self.layout.get("decimal") or "point",
+            trims=not self.layout,
+            is_literal=self.layout.get("is_literal", False),
+        )
+
+    def form(self) -> TableForm:
+        """What it takes to read further rows like these."""
+        from gaopt.columns.table import Table  # SciPy is too slow an import for --help.
+
+        schema = Table(self.schema, self.X).learned_schema(self.schema.symbols)
+        labels = () if self.y.dtype.kind == "f" else tuple(dict.fromkeys(self.y.tolist()))
+        return TableForm(schema, self.target, labels, self.layout, len(self))
 
     @property
     def strata(self) -> NDArray[Any]:
@@ -72,9 +115,9 @@ class Dataset:
 
             X = sparse.vstack([sparse.csr_matrix(part, dtype=float) for part in parts], "csr")
         elif is_pandas(self.X) and is_pandas(more.X):
-            X = nw.get_native_namespace(_wrapped(self.X)).concat(parts, ignore_index=True)
+            X = nw.get_native_namespace(wrapped(self.X)).concat(parts, ignore_index=True)
         elif all(map(is_frame, parts)):
-            X = nw.concat([_wrapped(part) for part in parts]).to_native()
+            X = nw.concat([wrapped(part) for part in parts]).to_native()
         else:
             X = np.vstack(parts)
         joined: dict[str, Any] = {"y": np.hstack([self.y, more.y])}
@@ -99,76 +142,16 @@ class Dataset:
         return {"data": data, "labels": digest(self.y.tolist()), **more}
 
 
-def is_pandas(X: Any) -> bool:
-    return hasattr(X, "iloc")
+def default_names(count: int) -> tuple[str, ...]:
+    """As scikit-learn names the columns of an array."""
+    return tuple(f"x{column}" for column in range(count))
 
 
-def is_frame(X: Any) -> bool:
-    """Of pandas, or of another library that narwhals knows, such as polars."""
-    return not isinstance(X, np.ndarray) and (is_pandas(X) or nw.dependencies.is_into_dataframe(X))
-
-
-def column_labels(X: Any) -> list[Any] | None:
-    if not is_frame(X):
-        return None
-    return list(X.columns if is_pandas(X) else _wrapped(X).columns)
-
-
-def take_rows(X: Any, rows: Positions) -> Any:
-    if is_pandas(X):
-        return X.iloc[rows]
-    return _wrapped(X)[rows].to_native() if is_frame(X) else X[rows]
-
-
-def take_columns(X: Any, columns: tuple[int, ...]) -> Any:
-    if columns == tuple(range(X.shape[1])):
-        return X
-    if is_pandas(X):
-        return X.iloc[:, list(columns)]
-    return _wrapped(X)[:, list(columns)].to_native() if is_frame(X) else X[:, list(columns)]
-
-
-def column_values(X: Any, index: int) -> NDArray[Any]:
-    """One column as an array; whatever a data frame counts as missing becomes NaN."""
-    if is_pandas(X):
-        return X.iloc[:, index].to_numpy(dtype=object, na_value=np.nan)
-    if is_frame(X):
-        cells = _wrapped(X)[:, index].to_list()
-        return np.fromiter((np.nan if cell is None else cell for cell in cells), object, len(cells))
-    return X[:, [index]].toarray().ravel() if hasattr(X, "toarray") else X[:, index]
-
-
-def as_cells(X: Any) -> NDArray[Any]:
-    """A data frame as an array in which each cell keeps its type."""
-    cells = np.empty(X.shape, dtype=object)
-    for index in range(X.shape[1]):
-        cells[:, index] = column_values(X, index)
-    return cells
-
-
-def is_categorical(X: Any, index: int) -> bool:
-    return is_pandas(X) and X.dtypes.iloc[index].name == "category"
-
-
-def is_declared_category(X: Any, index: int) -> bool:
-    """In a frame of any library."""
-    if is_pandas(X):
-        return is_categorical(X, index)
-    return _wrapped(X)[:, index].dtype in (nw.Categorical, nw.Enum)
-
-
-def _wrapped(X: Any) -> Any:
-    return nw.from_native(X, eager_only=True)
-
-
-def numeric_columns(X: Any) -> tuple[bool, ...]:
+def numeric_columns(X: AnyTable) -> tuple[bool, ...]:
+    """For each column, whether its cells are of a number's type."""
     if not is_frame(X) and X.dtype != object:
         return (X.dtype.kind in "fiub",) * X.shape[1]
-    return tuple(_holds_numbers(X, index) for index in range(X.shape[1]))
-
-
-def _holds_numbers(X: Any, index: int) -> bool:
-    if is_categorical(X, index):
-        return False
-    kinds = set(map(type, column_values(X, index))) - {type(None)}
-    return all(issubclass(kind, Real) for kind in kinds)
+    return tuple(
+        not is_categorical(X, index) and kind_of_objects(native_values(X, index)) is Kind.NUMBERS
+        for index in range(X.shape[1])
+    )

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
 
-from gaopt.datasets.arrays import Schema
-from gaopt.datasets.dataset import Dataset, column_labels, column_values, is_pandas
+from gaopt.columns.frames import column_labels, column_values, frame_as_sparse, is_pandas, is_sparse
+from gaopt.columns.schema import Schema
+from gaopt.columns.table import Table
+from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.formats.grid import find_column, find_columns
 from gaopt.datasets.sources import TableSource
-from gaopt.datasets.sparse_tables import frame_as_sparse, is_sparse
 from gaopt.errors import GaoptError
 
 Reader = Callable[[Any, Any, Mapping[str, Any]], Any]  # Of a source, a frame, and test and dev.
@@ -59,13 +59,9 @@ def _read_sparse(
     data = read(replace(source, **by_name, numeric=None), narrow.pop(""), narrow)
 
     def widened(part: Dataset, whole: Any) -> Dataset:
-        X = Schema(features, is_named=True, is_sparse=True, spellings={}).rows(whole)
-        return replace(
-            part,
-            X=X if is_sparse(X) else csr_matrix(X.astype(float)),
-            feature_names=features,
-            layout={},
-        )
+        table = Table(Schema(features, {}, is_sparse=True), whole)
+        X = table.sparse_numbers(range(len(features)))
+        return replace(part, X=X, feature_names=features, layout={})
 
     more: dict[str, Any] = {name: widened(getattr(data, name), parts[name]) for name in parts}
     return replace(widened(data, frame), **more)

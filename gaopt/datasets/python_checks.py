@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gaopt.datasets.dataset import Dataset, column_values, is_categorical, is_frame
+from gaopt.columns.frames import column_values, is_categorical, is_frame
+from gaopt.datasets.dataset import Dataset
 from gaopt.errors import GaoptError
 
 _MANY_CLASSES = 20

@@ -5,10 +5,10 @@ from typing import Any
 
 from sklearn.utils.multiclass import check_classification_targets
 
-from gaopt.datasets.arrays import as_dataset
 from gaopt.datasets.bundled import bundled_files, load_dataset
 from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.python_checks import as_quantities, check_classes
+from gaopt.datasets.python_rows import as_dataset
 from gaopt.errors import GaoptError
 from gaopt.options import as_list
 

@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from gaopt.columns.kinds import Kind
 from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.form import TableForm
 from gaopt.datasets.formats.checks import check_target, feature_warnings, mismatch_warnings
 from gaopt.datasets.formats.columns import read_labels, read_symbols
 from gaopt.datasets.formats.detection import plain_name, read_table
 from gaopt.datasets.formats.features import (
     asked_types,
     check_dates,
-    holds_dates,
+    guessed_types,
     maybe_numeric,
     read_features,
 )
@@ -104,10 +106,11 @@ def read_dataset(
     values, numbers, mark = read_with_numbers(
         grid, places, maybe_numeric(grid, free, numeric), choices.decimal, None
     )
-    dates = {index for index in free if index not in numbers and holds_dates(grid, index)}
+    dates, guessed_text = guessed_types(grid, (index for index in free if index not in numbers))
+    text |= guessed_text
     layout = replace(layout, width=table.width, sheet=table.sheet, decimal=mark, extras=extras)
     data = Dataset(
-        read_features(grid, features, numbers, text),
+        read_features(grid, features, numbers, text, {}),
         feature_names=tuple(names[index] for index in features),
         name=plain_name(path).stem,
         target=names[target],
@@ -123,35 +126,47 @@ def read_dataset(
 
 
 def read_like(
-    path: Any, known: Dataset, labelled: bool, report: Report | None = None, **options: Any
+    path: Any, known: TableForm, labelled: bool, report: Report | None = None, **options: Any
 ) -> Dataset:
     """Read rows with the columns of `known`. Unless `labelled`, the class is not needed or read."""
     choices, layout = ReadingOptions(**options), Layout.of(known)
     table = read_table(path, choices, known, labelled)
-    sample = () if all(known.numeric) else known.X[:: max(1, known.X.size // 200_000)].flat
-    values = {value for value in sample if isinstance(value, str)} | set(known.y)
+    schema, classes = known.schema, list(map(str, known.labels))
+    if table.format == "parquet":  # Its cells had types, so their spelling says nothing.
+        schema = replace(schema, is_literal=False)
+    values = set(classes).union(*schema.symbols.values())
     settle_header(table, choices, [*known.feature_names, known.target], values)
     grid = Grid(table, least_width=layout.columns)
     features, target, by = match(grid, known, labelled)
     places = match_extras(grid, layout, by) if labelled else {}
-    is_quantity = known.y.dtype.kind == "f"
+    is_quantity = not classes
     if labelled and target is not None:
-        labels = _labels(grid, target, is_quantity, places, known.y)
+        labels = _labels(grid, target, is_quantity, places, classes)
     else:
         labels = {
             "y": np.full(len(grid), np.nan) if is_quantity else np.full(len(grid), "", object)
         }
-    numeric = dict.fromkeys(compress(features, known.numeric), True)
+    numeric = {i: True for place, i in enumerate(features) if schema.kind(place) is Kind.NUMBERS}
     usual_mark = layout.decimal if table.format == layout.format else None
     found, numbers, mark = read_with_numbers(grid, places, numeric, choices.decimal, usual_mark)
-    for place in known.dates:
+    for place in schema.dates:
         check_dates(grid, features[place])
-    text = {features[place] for place in known.text}
-    X = read_features(grid, features, numbers, text, known) if features else table.matrix
-    X = type(known.X)(X.astype(float)) if hasattr(known.X, "tocsr") else X
-    shared = ("feature_names", "target", "layout", "dates", "text")
-    parts = {name: getattr(known, name) for name in shared} | labels | found
-    data = Dataset(X, name=plain_name(table.path).stem, **parts)
+    text = {features[place] for place in schema.text}
+    X = read_features(grid, features, numbers, text, schema.spellings) if features else table.matrix
+    if schema.is_sparse:
+        from scipy.sparse import csr_matrix  # Too slow an import for --help.
+
+        X = csr_matrix(X.astype(float))
+    data = Dataset(
+        X,
+        feature_names=schema.names,
+        name=plain_name(table.path).stem,
+        target=known.target,
+        layout=known.layout,
+        dates=schema.dates,
+        text=schema.text,
+        **labels | found,
+    )
     table.warnings.extend(mismatch_warnings(data, known, labelled))
     return _tell(report, grid, data, target, mark, [f"columns matched by {by}"])
 
@@ -202,7 +217,7 @@ def _set_aside(
 
 
 def _labels(
-    grid: Grid, target: int, is_quantity: bool, places: dict[str, int], known: Any = ()
+    grid: Grid, target: int, is_quantity: bool, places: dict[str, int], known: Sequence[str] = ()
 ) -> dict[str, Any]:
     """Read the classes as `y`. A quantity joins `places` instead, to be read with the numbers."""
     if is_quantity:
@@ -238,7 +253,7 @@ def _tell(
         kinds += [f"{kind}: {listed([data.feature_names[p] for p in places])}"] * bool(places)
     noun = "target" if data.y.dtype.kind == "f" else "class"
     facts = [
-        FORMATS[table.format],
+        "a data frame" if table.is_frame else FORMATS[table.format],
         "with a header" if grid.names else "no header",
         counted(len(data), "row"),
         f"{counted(len(data.numeric), 'feature')} ({'; '.join(kinds)})",

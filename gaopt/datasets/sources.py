@@ -50,7 +50,8 @@ class TableSource(ReadingOptions, Source):
         are_files = isinstance(path, Path) and isinstance(test, Path)  # Python may pass frames.
         if are_files and test.suffix.lower() == path.suffix.lower() != ".gz":
             kept["format"] = self.format
-        return replace(data, test=read_like(test, data, labelled=True, report=report, **kept))
+        rows = read_like(test, data.form(), labelled=True, report=report, **kept)
+        return replace(data, test=rows)
 
     def read_bundled(self, name: str, test: Path | None, report: Report) -> Data:
         bundled_files(name, self.task)  # It refuses a set that is for another task.
@@ -62,7 +63,7 @@ class TableSource(ReadingOptions, Source):
         data = without_columns(load_dataset(name), self.groups, self.ignore)
         if test is None:
             return data
-        rows = read_like(test, data, labelled=True, report=report, **self._of_file())
+        rows = read_like(test, data.form(), labelled=True, report=report, **self._of_file())
         return replace(data, test=rows)
 
     def read_unlabelled(self, path: Path, known: Any, report: Report) -> Any:

@@ -7,35 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from gaopt.columns.frames import AnyTable
 from gaopt.text import digest
 
 MAX_DENSE_CELLS = 100_000_000  # No larger table is ever written out in full.
 
 
-def is_sparse(X: Any) -> bool:
-    return hasattr(X, "tocsr")
-
-
-def frame_as_sparse(X: Any) -> Any:
-    """A pandas frame of numbers with sparse columns as a matrix; anything else as it is."""
-    kinds = list(X.dtypes) if hasattr(X, "iloc") and X.ndim == 2 else []
-    if not any(hasattr(k, "fill_value") for k in kinds) or any(k.kind not in "fiub" for k in kinds):
-        return X
-    from scipy import sparse  # Too slow an import for --help.
-
-    columns = (column.to_numpy(float, na_value=np.nan)[:, np.newaxis] for _, column in X.items())
-    return sparse.hstack([sparse.csc_matrix(column) for column in columns]).tocsr()
-
-
-def count_cells(X: Any) -> int:
+def count_cells(X: AnyTable) -> int:
     return int(X.shape[0]) * int(X.shape[1])
 
 
-def as_dense(X: Any) -> Any:
-    return X.toarray() if is_sparse(X) else X
-
-
-def sparse_digest(X: Any) -> str:
+def sparse_digest(X: AnyTable) -> str:
     """That of the same table in full, as stored runs have it, unless it is too large for that."""
     X = X.tocsc(copy=True)
     X.sum_duplicates()
@@ -45,7 +27,7 @@ def sparse_digest(X: Any) -> str:
     return digest([X.shape, X.indptr.tolist(), X.indices.tolist(), X.data.tolist()])
 
 
-def _column_digests(X: Any) -> Iterator[str]:
+def _column_digests(X: AnyTable) -> Iterator[str]:
     """Each column's `digest`, with its zero spelled only once."""
     zeros = [ascii(X.dtype.type(0).item())] * X.shape[0]
     rows, values = X.indices.tolist(), X.data.tolist()
@@ -56,7 +38,7 @@ def _column_digests(X: Any) -> Iterator[str]:
         yield hashlib.sha256(f"[{', '.join(cells)}]".encode()).hexdigest()[:16]
 
 
-def sparse_to_json(X: Any) -> dict[str, Any]:
+def sparse_to_json(X: AnyTable) -> dict[str, Any]:
     X = X.tocsr()
     return {
         "values": [None if value != value else value for value in X.data.tolist()],
@@ -65,7 +47,7 @@ def sparse_to_json(X: Any) -> dict[str, Any]:
     }
 
 
-def sparse_from_json(record: Mapping[str, Any], shape: tuple[int, int]) -> Any:
+def sparse_from_json(record: Mapping[str, Any], shape: tuple[int, int]) -> AnyTable:
     from scipy import sparse  # Too slow an import for --help.
 
     values = np.array(record["values"], dtype=np.float64)

@@ -5,29 +5,35 @@ from typing import Any
 
 import numpy as np
 
-from gaopt.datasets.arrays import Schema
+from gaopt.columns.frames import is_sparse
+from gaopt.columns.table import Table
 from gaopt.datasets.dataset import Dataset
-from gaopt.datasets.sparse_tables import is_sparse, sparse_from_json, sparse_to_json
+from gaopt.datasets.sparse_tables import sparse_from_json, sparse_to_json
 
 
 def table_to_json(data: Dataset) -> dict[str, Any]:
+    """Its cells are stored as a reader would leave them, whatever form they came in."""
     record = {
         "feature_names": data.feature_names,
         "target": data.target,
-        "layout": {key: value for key, value in data.layout.items() if key != "extras"},
+        "layout": stored_layout(data),
         "labels": data.y.tolist(),
+        "dates": data.dates,
+        "text": data.text,
     }
-    weights = () if data.weights is None else data.weights.tolist()
-    # The key `weights` is taken, by those of an ensemble's members.
-    for key, value in {"row_weights": weights, "dates": data.dates, "text": data.text}.items():
-        if value:
-            record |= {"version": 2, key: value}
+    if data.weights is not None:  # In models up to version 2, the key `weights` is taken.
+        record["row_weights"] = data.weights.tolist()
     if is_sparse(data.X):
-        return {**record, "version": 2, "sparse": sparse_to_json(data.X)}
-    is_plain = isinstance(data.X, np.ndarray) and (data.layout or not (data.dates or data.text))
-    X = data.X if is_plain else Schema.of(data).rows(data.X)
+        return {**record, "sparse": sparse_to_json(data.X)}
+    is_read = isinstance(data.X, np.ndarray) and data.layout
+    X = data.X if is_read else Table(data.schema, data.X).cells()
     columns = [[None if v != v else v for v in column] for column in X.T.tolist()]
     return {**record, "columns": columns}
+
+
+def stored_layout(data: Dataset) -> dict[str, Any]:
+    """Rows to predict need no weights and no order."""
+    return {key: value for key, value in data.layout.items() if key != "extras"}
 
 
 def table_from_json(record: Mapping[str, Any]) -> Dataset:

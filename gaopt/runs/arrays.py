@@ -3,34 +3,36 @@
 import hashlib
 import zipfile
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gaopt.errors import GaoptError
 from gaopt.runs.files import refuse_link, write_file
 from gaopt.runs.shapes import blaming
 
 NAME = "model.npz"
+Arrays = dict[str, NDArray[Any]]
 MOST_BYTES = 2**33  # Of one model, unpacked.
 
 
-def write_arrays(folder: Path, models: Iterable[Mapping[str, Any]]) -> str:
+def write_arrays(folder: Path, models: Iterable[Arrays]) -> str:
     """Store the models one by one, numbered from 0. Return the file's digest."""
     with zipfile.ZipFile(content := BytesIO(), "w") as archive:
         for number, arrays in enumerate(models):
             for name, array in arrays.items():
                 np.save(packed := BytesIO(), array, allow_pickle=False)
                 entry = zipfile.ZipInfo(f"{number}/{name}.npy")  # Without a date.
-                archive.writestr(entry, packed.getbuffer(), zipfile.ZIP_DEFLATED, compresslevel=3)
+                archive.writestr(entry, packed.getbuffer(), zipfile.ZIP_DEFLATED, compresslevel=1)
     write_file(folder / NAME, content.getvalue())
     return _digest(content.getvalue())
 
 
-def read_arrays(folder: Path, number: int, digest: str) -> dict[str, Any]:
+def read_arrays(folder: Path, number: int, digest: str) -> Arrays:
     path, prefix = refuse_link(folder / NAME), f"{number}/"
     if not path.is_file() or _digest(content := path.read_bytes()) != digest:
         raise GaoptError(

@@ -17,7 +17,15 @@ from gaopt.runs.records import (
 )
 from gaopt.runs.shapes import blaming, check_shape
 
-VERSIONS = {"journal": 3, "result": 1, "model": 2, "comparison": 1, "learning-curve": 1}
+MODEL = "model.json"
+VERSIONS = {
+    "journal": 3,
+    "result": 1,
+    "model": 3,
+    "training": 1,
+    "comparison": 1,
+    "learning-curve": 1,
+}
 _SHAPES = {
     "journal": JournalHeader,
     "result": TuningResult,

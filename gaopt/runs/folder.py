@@ -9,7 +9,7 @@ from typing import Any
 
 from gaopt.errors import GaoptError
 from gaopt.runs import journal
-from gaopt.runs.files import read_json, refuse_link, write_file
+from gaopt.runs.files import MODEL, read_json, refuse_link, write_file
 from gaopt.runs.records import Identity, JournalHeader, Step
 from gaopt.stats.display import reported
 from gaopt.text import digest
@@ -95,13 +95,15 @@ class RunFolder:
     """What a finished or broken-off run has stored."""
 
     def __init__(self, folder: Path) -> None:
-        if not (folder / journal.NAME).is_file():
+        if not any((folder / name).is_file() for name in (journal.NAME, MODEL)):
             raise GaoptError(f"{folder} is not a run folder: it has no {journal.NAME}.")
         self.folder = folder
 
     @cached_property
     def _header(self) -> JournalHeader:
-        return journal.Journal(self.folder / journal.NAME, header_only=True).header
+        if not (path := self.folder / journal.NAME).is_file():
+            raise GaoptError(f"{self.folder} holds only a model, and no record of its search.")
+        return journal.Journal(path, header_only=True).header
 
     @property
     def kind(self) -> str:

@@ -52,6 +52,18 @@ def earlier_probability_folders(has_row_weights: bool) -> list[str]:
     return [] if has_row_weights else ["probabilities-1"]
 
 
+# Models.
+
+FIRST_FITTED = 3  # Before this version, a table's model.json has only the settings and the rows.
+
+
+def earlier_rows(record: Mapping[str, Any]) -> dict[str, Any]:
+    """The rows of such a model. Unless it learned from Parquet, its 7 was not a text's 007."""
+    count = len(record["feature_names"])
+    layout = {"columns": count + 1, "target": count, **record["layout"]}
+    return {**record, "layout": {**layout, "is_literal": layout.get("format") != "parquet"}}
+
+
 # Scores that have changed.
 
 
@@ -61,7 +73,7 @@ class Scored:
 
     learner: str
     gained: Mapping[str, object]  # The genes that its candidate lacks, and would have today.
-    reads: frozenset[str]  # Any of "dates", "text" and "sparse".
+    reads: frozenset[str]  # Any of "dates", "text", "sparse" and "retyped".
 
 
 class Correction(NamedTuple):
@@ -72,8 +84,12 @@ class Correction(NamedTuple):
 
 
 CORRECTIONS = (
-    # Dates were symbols.
-    Correction(RELEASE_1_0, lambda fit: "dates" in fit.reads and "dates" in fit.gained),
+    # Dates were symbols: all of them in release 1.0, and a data frame's strings in 1.1.
+    Correction(RELEASE_1_1, lambda fit: "dates" in fit.reads and "dates" in fit.gained),
+    # In Python, truth values were numbers, and numbers that a frame held as strings were symbols.
+    Correction(RELEASE_1_1, lambda fit: "retyped" in fit.reads),
+    # Beside the words of a text, Manhattan distances were wrong.
+    Correction(RELEASE_1_1, lambda fit: fit.learner == "knn" and "text" in fit.reads),
     # XGBoost misread sparse tables, and so the words of a text.
     Correction(
         RELEASE_1_1, lambda fit: fit.learner == "xgboost" and bool(fit.reads & {"sparse", "text"})

@@ -60,14 +60,14 @@ class Step(TypedDict):
 
 
 class ModelRecord(TypedDict):
-    """Beside these keys stands the training data, in the task's own form."""
+    """Beside these keys stand those of the task's own `StoredModel`."""
 
     task: NotRequired[str]
     learner: str
     members: list[CandidateRecord]
     weights: NotRequired[list[float]]
     front: list[CandidateRecord]
-    arrays: NotRequired[str]  # The digest of model.npz, which then takes the data's place.
+    arrays: NotRequired[str]  # The digest of model.npz.
     seed: int
 
 

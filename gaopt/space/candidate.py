@@ -40,6 +40,15 @@ def as_stored(value: Any) -> Any:
     return value if is_number or isinstance(value, str | int | None) else repr(value)
 
 
+def is_storable(value: object) -> bool:
+    """Whether `as_stored` keeps all of it."""
+    if isinstance(value, list | tuple):
+        return all(map(is_storable, value))
+    if isinstance(value, dict):
+        return all(isinstance(key, str) and is_storable(item) for key, item in value.items())
+    return as_stored(value) is value
+
+
 def check_storable(parameters: Mapping[str, Any]) -> None:
     """A model is stored as JSON, so a value that JSON lacks must not get as far as a search."""
     for name, value in parameters.items():

@@ -1,7 +1,7 @@
 """Whether a correction has changed the score that an earlier release gave a candidate."""
 
+from gaopt.columns.frames import is_sparse
 from gaopt.datasets.dataset import Dataset
-from gaopt.datasets.sparse_tables import is_sparse
 from gaopt.runs.migrations import Scored, is_outdated
 from gaopt.space.candidate import Candidate
 from gaopt.space.space import Space
@@ -27,6 +27,7 @@ def _kinds_read(candidate: Candidate, task: Task, space: Space) -> frozenset[str
     found = {
         "dates": bool(columns.intersection(data.dates)),
         "text": bool(columns.intersection(data.text)),
+        "retyped": bool(columns.intersection(data.retyped)),
         "sparse": is_sparse(data.X),
     }
     return frozenset(kind for kind, is_read in found.items() if is_read)

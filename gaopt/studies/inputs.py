@@ -9,8 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from gaopt.columns.frames import is_frame
 from gaopt.datasets.bundled import catalogue, own_task
-from gaopt.datasets.dataset import Dataset, is_frame
+from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.sources import Report, Source, TableSource
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError

@@ -40,7 +40,7 @@ from gaopt.studies.search_result import UNTESTED, folder_for, front_of, search_r
 from gaopt.studies.searcher import Searcher, build_task
 from gaopt.studies.starts import start_warnings
 from gaopt.tasks.options import Setup
-from gaopt.tasks.predictor import Predictor
+from gaopt.tasks.stored_model import FinalModel, open_model
 from gaopt.tasks.task import Task
 
 
@@ -102,8 +102,7 @@ class TuningStudy:
         if search.stopped is Ending.INTERRUPTED and len(search.fits) < len(journal.fits):
             raise KeyboardInterrupt  # Still replaying: the folder knows more than this search.
         whole, front = build_task(everything, self.options), front_of(search)
-        predictor = Predictor(whole, team.members, [fit.candidate for fit in front], team.weights)
-        model, chosen = predictor.model, None
+        model, chosen = whole.fit(team.members, team.weights), None
         if self._holds_out:
             chosen = self._trial(searcher.trainer, team)
         elif self.test:  # The delivered model has not seen these units.
@@ -121,7 +120,7 @@ class TuningStudy:
         if self.method.plans_time:
             result["total_seconds"] = before + search.seconds + monotonic() - tuned.searched_at
         folder = folder_for(result, journal.folder)
-        predictor.save(folder)
+        FinalModel(whole, team, model, [fit.candidate for fit in front]).save(folder)
         save_predictions(folder, self._predictions(chosen) if chosen else None)
         write_json(folder / RESULT, "result", result)
         return Concluded(result, folder)
@@ -147,9 +146,7 @@ class TuningStudy:
         if result is None or result["test_rows"] != len(self._tested):
             return None
         with suppress(GaoptError):  # A model that is missing or damaged is made again.
-            stored = Predictor.load(journal.folder, trust=True)
-            if stored.stored:
-                _ = stored.model
+            open_model(journal.folder, trust=True).check_files()
             if "asked" in result or self._had_these_test_units(journal, result):
                 return result
         return None

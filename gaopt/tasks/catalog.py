@@ -16,8 +16,8 @@ from gaopt.tasks.learner import Learner
 from gaopt.tasks.preset import Preset
 from gaopt.tasks.sentences.learners import SENTENCE_LEARNERS
 from gaopt.tasks.sentences.options import TemplateOptions
-from gaopt.tasks.table.auto import AUTO
-from gaopt.tasks.table.learners import TABLE_LEARNERS
+from gaopt.tasks.table.learners.auto import AUTO
+from gaopt.tasks.table.learners.records import TABLE_LEARNERS, UNNAMED_LEARNERS
 from gaopt.tasks.table.options import TableOptions
 
 
@@ -40,6 +40,7 @@ class TaskType:
     methods: tuple[str, ...] = DEFAULT_METHODS  # Of a comparison.
     floor_name: str | None = None  # In a comparison, if not the method's own.
     stratifies_by: str = "stratified"
+    stored_model: str = "gaopt.tasks.stored_units:StoredUnits"  # A `StoredModel`.
 
     def split_for(self, data: Data, asked: str | None) -> str:
         """How to cut `data`: as the user asks, else by its order if it has one, else its way."""
@@ -58,6 +59,7 @@ CLASSIFY = TaskType(
     floor_title="majority class",
     options=TableOptions,
     source=TableSource,
+    stored_model="gaopt.tasks.table.delivery.stored:StoredTable",
 )
 REGRESS = replace(
     CLASSIFY,
@@ -81,6 +83,7 @@ TAG = TaskType(
     floor_title="usual tag of each word",
     options=TemplateOptions,
     source=TagSource,
+    stored_model="gaopt.tasks.sentences.stored:StoredTagger",
     folds=3,
     limits=Limits(budget=200),
     # Forward selection that retunes the grid at every step would take days.
@@ -93,9 +96,11 @@ PARSE = replace(
     scoring="las",
     floor_title="next word as head",
     source=TreeSource,
+    stored_model="gaopt.tasks.sentences.stored:StoredParser",
 )
 TASKS = Registry("task", TaskType, [CLASSIFY, REGRESS, TAG, PARSE])
 LEARNERS = Registry("learner", Learner, [one.joined(SENTENCE_LEARNERS) for one in TABLE_LEARNERS])
+UNNAMED = UNNAMED_LEARNERS  # By class, as `module:Class`.
 PRESETS = Registry("preset", Preset, [AUTO])
 
 

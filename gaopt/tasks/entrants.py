@@ -10,7 +10,7 @@ from gaopt.import_path import admit_working_folder
 from gaopt.options import as_list
 from gaopt.registry import resolve
 from gaopt.space.genes import Choice
-from gaopt.tasks.catalog import LEARNERS, preset_named
+from gaopt.tasks.catalog import LEARNERS, UNNAMED, preset_named
 from gaopt.tasks.learner import Learner
 from gaopt.tasks.preset import Preset
 from gaopt.tasks.renamed import parameters, with_alpha
@@ -135,7 +135,8 @@ def recognise(estimator: Any) -> Learner:
                 if "" in with_alpha(estimator) and own["alpha"] != 1:  # Its owner's word for C.
                     genes = {"alpha" if name == "C" else name: g for name, g in genes.items()}
                 return replace(learner.for_task(task), genes=genes)
-    return Learner(kind.__name__, {})
+    known = (learner for path, learner in UNNAMED.items() if _if_loaded(path) is kind)
+    return next(known, Learner(kind.__name__, {}))
 
 
 def _if_loaded(declared: Any) -> Any:

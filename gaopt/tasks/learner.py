@@ -2,17 +2,31 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from gaopt.errors import GaoptError, unknown
 from gaopt.space.genes import Gene
 
+if TYPE_CHECKING:  # SciPy is too slow an import for --help.
+    from gaopt.columns.encodings import Encoding
+
 Genes = Mapping[str, Gene]
-ENCODINGS = ("one-hot", "dense", "binned", "ordinal", "plain")
+# By name, where each is defined. With "plain", a user's estimator gets the table as it is.
+ENCODINGS = {
+    "one-hot": "gaopt.columns.encodings:ONE_HOT",
+    "dense": "gaopt.columns.encodings:DENSE",
+    "binned": "gaopt.columns.encodings:BINNED",
+    "ordinal": "gaopt.columns.encodings:ORDINAL",
+    "plain": None,
+}
 
 
 def _as_scikit_learn_marks_them(places: list[int]) -> dict[str, Any]:
     return {"categorical_features": places or None}
+
+
+def _a_moment(genes: Mapping[str, Any]) -> float:
+    return 0.1
 
 
 @dataclass(frozen=True)
@@ -20,7 +34,7 @@ class Cost:
     """A guess at the time that a learner takes, for a search that plans its time."""
 
     # Given the values of its wide genes, roughly the seconds to train on 3,000 rows of 20 columns.
-    seconds: Callable[[Mapping[str, Any]], float] = lambda genes: 0.1
+    seconds: Callable[[Mapping[str, Any]], float] = _a_moment
     # What else slows it: a tree for each class, or an input for each symbol.
     grows_with: Literal["classes", "symbols", None] = None
     trees: str | None = None  # The gene for a booster's number of trees.
@@ -48,11 +62,16 @@ class Learner:
     by_task: Mapping[str, "Learner"] = field(default_factory=dict)
 
     # The rest concerns tables.
-    encoding: str | None = "dense"  # A style of `Encode`; None if it takes the table as it is.
+    # A name from `ENCODINGS`, or an `Encoding` itself or as `module:NAME`. With None, it takes the
+    # table as it is.
+    encoding: "str | Encoding | None" = "dense"
+    # As `module:name`, a function that turns the fitted estimator into a `Head`. Without one, a
+    # stored model trains it again on loading.
+    head: str | None = None
+    sweep: str | None = None  # As `module:NAME`, a `Sweep` that scores many settings in one fit.
     fast_path: str | None = None  # A class like `RipperFold`, as `module:Class`.
     takes_sparse: bool = True
-    keeps_sparse: bool = False  # Even though its encoding is "ordinal".
-    # With that encoding: its parameters, given the places of the columns that are categories.
+    # With an ordinal encoding: its parameters, given the places of the columns that are categories.
     categories: Callable[[list[int]], Mapping[str, Any]] = _as_scikit_learn_marks_them
     feels_scale: bool = False  # Weights on its columns are worth searching.
     # Per-feature genes that it carries out itself, and the parameter that takes each as a list.
@@ -76,14 +95,9 @@ class Learner:
         """Whether it gets dates and text as they are."""
         return self.encoding in (None, "plain") and not self.fast_path
 
-    @property
-    def needs_dense(self) -> bool:
-        """Whether a sparse table must be written out for it."""
-        is_dense = self.encoding in ("dense", "binned", "ordinal") and not self.keeps_sparse
-        return is_dense or not self.takes_sparse
-
     def __post_init__(self) -> None:
-        if self.encoding not in (None, *ENCODINGS):
+        is_name = isinstance(self.encoding, str) and ":" not in self.encoding
+        if is_name and self.encoding not in ENCODINGS:
             raise unknown("encoding", self.encoding, ENCODINGS)
         for name, gene in self.genes.items():
             if not isinstance(gene, Gene):

@@ -16,13 +16,17 @@ from gaopt.tasks.options import Setup
 from gaopt.tasks.renamed import parameters, set_parameters, with_alpha
 
 
+def _every_learner(learner: Learner) -> bool:
+    return True
+
+
 @dataclass(frozen=True)
 class TaskGene:
     """A choice that the task carries out around the learner, such as sampling its rows."""
 
     neutral: Any  # The value at which it changes nothing.
     per_feature: bool = False  # Then `weight` stands for `weight[1]`, `weight[2]` and so on.
-    affects: Callable[[Learner], bool] = lambda learner: True
+    affects: Callable[[Learner], bool] = _every_learner
 
 
 class Lineup:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from os import PathLike
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, TypeAlias
 
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
@@ -27,6 +27,8 @@ from gaopt.tasks.objective import CrossValidation, Exam, checked_tallies
 from gaopt.tasks.options import Setup, SpaceOptions
 from gaopt.tasks.space_builder import SpaceBuilder
 
+Trained: TypeAlias = Any  # What `train` returns. Each task has its own form.
+
 
 class Task(ABC):
     """Units of data, their folds, and the learners that compete on them.
@@ -38,7 +40,6 @@ class Task(ABC):
     feature_names: Sequence[str]
     metrics: ClassVar[Mapping[str, Metric]] = {}  # By the name that `scoring` takes.
     genes: ClassVar[Mapping[str, TaskGene]] = {}
-    stores_arrays: ClassVar[bool] = False  # Whether it has `to_arrays` and `from_arrays`.
 
     def __init__(
         self,
@@ -56,11 +57,11 @@ class Task(ABC):
         self.metric = self._find_metric()
 
     @abstractmethod
-    def train(self, candidate: Candidate, data: Any) -> Any:
+    def train(self, candidate: Candidate, data: Any) -> Trained:
         """A model of any form. `self.lineup.estimator(candidate)` is its unfitted learner."""
 
     @abstractmethod
-    def predict(self, model: Any, inputs: Any) -> Any:
+    def predict(self, model: Trained, inputs: Any) -> Any:
         """One prediction for each unit."""
 
     @abstractmethod
@@ -80,24 +81,6 @@ class Task(ABC):
     def identity(self) -> Identity:
         """What must be the same for a run to resume."""
         return {**self.data.digests, "task": self.setup.task, **self.options.identity()}
-
-    def to_json(self) -> dict[str, Any]:
-        """What `from_json` needs to train a stored model again."""
-        data = self.data
-        return {"options": self.options.identity(), "layout": data.layout, "units": list(data)}
-
-    @classmethod
-    def from_json(cls, record: Mapping[str, Any], setup: Setup) -> Self:
-        data = Examples(record["units"], layout=record["layout"])
-        return cls(data, setup, setup.task_type.options(**record["options"]))
-
-    def to_arrays(self, model: Any) -> dict[str, Any]:
-        """A trained model as NumPy arrays, so that loading it takes no training."""
-        raise NotImplementedError
-
-    def from_arrays(self, members: Sequence[Candidate], arrays: dict[str, Any]) -> Any:
-        """The model that `to_arrays` stored."""
-        raise NotImplementedError
 
     def show(self, inputs: Any, predictions: Any) -> str:
         """Predictions as the command line writes them."""
@@ -162,7 +145,7 @@ class Task(ABC):
 
     # The final model, and its test score.
 
-    def fit(self, members: Sequence[Candidate], weights: Sequence[float] | None = None) -> Any:
+    def fit(self, members: Sequence[Candidate], weights: Sequence[float] | None = None) -> Trained:
         """The final model, on all units. Its failure is bad input, such as a value out of range."""
         try:
             # A FutureWarning would be about our genes, not about users' code.
@@ -171,7 +154,7 @@ class Task(ABC):
         except Exception as error:  # The learner may be anybody's code.
             raise GaoptError(f"The learner failed: {type(error).__name__}: {error}") from error
 
-    def test(self, model: Any, data: Any) -> Trial:
+    def test(self, model: Trained, data: Any) -> Trial:
         """Try a final model on other units."""
         predictions = self.predict(model, data)
         tallies = Tallies(checked_tallies(self, data, predictions))
@@ -181,7 +164,7 @@ class Task(ABC):
         """What there is to say about predictions besides their score, such as scores by class."""
         return {}
 
-    def explain(self, model: Any, members: Sequence[Candidate]) -> Explanation:
+    def explain(self, model: Trained, members: Sequence[Candidate]) -> Explanation:
         """What a final model has learned, where that can be put in words."""
         return {"timbl_options": None, "timbl_note": None, "rules": None}
 
@@ -203,5 +186,5 @@ class Task(ABC):
         is_pooled = not self._given_folds
         return Exam(self.data, self.folds, self.metric, self.setup.scoring_name, is_pooled)
 
-    def _train_team(self, team: Team) -> Any:
+    def _train_team(self, team: Team) -> Trained:
         return self.train(team.members[0], self.data)

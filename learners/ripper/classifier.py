@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from learners.ripper.layout import AT_MOST
+from learners.ripper.rules import Condition
 from learners.ripper.training import TrainingSet
 from learners.table import Floats, Indices, encode_columns, encode_table, keep_cell_types
 
@@ -117,6 +118,11 @@ class RipperClassifier(ClassifierMixin, BaseEstimator):
                 f"got {len(names)} names."
             )
         return self._rules.text(self._counts, names, self._symbols, self.classes_.tolist())
+
+    def rule_list(self) -> tuple[list[list[Condition]], Floats]:
+        """Return each rule's conditions, and its probability of each class. The last has none."""
+        check_is_fitted(self, "classes_")
+        return self._rules.conditions(self._symbols), self._rules.probabilities(self._counts)
 
     def fired_rules(self, X: ArrayLike) -> Indices:
         """Return, for each row, the line of `rules_text` that decides it, counted from 0."""

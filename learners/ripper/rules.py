@@ -10,6 +10,7 @@ from learners.ripper.layout import AT_MOST
 from learners.table import Codes, Floats, Indices
 
 _OPERATORS = ("=", "!=", "<=", ">=")
+Condition = tuple[int, str, object]  # A feature, an operator, and a symbol or a number.
 _MISSING = "<missing>"
 _PLAIN_WORD = re.compile(r"[^\s'\"<]\S*")
 
@@ -47,6 +48,21 @@ class RuleList(NamedTuple):
         shares[np.arange(len(shares)), self.classes] = shares.max(axis=1) * (1 + 1e-9)
         return shares / shares.cumsum(axis=1)[:, -1:]  # Absent classes cannot reorder this sum.
 
+    def conditions(self, symbols: Mapping[int, object]) -> list[list[Condition]]:
+        """Those of each rule, and none for the default. `symbols` go by their value numbers."""
+        every = [
+            (
+                feature,
+                _OPERATORS[operator],
+                operand if operator >= AT_MOST else symbols[int(operand)],
+            )
+            for feature, operator, operand in zip(
+                self.features.tolist(), self.operators.tolist(), self.operands.tolist(), strict=True
+            )
+        ]
+        spans = zip(self.lengths.tolist(), self.lengths.cumsum().tolist(), strict=True)
+        return [*(every[end - length : end] for length, end in spans), []]
+
     def text(
         self,
         counts: Indices,
@@ -55,17 +71,12 @@ class RuleList(NamedTuple):
         labels: Sequence[object],
     ) -> str:
         """Spell the rules, one a line. `symbols` gives the symbol of each value number."""
-        conditions = [
-            f"{feature_names[feature]} {_OPERATORS[operator]} "
-            + _spell(operand if operator >= AT_MOST else symbols[int(operand)])
-            for feature, operator, operand in zip(
-                self.features, self.operators, self.operands.tolist(), strict=True
+        heads = []
+        for rule in self.conditions(symbols)[:-1]:
+            tests = (
+                f"{feature_names[at]} {operator} {_spell(value)}" for at, operator, value in rule
             )
-        ]
-        heads = [
-            f"if {' and '.join(conditions[end - length : end]) or 'true'} then"
-            for length, end in zip(self.lengths, self.lengths.cumsum(), strict=True)
-        ]
+            heads.append(f"if {' and '.join(tests) or 'true'} then")
         heads.append("else" if heads else "always")
         return "\n".join(
             f"{head} {_spell(labels[label])}  ({own[label]} right, {own.sum() - own[label]} wrong)"

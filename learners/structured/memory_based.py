@@ -21,6 +21,7 @@ class _MemoryBased(SentenceModel):
 
     likes_conjunctions = False
     releases_gil = False
+    holds_words = True
 
     def _row(self, atoms: Hashes) -> Hashes:
         from learners.structured.weight_kernels import join_atoms

@@ -24,6 +24,7 @@ class SentenceModel(BaseEstimator, ABC):
 
     likes_conjunctions: ClassVar[bool] = True
     releases_gil: ClassVar[bool] = True
+    holds_words: ClassVar[bool] = False  # Whether its arrays are its training words, as hashes.
     label_column: ClassVar[str]
 
     def fit(self, words: Words, templates: Sequence[str]) -> Self:

@@ -18,7 +18,7 @@ def read(path, like=None, labelled=True, **options):
     said = []
     if like is None:
         return read_dataset(FILES / path, report=said.append, **options), "\n".join(said)
-    return read_like(FILES / path, like, labelled, report=said.append), "\n".join(said)
+    return read_like(FILES / path, like.form(), labelled, report=said.append), "\n".join(said)
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_r_tables_lose_their_quotes_and_row_names(name):
         ("weights-last.train", "looks like a number"),
         ("weights-last.train", "--target"),
         ("weights-last.train", "--weights if"),
-        ("reviews.csv", "Give --text"),
+        ("reviews.csv", "read as free text"),
     ],
 )
 def test_what_may_mislead_is_named_in_python_too(name, words):

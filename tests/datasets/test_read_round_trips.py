@@ -43,7 +43,7 @@ def spelled(row, missing, mark="."):
 def read_back(path, content, rng, **options):
     path.write_bytes(gzip.compress(content) if rng.random() < 0.3 else content)
     data = read_dataset(path, report=[].append, **options)
-    again = read_like(path, data, labelled=True, report=[].append)
+    again = read_like(path, data.form(), labelled=True, report=[].append)
     assert cells(again) == cells(data)
     return data
 

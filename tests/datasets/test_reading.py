@@ -26,7 +26,7 @@ class Reader:
         if like is None:
             return read_dataset(path, report=self.lines.append, **options)
         stored = replace(like, layout=json.loads(json.dumps(like.layout)))
-        return read_like(path, stored, labelled, report=self.lines.append, **options)
+        return read_like(path, stored.form(), labelled, report=self.lines.append, **options)
 
     @property
     def said(self):

@@ -16,8 +16,9 @@ from sklearn.linear_model import Lasso
 
 import gaopt
 from gaopt import GaoptError, read_dataset
-from gaopt.datasets.arrays import Schema, as_dataset
-from gaopt.datasets.dates import as_moments
+from gaopt.columns.dates import as_moments
+from gaopt.columns.table import Table
+from gaopt.datasets.python_rows import as_dataset
 from gaopt.datasets.reading import read_like
 from gaopt.datasets.stored import table_from_json, table_to_json
 from gaopt.studies.inputs import from_python
@@ -79,7 +80,7 @@ def test_a_quantity_is_read_in_every_format(file, tmp_path):
         tmp_path / "t.svm",
     ):
         data = read_dataset(path, task="regress")
-        assert data.y.tolist() == read_like(path, data, labelled=True).y.tolist() == y
+        assert data.y.tolist() == read_like(path, data.form(), labelled=True).y.tolist() == y
     assert hasattr(data.X, "tocsr")
 
 
@@ -101,7 +102,7 @@ def test_a_bad_value_is_refused_by_its_line(file, row, message):
     with pytest.raises(GaoptError, match=message):
         read_dataset(file(good + row), **options)
     with pytest.raises(GaoptError, match=message):
-        read_like(file(good + row), known, labelled=True)
+        read_like(file(good + row), known.form(), labelled=True)
 
 
 @pytest.mark.parametrize(
@@ -125,26 +126,26 @@ def test_test_rows_need_weights_and_rows_to_predict_do_not(file):
         file(frame.iloc[::-1, ::-1].to_csv(index=False)),
         file(frame.iloc[::-1].to_csv(index=False, header=False), "bare.csv"),
     ):
-        both = known.followed_by(read_like(path, known, labelled=True))
+        both = known.followed_by(read_like(path, known.form(), labelled=True))
         assert both.weights.tolist() == [*frame.w, *frame.w[::-1]]
         assert both.order.tolist() == [*known.order, *known.order[::-1]]
     path = file(frame.drop(columns=["w", "sold"]).to_csv(index=False))
-    assert cells(read_like(path, known, labelled=False)) == cells(known)
+    assert cells(read_like(path, known.form(), labelled=False)) == cells(known)
     with pytest.raises(GaoptError, match="'w', for --weights, is missing"):
-        read_like(path, known, labelled=True)
+        read_like(path, known.form(), labelled=True)
 
 
-def test_only_what_is_given_changes_the_identity_and_the_stored_version(file):
+def test_only_what_is_given_changes_the_identity(file):
     path = file(houses().to_csv(index=False))
     dated, plain = (read_dataset(path, target="garden", symbolic=s) for s in (None, "sold"))
     assert (dated.dates, plain.dates) == ((0,), ())
     assert dated.digests == plain.digests and set(plain.digests) == {"data", "labels"}
     ordered = read_dataset(path, target="garden", symbolic="sold", order="sold")
-    assert table_to_json(ordered) == table_to_json(plain) and "version" not in table_to_json(plain)
+    assert table_to_json(ordered) == table_to_json(plain)
     full = read_dataset(path, **REGRESS)
     assert set(full.digests) == {"data", "labels", "weights", "order", "text"}
-    back = table_from_json(record := table_to_json(full))
-    assert (record["version"], back.dates, back.text) == (2, full.dates, full.text)
+    back = table_from_json(table_to_json(full))
+    assert (back.dates, back.text) == (full.dates, full.text)
     assert back.weights.tolist() == full.weights.tolist() and cells(back) == cells(full)
 
 
@@ -156,25 +157,27 @@ def test_dates_are_parsed_as_pandas_does(file):
     theirs = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce").floor("s")
     np.testing.assert_array_equal(as_moments(data.X[:, 0]), theirs.tz_localize(None).to_numpy())
     with pytest.raises(GaoptError, match="line 3: '4/3/2021' is not a date"):
-        read_like(file("when\n2021-01-01\n4/3/2021\n"), data, labelled=False)
+        read_like(file("when\n2021-01-01\n4/3/2021\n"), data.form(), labelled=False)
     with pytest.warns(match="'2021-02-30' on line 8 is not a date"):
         assert not read_dataset(file(f"when,class\n{rows}2021-02-30,x\n")).dates
 
 
 def test_a_stored_model_takes_dates_in_any_form():
-    frame = pd.DataFrame({"day": [date(2021, 3, 4), None], "n": [1, 2], "word": ["2021-03-04"] * 2})
+    frame = pd.DataFrame(
+        {"day": [date(2021, 3, 4), None], "n": [1, 2], "word": pd.Categorical(["2021-03-04"] * 2)}
+    )
     known = as_dataset(frame, [0, 1])
     assert known.dates == (0,)
-    stored = Schema.of(table_from_json(table_to_json(known)))
+    stored = table_from_json(table_to_json(known)).schema
     for rows in (
         frame,
         pl.from_pandas(frame),
         frame.assign(day=pd.to_datetime(frame.day)),
         frame.assign(day=["2021-03-04", "NA"]),
     ):
-        assert stored.rows(rows)[:, 0].tolist() == ["2021-03-04", ""]
+        assert Table(stored, rows).cells()[:, 0].tolist() == ["2021-03-04", ""]
     with pytest.raises(GaoptError, match="'day' needs dates"):
-        stored.rows(frame.assign(day=3))
+        Table(stored, frame.assign(day=3)).cells()
 
 
 def test_a_csv_a_parquet_file_and_frames_are_one_table(file, tmp_path):
@@ -184,7 +187,7 @@ def test_a_csv_a_parquet_file_and_frames_are_one_table(file, tmp_path):
     for source in tmp_path / "t.parquet", frame, pl.from_pandas(frame):
         data = read_dataset(source, **REGRESS)
         assert (data.digests, data.dates) == (csv.digests, csv.dates)
-        assert repr(Schema.of(data).rows(frame).tolist()) == cells(csv)
+        assert repr(Table(data.form().schema, frame).cells().tolist()) == cells(csv)
 
 
 def test_parquet_and_csv_spell_symbols_alike(file, tmp_path):
@@ -194,7 +197,7 @@ def test_parquet_and_csv_spell_symbols_alike(file, tmp_path):
     for trained, other in (typed, text), (text, typed):
         known = read_dataset(trained)
         assert known.numeric == (False, False)
-        assert cells(read_like(other, known, labelled=True)) == cells(known)
+        assert cells(read_like(other, known.form(), labelled=True)) == cells(known)
 
 
 def test_parquet_types_hold_without_pandas(tmp_path):
@@ -270,14 +273,16 @@ def test_a_sparse_frame_stays_sparse():
     given = {"target": "price", "weights": 2, "test": frame.iloc[:5, ::-1]}
     (data,), _ = from_python(frame, None, None, given)
     dense = frame[["size", "town_a", "town_b"]].to_numpy(float).tolist()
-    assert data.X.toarray().tolist() == Schema.of(data).rows(frame).toarray().tolist() == dense
+    assert (
+        data.X.toarray().tolist() == Table(data.schema, frame).numbers(range(3)).tolist() == dense
+    )
     assert data.test.X.toarray().tolist() == dense[:5] and data.y.tolist() == frame.price.tolist()
     assert data.test.weights.tolist() == frame.w[:5].tolist()
 
 
 def test_a_lone_column_of_text_is_predicted(file):
     known = read_dataset(file("note,y\nso good,a\nvery bad,b\n"), text="note", header=True)
-    rows = read_like(file('note\n"good, I say"\nnot so bad\n'), known, labelled=False)
+    rows = read_like(file('note\n"good, I say"\nnot so bad\n'), known.form(), labelled=False)
     assert rows.X.tolist() == [["good, I say"], ["not so bad"]]
 
 

@@ -12,7 +12,7 @@ from gaopt import Dataset, GaoptError
 from gaopt.extend import Candidate, make_task, register
 from gaopt.registry import resolve
 from gaopt.tasks.entrants import find_entrants, recognise
-from gaopt.tasks.table.pipeline_genes import gene_set
+from gaopt.tasks.table.space.pipeline_genes import gene_set
 from tests.interfaces.samples import ALL_LEARNERS, ALL_TASKS, name_of, sample
 
 pytestmark = pytest.mark.filterwarnings("ignore")

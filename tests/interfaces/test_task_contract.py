@@ -11,8 +11,8 @@ import pytest
 from gaopt import GaoptError
 from gaopt.datasets.folds import SPLITS
 from gaopt.extend import make_task
-from gaopt.space.candidate import FitState
-from gaopt.tasks.predictor import Predictor
+from gaopt.space.candidate import FitState, Team
+from gaopt.tasks.stored_model import FinalModel, open_model
 from tests.interfaces.samples import ALL_TASKS, name_of, sample
 
 
@@ -97,11 +97,16 @@ def test_a_candidates_features_decide_what_the_model_sees(task):
 
 
 def test_a_saved_model_predicts_alike(task, candidate, unseen, tmp_path):
-    original = Predictor(task, [candidate])
-    original.save(tmp_path)
-    loaded = Predictor.load(tmp_path, trust=False)
-    shown = [each.task.show(unseen, each.predict(unseen)) for each in (loaded, original)]
-    assert shown[0] == shown[1]
+    trained = task.fit([candidate])
+    FinalModel(task, Team([candidate]), trained).save(tmp_path)
+    loaded, expected = open_model(tmp_path), task.predict(trained, unseen)
+    loaded.predict(unseen)
+    for model in (loaded, pickle.loads(pickle.dumps(loaded))):
+        predicted = model.predict(unseen)
+        if task.setup.task == "regress":  # A head may add up in another order.
+            assert predicted == pytest.approx(expected, rel=1e-9)
+        else:
+            assert model.show(unseen, predicted) == task.show(unseen, expected)
 
 
 def test_it_travels_to_a_worker_even_after_use(task, candidate):

@@ -126,7 +126,10 @@ def assert_same_run(folder, stored):
     for name in journals(stored):
         assert_holds(fits(folder / name), fits(stored / name), str(name))
     if (stored / "model.json").exists():
-        assert_holds(read_json(folder / "model.json"), read_json(stored / "model.json"), "model")
+        now, then = (read_json(each / "model.json") for each in (folder, stored))
+        if "training" in now:  # The rows have a file of their own by now.
+            now = read_json(folder / "training.json") | now | {"version": then["version"]}
+        assert_holds(now, then, "model")
 
 
 def assert_went_on_from(folder, kept):

@@ -15,8 +15,9 @@ from gaopt.search.finish.blending import choose_blend
 from gaopt.search.jobs import Job
 from gaopt.search.strategies.islands import Islands
 from gaopt.tasks import entrants
-from gaopt.tasks.table import auto, costs, sklearn_models
-from gaopt.tasks.table.objective import TableObjective
+from gaopt.tasks.table.learners import auto, networks
+from gaopt.tasks.table.scoring.objective import TableObjective
+from gaopt.tasks.table.space import costs
 from gaopt.tasks.table.task import TableTask
 from tests.tables import as_dataset, symbolic_rows
 
@@ -220,7 +221,7 @@ def test_a_fit_carries_the_probabilities_of_its_best_free_setting():
 def test_the_network_learns_a_target_on_any_scale():
     y, settings = 1e6 + 1e4 * X[:, 0], {"max_iter": 20, "random_state": 0}
     theirs = MLPRegressor(**settings).fit(X, (y - y.mean()) / y.std()).predict(X)
-    ours = sklearn_models.MLPRegressor(**settings).fit(X, y).predict(X)
+    ours = networks.MLPRegressor(**settings).fit(X, y).predict(X)
     assert np.allclose((ours - y.mean()) / y.std(), theirs)
 
 

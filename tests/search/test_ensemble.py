@@ -13,11 +13,11 @@ from sklearn.tree import DecisionTreeRegressor
 
 from gaopt import GeneticSearchCV, GreedySearchCV, compare, load_run
 from gaopt.extend import Candidate, Fit, make_task
+from gaopt.models.heads.estimators import scores_of
 from gaopt.runs.probabilities import ProbabilityStore
 from gaopt.search.finish import blending, library
 from gaopt.search.finish.library import Library, Truth
 from gaopt.search.jobs import Answers, Job
-from gaopt.tasks.table.committee import probabilities_of
 from tests.tables import as_dataset, symbolic_rows
 from tests.troublemakers import Troublemaker
 
@@ -161,7 +161,7 @@ def test_regressors_blend_on_folds_that_overlap(kind):
 def test_margins_between_pairs_of_classes_are_not_taken_for_the_classes(classes):
     y = np.arange(40) % classes
     model = make_pipeline(SVC(decision_function_shape="ovo")).fit(X := np.eye(classes)[y], y)
-    assert probabilities_of(model, X, model.classes_).argmax(axis=1).tolist() == y.tolist()
+    assert scores_of(model, X, model.classes_).argmax(axis=1).tolist() == y.tolist()
 
 
 def test_one_member_is_not_called_a_blend(gaopt, table):

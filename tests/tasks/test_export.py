@@ -13,9 +13,11 @@ import pytest
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
-from gaopt import load_run
+from gaopt import GaoptError, load_run
 from gaopt.extend import Candidate, make_task
-from gaopt.tasks.predictor import Predictor
+from gaopt.space.candidate import Team
+from gaopt.tasks.stored_model import FinalModel, open_model
+from gaopt.tasks.table.delivery.export import export_pipeline
 from tests.real_tables import graded, orders
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -56,7 +58,10 @@ def exported(gaopt):
 @pytest.mark.parametrize(
     "options",
     [
-        *(f"--learner {name}" for name in ["tree", "knn", "svm", "naive-bayes", "majority"]),
+        *(
+            f"--learner {name}"
+            for name in ["tree", "knn", "svm", "naive-bayes", "majority", "ripper"]
+        ),
         "--learner boosting --set max_iter=5",
         "--learner lightgbm --set n_estimators=5",
         "--learner xgboost --set n_estimators=5 --set bagging=2",
@@ -85,7 +90,7 @@ def test_an_ensemble_of_learners_with_and_without_probabilities(gaopt, grades, w
     ]
     graded().to_parquet("train.parquet")
     gaopt(f"baseline --method majority --data train.parquet {QUICK}")
-    Predictor(task, members, weights=weights).save(Path("run"))
+    FinalModel(task, Team(members, weights), task.fit(members, weights)).save(Path("run"))
     assert gaopt("export run --out model.joblib").code == 0
     assert_alike(joblib.load("model.joblib"), load_run("run"), new_rows())
 
@@ -113,8 +118,9 @@ def test_a_sparse_table(gaopt, learner):
 
 
 def test_what_needs_gaopt_is_refused_and_no_file_is_replaced(gaopt, table):
-    gaopt(f"evolve --data {table} --learner ripper --budget 1 {QUICK}")
-    assert gaopt("export run --out model.joblib").refused("RipperClassifier", "gaopt predict")
+    gaopt(f"evolve --data {table} --learner timbl --budget 1 {QUICK}")
+    with pytest.raises(GaoptError, match=r"MemoryBasedClassifier.*gaopt predict"):
+        export_pipeline(open_model(Path("run")).model, Path("model.joblib"))
     assert gaopt(f"export run --out {table}").refused("exists")
     assert not Path("model.joblib").exists()
 

@@ -47,9 +47,10 @@ def test_a_polars_frame_keeps_its_names(learner, genes):
     found = search(learner, genes=genes, force=["a"]).fit(frame, polars.Series(y))
     assert found.score(frame, y) > 0.9
     assert found.transform(frame).columns == list(found.get_feature_names_out())
-    for model in (found, found.best_estimator_):
-        with pytest.raises(ValueError, match="same order"):
-            model.predict(frame.select(reversed(frame.columns)))
+    backwards = frame.select(reversed(frame.columns))
+    with pytest.raises(ValueError, match="same order"):
+        found.predict(backwards)
+    assert list(found.best_estimator_.predict(backwards)) == list(found.predict(frame))
 
 
 @pytest.mark.parametrize("true", ["True", "TRUE"])
@@ -65,7 +66,7 @@ def test_a_stored_model_reads_a_frame_as_its_file_was_read(tmp_path, true, optio
     assert list(run.model.classes_[expected.argmax(axis=1)]) == list(y)
     assert run.model.predict_proba(frame) == pytest.approx(expected)
     assert run.predict_proba(frame) == pytest.approx(expected)
-    assert "vote" in options or (type(run.model) is Pipeline and len(run.model) == 3)
+    assert "vote" in options or (type(run.model) is Pipeline and len(run.model) == 2)
     with pytest.raises(GaoptError, match="lacks the column 'flag'"):
         run.model.predict_proba(frame.rename(columns={"flag": "other"}))
 

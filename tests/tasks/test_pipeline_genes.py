@@ -14,7 +14,7 @@ from gaopt.studies.options import RunOptions
 from gaopt.studies.searcher import Searcher
 from gaopt.tasks.catalog import LEARNERS
 from gaopt.tasks.table.options import GENE_SETS
-from gaopt.tasks.table.steps import Sample
+from gaopt.tasks.table.pipelines.sampling import Sample
 from tests.tables import as_dataset, symbolic_rows
 
 
@@ -130,7 +130,7 @@ def test_an_impossible_space_is_refused(gaopt, table, options, words):
 def test_a_vote_is_the_majority_of_diverse_members_and_is_stored_whole(gaopt, table):
     result = gaopt("evolve --data rows.txt --budget 200 --folds 2 --vote 5 --out run --json").json
     committee, X = load_run("run").model, as_dataset(symbolic_rows(80, seed=1)).X
-    chosen = [set(member[0].columns) for member in committee.estimators_]
+    chosen = [set(member[0].plan.table_columns()) for member in committee.estimators_]
     assert result["voters"] == len(chosen) >= 3 and result["timbl_options"] is None
     assert chosen[0] == {number - 1 for number in result["features"]}
     assert all(len(a ^ b) >= 3 for a, b in combinations(chosen, 2))

@@ -12,7 +12,7 @@ from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardSca
 from sklearn.tree import DecisionTreeClassifier as Tree
 
 from gaopt import GaoptError, GeneticSearchCV, MemoryBasedClassifier
-from gaopt.datasets.arrays import as_dataset
+from gaopt.datasets.python_rows import as_dataset
 from gaopt.space.candidate import Candidate
 from gaopt.tasks.options import Setup
 from gaopt.tasks.table.task import TableTask

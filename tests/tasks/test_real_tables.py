@@ -102,8 +102,8 @@ def test_dates_are_calendar_features_unless_they_are_asked_for_as_symbols(gaopt)
     line = "evolve --data t.csv --learner tree --search params --folds 2 --jobs 1 --json --out"
     assert gaopt(f"{line} old --budget 2 --set dates=symbols").json["params"]["dates"] == "symbols"
     assert gaopt(f"{line} new --budget 2").json["params"]["dates"] == "calendar"
-    old, new = (load_run(Path(name)).model.named_steps for name in ("old", "new"))
-    assert "derive" in new and "derive" not in old
+    old, new = (load_run(Path(name)).model[0].get_feature_names_out() for name in ("old", "new"))
+    assert "when:year" in new and "when:year" not in old
 
 
 def test_a_score_for_the_other_task_is_refused():

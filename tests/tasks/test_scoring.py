@@ -9,7 +9,7 @@ from sklearn.naive_bayes import GaussianNB
 from gaopt.datasets.dataset import Dataset
 from gaopt.stats.metrics import ClassMetric
 from gaopt.stats.resampling import Units
-from gaopt.tasks.table.scoring import Scoring
+from gaopt.tasks.table.scoring.scorers import Scoring
 from tests.tables import write_rows
 
 RNG = np.random.default_rng(0)

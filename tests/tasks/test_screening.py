@@ -13,10 +13,15 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 
 from gaopt import Dataset, GeneticSearchCV, load_run
+from gaopt.columns.table import Table
 from gaopt.extend import make_task
-from gaopt.tasks.table import rankings
-from gaopt.tasks.table.rankings import RANKINGS, Signals
+from gaopt.tasks.table.space import rankings
+from gaopt.tasks.table.space.rankings import RANKINGS, Signals
 from tests.tables import write_rows
+
+
+def signals_of(X, y):
+    return Signals(Table(table_of(X, y).schema, X), range(X.shape[1]), np.arange(len(y)))
 
 
 def table_of(X, y):
@@ -31,7 +36,7 @@ def shifted(rows=90, columns=150):
 
 
 def first(ranking, X, y, count):
-    merit = RANKINGS[ranking](Signals(X, table_of(X, y).numeric), y)
+    merit = RANKINGS[ranking](signals_of(X, y), y)
     return sorted(np.argsort(-merit)[:count].tolist())
 
 
@@ -41,7 +46,7 @@ def test_the_univariate_order_is_that_of_anova_and_of_chi_squared():
     codes = rng.integers(0, 4, (80, 30))
     chi2 = [stats.chi2_contingency(stats.contingency.crosstab(c, y).count)[0] for c in codes.T]
     for cells, wanted in (X, f_classif(X, y)[0]), (codes.astype(str).astype(object), chi2):
-        merit = rankings.univariate(Signals(cells, table_of(cells, y).numeric), y)
+        merit = rankings.univariate(signals_of(cells, y), y)
         assert np.argsort(merit).tolist() == np.argsort(wanted).tolist()
 
 

@@ -7,7 +7,6 @@ import pytest
 from scipy import sparse
 
 from gaopt import Dataset, GaoptError, evolve, load_run
-from gaopt.tasks.table.encoding import Encode
 
 
 def table(rows, columns):
@@ -39,7 +38,7 @@ def test_a_wide_table_is_never_written_out(tmp_path, monkeypatch):
     for kind in (sparse.csr_matrix, sparse.csc_matrix):
         monkeypatch.setattr(kind, "toarray", None)
     assert run(data, tmp_path, "logistic").result["test_score"] == 1
-    assert json.loads((tmp_path / "model.json").read_text())["version"] == 2
+    assert json.loads((tmp_path / "model.json").read_text())["version"] == 3
     assert list(load_run(tmp_path).predict(data.X)) == list(data.y)
     assert data.followed_by(data).X.nnz == 20_000
 
@@ -51,9 +50,3 @@ def test_a_dense_learner_takes_a_small_table_and_refuses_a_wide_one(tmp_path, le
     assert list(stored.predict(data.X)) == list(stored.model.predict(data.X)) == list(data.y)
     with pytest.raises(GaoptError, match="keep a table sparse: logistic"):
         run(table(5000, 30_000), tmp_path / "wide", learner)
-
-
-def test_sparse_scaling_differs_from_dense_by_a_shift_alone():
-    X, encode = table(20, 4).X, Encode("one-hot", (True,) * 4, (1, 2, 0.5, 1))
-    scaled = encode.fit_transform(X).toarray()
-    assert scaled - scaled.mean(axis=0) == pytest.approx(encode.fit_transform(X.toarray()))

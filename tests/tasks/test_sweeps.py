@@ -16,10 +16,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler, TargetEncoder
 from xgboost import XGBClassifier, XGBRegressor
 
-from gaopt import GeneticSearchCV, GreedySearchCV
+from gaopt import GaoptError, GeneticSearchCV, GreedySearchCV
 from gaopt.extend import make_task
-from gaopt.tasks.table import shared_steps
-from gaopt.tasks.table.sweeps import Rows, sweep_of
+from gaopt.tasks.table.learners import sweeps
+from gaopt.tasks.table.learners.sweeps import Rows, sweep_of
+from gaopt.tasks.table.scoring import shared_steps
 from tests.real_tables import graded
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -169,3 +170,22 @@ def test_a_blend_takes_each_members_own_setting():
     swept = GeneticSearchCV(KNeighborsClassifier(), space, **shared).fit(X, Y)
     alone = GeneticSearchCV(KNeighborsClassifier(3), {"p": [1, 2, 3]}, **shared).fit(X, Y)
     assert np.array_equal(swept.predict_proba(X), alone.predict_proba(X))
+
+
+@pytest.mark.parametrize(("model", "grid"), CASES, ids=[type(model).__name__ for model, _ in CASES])
+def test_a_search_fits_once_in_each_fold_for_all_free_settings(monkeypatch, model, grid):
+    fits, fit = [], Rows.fitted
+    monkeypatch.setattr(
+        Rows, "fitted", lambda *args, **setting: fits.append(1) or fit(*args, **setting)
+    )
+    search = GreedySearchCV(model, grid, search="params", cv=2, refit=False).fit(X, Y)
+    assert len(search.cv_results_["params"]) == len(ParameterGrid(grid)) and len(fits) == 2
+
+
+def test_a_sweep_that_crashes_is_not_hidden(monkeypatch):
+    def crash(model, settings, rows):
+        raise ZeroDivisionError("a fault of the sweep's own")
+
+    monkeypatch.setattr(sweeps, "PENALTIES", sweeps.PENALTIES._replace(run=crash))
+    with pytest.raises(GaoptError, match="a fault of the sweep's own"):
+        GreedySearchCV(*CASES[-1], search="params", cv=2).fit(X, Y)

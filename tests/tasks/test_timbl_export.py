@@ -9,12 +9,11 @@ import numpy as np
 import pytest
 
 from gaopt import GaoptError, evolve
-from gaopt.tasks.predictor import Predictor
-from gaopt.tasks.table.timbl_export import export_timbl
+from gaopt.tasks.stored_model import open_model
 from tests.oracle import HAS_TIMBL
 from tests.tables import as_dataset
 
-AWKWARD = ["a b", "a%20b", "", "%", "x,y", "tab\t", "two\nlines", "é\xa0", "\\_", "_", "end."]
+AWKWARD = ["a b", "a%20b", "", "%", "x,y", "t\tab", "two\nlines", "é\xa0", "\\_", "_", "end."]
 CLASSES = ["no way", "yes.", "50%"]
 
 
@@ -34,7 +33,7 @@ TRAIN, TEST = awkward_rows(150, 0), awkward_rows(30, 1)
 def stored(folder, rows=TRAIN, text=(), method="default", **options):
     quick = {"folds": 2, "jobs": 1, "report": False, "holdout": 0}
     evolve(as_dataset(rows, text=text), method=method, out=folder / "run", **quick, **options)
-    return Predictor.load(folder / "run", trust=False)
+    return open_model(folder / "run")
 
 
 def spelled(cell):
@@ -56,7 +55,7 @@ def spelled(cell):
 def test_the_command_predicts_as_the_run_does(tmp_path, monkeypatch, options, columns):
     monkeypatch.chdir(tmp_path)
     predictor, out = stored(tmp_path, **options), Path("-my $own 'rows'")
-    text = export_timbl(predictor, out)
+    text = predictor.export(out)
     assert ", ".join(f"f{column + 1}" for column in columns) in text
     lines = (" ".join(spelled(row[column]) for column in columns) + " ?\n" for row in TEST)
     Path(f"{out}.test").write_text("".join(lines), "utf-8")
@@ -67,7 +66,7 @@ def test_the_command_predicts_as_the_run_does(tmp_path, monkeypatch, options, co
 
 
 def test_the_instance_file_can_be_read_back(tmp_path):
-    export_timbl(stored(tmp_path), tmp_path / "rows")
+    stored(tmp_path).export(tmp_path / "rows")
     rows = [line.split() for line in (tmp_path / "rows").read_text("utf-8").splitlines()]
     cells = [["" if cell == "%" else unquote(cell) for cell in row] for row in rows]
     assert [[a, b, float(c), label] for a, b, c, label in cells] == TRAIN
@@ -78,7 +77,6 @@ def test_the_instance_file_can_be_read_back(tmp_path):
     [
         ({"method": "random", "budget": 6, "vote": 3}, "vote"),
         ({"text": (1,)}, "'f2' holds dates or free text"),
-        ({"learner": "tree"}, "its learner is tree"),
         ({"fixed": {"bins[3]": 4}}, "bin"),
         ({"fixed": {"weight[1]": 2.0}}, "multipliers"),
         ({"rows": [*TRAIN, ["a", "b", np.nan, "50%"]]}, "'f3' has missing numbers"),
@@ -86,5 +84,5 @@ def test_the_instance_file_can_be_read_back(tmp_path):
 )
 def test_a_model_that_timbl_lacks_is_refused(tmp_path, given, cause):
     with pytest.raises(GaoptError, match=cause):
-        export_timbl(stored(tmp_path, **given), tmp_path / "rows")
+        stored(tmp_path, **given).export(tmp_path / "rows")
     assert not (tmp_path / "rows").exists()

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gaopt.columns.dates import DATE_FORM, first_non_date, is_date
+from gaopt.columns.numbers import is_missing, parse_number
 from gaopt.datasets.dataset import Dataset
-from gaopt.datasets.dates import DATE_FORM, first_non_date, is_date
+from gaopt.datasets.form import TableForm
 from gaopt.datasets.formats.grid import Grid
 from gaopt.datasets.formats.header import name_key
-from gaopt.datasets.formats.numbers import is_missing, parse_number
 from gaopt.errors import GaoptError
 from gaopt.text import listed, shown
 
@@ -113,16 +114,14 @@ def _copies(column: NDArray[Any], labels: list[str]) -> bool:
     return len(set(zip(column, labels, strict=True))) == len(set(column)) == len(set(labels))
 
 
-def mismatch_warnings(rows: Dataset, known: Dataset, labelled: bool) -> Iterator[str]:
+def mismatch_warnings(rows: Dataset, known: TableForm, labelled: bool) -> Iterator[str]:
     """Signs that the columns of `rows` do not mean what those of `known` do."""
-    strange, few = [], min(len(known) / 5, 50)
-    for index, name in enumerate(known.feature_names):
-        is_open = known.numeric[index] or index in known.dates or index in known.text
-        closed = not is_open and len(set(known.X[:_SAMPLE_ROWS, index])) <= few
-        if closed and set(rows.X[:_SAMPLE_ROWS, index]).isdisjoint(known.X[:, index]):
-            strange.append(shown(name))
+    strange, few = [], min(known.n_rows / 5, 50)
+    for index, symbols in known.schema.symbols.items():
+        if 0 < len(symbols) <= few and set(rows.X[:_SAMPLE_ROWS, index]).isdisjoint(symbols):
+            strange.append(shown(known.feature_names[index]))
     if strange:
         yield f"no value of {listed(strange)} occurs in the training rows. Check the columns."
-    if labelled and known.y.dtype.kind != "f" and (unseen := sorted(set(rows.y) - set(known.y))):
+    if labelled and known.labels and (unseen := sorted(set(rows.y) - set(map(str, known.labels)))):
         names = listed([shown(label) for label in unseen])
         yield f"no training row has the class {names}, so those rows cannot be right."

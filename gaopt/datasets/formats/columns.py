@@ -1,17 +1,14 @@
 """From a grid's text to symbols, numbers and labels."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from functools import partial
 from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gaopt.datasets.formats.grid import Grid
-from gaopt.datasets.formats.numbers import (
+from gaopt.columns.numbers import (
     find_code,
     is_missing,
     is_number,
@@ -19,51 +16,49 @@ from gaopt.datasets.formats.numbers import (
     parse_number,
     resembles_number,
 )
+from gaopt.columns.spelling import Spelling, first_spellings, trimmed
+from gaopt.datasets.formats.grid import Grid
 from gaopt.datasets.formats.options import DECIMAL_MARKS
 from gaopt.datasets.formats.timbl import without_final_dot
-from gaopt.datasets.spellings import respelled
 from gaopt.text import counted, listed, shown
 
 Numbers = NDArray[np.float64]
 _SAMPLE_ROWS = 5000
-_composed = partial(unicodedata.normalize, "NFC")
 # What word processors and web pages put in place of spaces, quotes and hyphens.
 _AS_TYPED = str.maketrans("\xa0\u202f\u2018\u2019\u201c\u201d\u2011", "  ''\"\"-", "\u200b\ufeff")
 
 
-def read_symbols(grid: Grid, index: int, known: Iterable[str] = ()) -> NDArray[Any]:
-    """The column without padding. Spellings of one accented word become the first one seen."""
+def read_symbols(grid: Grid, index: int, known: Spelling | None = None) -> NDArray[Any]:
+    """The column's symbols. Those that stand for a `known` one become that."""
     texts = grid.column(index)
-    # ARFF quotes a space that matters, and in Compact and Parquet every character counts.
-    padded = grid.table.format not in ("arff", "compact", "parquet")
-    symbols = {
-        text: (text.strip(" \t") or text) if padded else text for text in dict.fromkeys(texts)
-    }
+    # ARFF quotes a space that matters, and in Compact every character counts.
+    symbols = first_spellings(dict.fromkeys(texts), grid.table.format not in ("arff", "compact"))
     if not all(map(str.isascii, symbols)):
-        spellings = {_composed(symbol): symbol for symbol in set(known)}
-        symbols = {text: spellings.setdefault(_composed(s), s) for text, s in symbols.items()}
         typed = {text: symbol.translate(_AS_TYPED).strip() for text, symbol in symbols.items()}
         distinct = {symbol: text for text, symbol in symbols.items()}.values()
         grid.warn_alike(index, distinct, typed.get, "look alike, but stay separate values.")
     outcome = "differ only in spacing or in how accents are stored, and are read as one value."
     grid.warn_alike(index, symbols, symbols.get, outcome)
-    if grid.table.is_respelled:
-        meant = respelled(symbols.values(), known)
-        symbols = {text: meant[symbol] for text, symbol in symbols.items()}
+    if known:
+        meant = {text: known.known_symbol(text) for text in symbols}
+        symbols |= {text: symbol for text, symbol in meant.items() if symbol is not None}
     return np.fromiter(map(symbols.__getitem__, texts), object, len(texts))
 
 
 def read_labels(grid: Grid, index: int, known: Iterable[str] = ()) -> NDArray[Any]:
-    labels, table = read_symbols(grid, index, known), grid.table
-    for label in (found := dict.fromkeys(labels)):
+    texts, table = grid.column(index), grid.table
+    for text in dict.fromkeys(texts):  # Before an empty cell could pass for a class named NA.
+        label = trimmed(text)
         if not label.strip() or (label == "?" and table.format == "arff"):
             cause = "is missing. Fill it in, delete the row, or choose another with --target"
         elif label.splitlines() != [label]:
             cause = "has a line break in it, but predictions are written one a line"
         else:
             continue
-        line = table.lines[labels.tolist().index(label)]
+        line = table.lines[texts.index(text)]
         raise table.refusal(line, f"the class in {grid.title(index)} {cause}.")
+    labels = read_symbols(grid, index, Spelling(known))
+    found = dict.fromkeys(labels)
     # C4.5's final dot is optional: it makes no new class, in one file or between two.
     bare, classes = {label: without_final_dot(label) for label in found}, set(known)
     dotted, stems = sum(bare[label] != label for label in found), len(set(bare.values()))

@@ -8,7 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from gaopt.datasets.dataset import Dataset, is_frame
+from gaopt.columns.frames import is_frame
+from gaopt.datasets.form import TableForm
 from gaopt.datasets.formats import arff, libsvm, timbl, typed
 from gaopt.datasets.formats.delimited import SEPARATORS, read_delimited
 from gaopt.datasets.formats.layout import Layout
@@ -33,7 +34,7 @@ def suffix(path: Path) -> str:
 
 
 def read_table(
-    source: Any, choices: ReadingOptions, known: Dataset | None = None, labelled: bool = True
+    source: Any, choices: ReadingOptions, known: TableForm | None = None, labelled: bool = True
 ) -> RawTable:
     """Read a file or a data frame. `known` is the training data, if this should be like it."""
     path = Path(("test or dev data" if known else "data") if is_frame(source) else source)
@@ -42,7 +43,7 @@ def read_table(
     table = RawTable(path, "xlsx", header_line=choices.skip or 0)
     is_parquet = content.startswith(typed.PARQUET_MARK) and b"\0" in content
     if is_frame(source) or choices.format == "parquet" or (not choices.format and is_parquet):
-        table = RawTable(path, "parquet")
+        table = RawTable(path, "parquet", is_frame=is_frame(source))
         for option in () if trained else _OF_TEXT:
             if getattr(choices, option) is not None:
                 flag = "--" + option.replace("_", "-")
@@ -69,7 +70,6 @@ def read_table(
         format = choices.format or format or (None if labelled else _lone_column(lines, known))
         table.format = format or _guess(path, lines, trained, labelled)
         _read_lines(table, lines, choices, known, labelled)
-    table.is_respelled = trained is not None and "parquet" in (table.format, trained.format)
     if not table.rows:
         raise GaoptError(f"{path} is empty: it has no rows of data.")
     for option in () if trained else ("sheet", "width"):
@@ -79,7 +79,11 @@ def read_table(
 
 
 def _read_lines(
-    table: RawTable, lines: list[str], given: ReadingOptions, known: Dataset | None, labelled: bool
+    table: RawTable,
+    lines: list[str],
+    given: ReadingOptions,
+    known: TableForm | None,
+    labelled: bool,
 ) -> None:
     trained = None if known is None else Layout.of(known)
     if table.format in SEPARATORS:
@@ -96,15 +100,20 @@ def _read_lines(
         if table.format == "sparse":
             rows = timbl.read_sparse(table, lines)
         elif table.format == "binary":
-            rows = timbl.read_binary(table, lines, () if labelled or not known else set(known.y))
+            classes = () if labelled or not known else set(map(str, known.labels))
+            rows = timbl.read_binary(table, lines, classes)
         else:
             rows = libsvm.read_libsvm(table, lines, trained)
-        libsvm.store(table, lines, rows, None if known is None else hasattr(known.X, "tocsr"))
+        libsvm.store(table, lines, rows, None if known is None else known.schema.is_sparse)
 
 
-def _lone_column(lines: Sequence[str], known: Dataset | None) -> str | None:
+def _lone_column(lines: Sequence[str], known: TableForm | None) -> str | None:
     """CSV, if a model's only feature is text or dates, whose spaces would pass for separators."""
-    if known is None or len(known.feature_names) > 1 or not (known.text or known.dates):
+    if (
+        known is None
+        or len(known.feature_names) > 1
+        or not (known.schema.text or known.schema.dates)
+    ):
         return None
     first = next((line for _, line in filled_lines(lines)), "")
     return "csv" if first.strip('" ') == known.feature_names[0] else None

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gaopt.datasets.dataset import Dataset
-from gaopt.datasets.dates import DATE_FORM, first_non_date, is_date
+from gaopt.columns.dates import DATE_FORM, first_non_date
+from gaopt.columns.kinds import holds_dates, is_free_text
+from gaopt.columns.numbers import is_missing
+from gaopt.columns.spelling import Spelling
 from gaopt.datasets.formats.columns import Numbers, read_symbols
 from gaopt.datasets.formats.grid import Grid, find_columns
-from gaopt.datasets.formats.numbers import is_missing
 from gaopt.datasets.formats.options import ReadingOptions
 from gaopt.errors import GaoptError
 from gaopt.text import shown
@@ -45,10 +46,15 @@ def maybe_numeric(grid: Grid, columns: Iterable[int], asked: Collection[int]) ->
     return {index: True for index in columns if declared[index] or index in asked}
 
 
-def holds_dates(grid: Grid, index: int) -> bool:
-    texts = grid.column(index)
-    is_free = index not in grid.table.categories
-    return is_free and first_non_date(texts) is None and any(map(is_date, texts))
+def guessed_types(grid: Grid, columns: Iterable[int]) -> tuple[set[int], set[int]]:
+    """Those of `columns` that hold dates, and those that hold free text."""
+    free = [index for index in columns if index not in grid.table.categories]
+    dates = {index for index in free if holds_dates(grid.column(index))}
+    # TiMBL's files have no header, and no text.
+    text = {index for index in free if grid.names and is_free_text(grid.column(index))} - dates
+    for index in sorted(text):
+        grid.table.notes.append(f"{grid.title(index)} read as free text (see --symbolic)")
+    return dates, text
 
 
 def check_dates(grid: Grid, index: int) -> None:
@@ -62,8 +68,9 @@ def read_features(
     features: list[int],
     numbers: Mapping[int, Numbers],
     text: Collection[int],
-    known: Dataset | None = None,
+    known: Mapping[int, Spelling],
 ) -> NDArray[Any]:
+    """`known` has the training rows' symbols, by their feature's place."""
     X = np.empty((len(grid), len(features)), dtype=object)
     for place, index in enumerate(features):
         if index in numbers:
@@ -71,5 +78,5 @@ def read_features(
         elif index in text:
             X[:, place] = ["" if is_missing(cell) else cell.strip() for cell in grid.column(index)]
         else:
-            X[:, place] = read_symbols(grid, index, () if known is None else known.X[:, place])
+            X[:, place] = read_symbols(grid, index, known.get(place))
     return X

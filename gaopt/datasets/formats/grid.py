@@ -7,6 +7,7 @@ from itertools import chain, compress
 
 import numpy as np
 
+from gaopt.columns.frames import distinct_names
 from gaopt.datasets.formats.header import name_key
 from gaopt.datasets.formats.options import FORMATS, Wanted
 from gaopt.datasets.formats.table import RawTable
@@ -114,19 +115,11 @@ def _common_width(table: RawTable) -> int:
 
 
 def _distinct_names(table: RawTable, written: list[str]) -> list[str]:
-    names: dict[str, None] = {}
-    renamed, taken = [], set(written)
-    for number, name in enumerate(written, 1):
-        if not name or name in names:
-            repeated, name = bool(name), f"{name or 'column'}_{number}"
-            while name in taken:
-                name += "_"
-            taken.add(name)
-            renamed += [shown(name)] if repeated else []
-        names[name] = None
+    names = distinct_names(written)
+    renamed = [shown(new) for old, new in zip(written, names, strict=True) if old and old != new]
     if renamed:
         table.warnings.append(f"column names repeat, so the later ones are {listed(renamed)}.")
-    return list(names)
+    return names
 
 
 def find_name(name: str, names: Sequence[str]) -> int | None:

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
+from gaopt.columns.numbers import is_missing, is_number
 from gaopt.datasets.formats.detection import SPREADSHEET_SUFFIXES, suffix
-from gaopt.datasets.formats.numbers import is_missing, is_number
 from gaopt.datasets.formats.options import ReadingOptions
 from gaopt.datasets.formats.table import RawTable, Row
 from gaopt.text import counted, listed, shown

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.form import TableForm
 from gaopt.errors import GaoptError
 
 
@@ -21,12 +22,14 @@ class Layout:
     decimal: str | None = None
     # The position and name of the weights and of the order. A saved model has no use for them.
     extras: dict[str, tuple[int, str]] = field(default_factory=dict)
+    is_literal: bool = False  # As in `Schema`.
 
     def to_json(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if value != {}}
+        unsaid = [key for key in ("extras", "is_literal") if not getattr(self, key)]
+        return {key: value for key, value in asdict(self).items() if key not in unsaid}
 
     @classmethod
-    def of(cls, data: Dataset) -> "Layout":
+    def of(cls, data: Dataset | TableForm) -> "Layout":
         count = len(data.feature_names)
         try:
             layout = cls(**data.layout) if data.layout else cls(count + 1, count)
@@ -39,6 +42,11 @@ class Layout:
     @property
     def features(self) -> list[int]:
         return sorted(set(range(self.columns)) - {self.target, *self.dropped})
+
+    @property
+    def places_without_target(self) -> list[int]:
+        """Each feature's place among all the file's other columns, as TiMBL counts them."""
+        return [column - (column > self.target) for column in self.features]
 
     def arrangements(self, labelled: bool) -> dict[int, list[int]]:
         """For each width that a file without names may have, which columns it then holds."""

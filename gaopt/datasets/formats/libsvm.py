@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from gaopt.columns.numbers import parse_column
 from gaopt.datasets.formats import table as tables
 from gaopt.datasets.formats.layout import Layout
 from gaopt.datasets.formats.listings import Listing, numbered, spread
-from gaopt.datasets.formats.numbers import parse_column
 from gaopt.datasets.formats.table import RawTable, filled_lines
 from gaopt.text import counted, shown
 

@@ -1,19 +1,19 @@
 """Matching a file's columns to those of the training file."""
 
-from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.form import TableForm
 from gaopt.datasets.formats.grid import Grid, find_name
 from gaopt.datasets.formats.layout import Layout
 from gaopt.text import counted, listed, shown
 
 
-def match(grid: Grid, known: Dataset, labelled: bool) -> tuple[list[int], int | None, str]:
+def match(grid: Grid, known: TableForm, labelled: bool) -> tuple[list[int], int | None, str]:
     """Where each feature is, where the class is if it is there, and what they were matched by."""
     layout, names, table = Layout.of(known), grid.names, grid.table
     if table.matrix is not None:
         return [], 0, "index"
     if not names or not (layout.named or set(known.feature_names) <= set(names)):
         if (held := layout.arrangements(labelled).get(grid.width)) is None:
-            noun = "target" if known.y.dtype.kind == "f" else "class"
+            noun = "class" if known.labels else "target"
             rest = f"the {noun} included" if labelled else f"or {layout.columns - 1} without {noun}"
             cause = f"{counted(grid.width, 'column')}, but the training data has {layout.columns}"
             raise table.refusal(table.lines[0], f"{cause}, {rest}.")

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from gaopt.datasets.dates import DATE_FORM, as_seconds, is_date
+from gaopt.columns.dates import DATE_FORM, as_seconds, is_date
+from gaopt.columns.numbers import is_missing, is_number
 from gaopt.datasets.formats.columns import Numbers, read_numbers
 from gaopt.datasets.formats.grid import Grid
-from gaopt.datasets.formats.numbers import is_missing, is_number
 from gaopt.errors import GaoptError
 from gaopt.text import shown
 

@@ -28,7 +28,7 @@ class RawTable:
     declared_numeric: list[bool] | None = None
     categories: set[int] = field(default_factory=set)  # Columns that are declared as such.
     unreadable: dict[int, str] = field(default_factory=dict)  # Columns of a type without a use.
-    is_respelled: bool = False  # Its symbols may be spelled otherwise than the training file's.
+    is_frame: bool = False  # A data frame is read as a Parquet file is.
     width: int | None = None  # What --width means for this format.
     sheet: str | None = None
     plain_lines: int = 0  # The filled lines of a file that is bare UTF-8.

@@ -9,8 +9,9 @@ from uuid import UUID
 
 import numpy as np
 
-from gaopt.datasets.dataset import column_labels, column_values, is_declared_category
-from gaopt.datasets.dates import iso_text
+from gaopt.columns.dates import iso_text
+from gaopt.columns.frames import column_labels, column_values, is_declared_category
+from gaopt.columns.kinds import Kind, kind_of_strings
 from gaopt.datasets.formats.table import RawTable
 from gaopt.errors import GaoptError, missing_extra
 from gaopt.text import listed, shown
@@ -79,6 +80,9 @@ def _fill(table: RawTable, columns: Iterable[Column]) -> None:
             table.unreadable[index] = "nested values" if kinds & _NESTED else f"{min(odd)} values"
         texts.append([""] * len(cells) if index in table.unreadable else list(map(_text, cells)))
         are_numbers = all(issubclass(k, _NUMBERS) and not issubclass(k, _TRUTHS) for k in kinds)
+        has_strings = any(issubclass(kind, str) for kind in kinds)
+        if has_strings and not is_category:
+            are_numbers = kind_of_strings(texts[-1]) is Kind.NUMBERS
         table.names.append(name.strip())
         table.declared_numeric.append(are_numbers and not is_category and any(texts[-1]))
         table.categories.update([index] * is_category)

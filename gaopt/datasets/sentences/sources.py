@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from gaopt.datasets.bundled import bundled_files
 from gaopt.datasets.formats.text import read_text
@@ -21,6 +21,12 @@ from gaopt.text import counted
 Layout = Mapping[str, Any]
 Reading = tuple[list[Sentence], Layout]
 TARGETS = ("upos", "xpos")
+
+
+class CorpusForm(NamedTuple):
+    """What it takes to read a file like a training corpus."""
+
+    layout: Layout
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ class _SentenceSource(Source):
             tested = own._examples(files["test"], data.layout, True, _unsaid)
         return replace(data, name=name, dev=dev, test=tested)
 
-    def read_unlabelled(self, path: Path, known: Examples, report: Report) -> Examples:
+    def read_unlabelled(self, path: Path, known: Examples | CorpusForm, report: Report) -> Examples:
         return self._examples(path, known.layout, False, report)
 
     def _examples(self, path: Path, like: Layout, labelled: bool, report: Report) -> Examples:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import _safe_indexing
 
-from gaopt.datasets.dataset import Dataset, take_rows
+from gaopt.columns.frames import take_rows
+from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.units import Positions
 from gaopt.runs.identity import fingerprint
 

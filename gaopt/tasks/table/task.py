@@ -1,9 +1,9 @@
 """The task of predicting one column of a table from the others."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import sklearn
@@ -11,35 +11,31 @@ from sklearn.base import is_regressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from gaopt.datasets.arrays import Schema
-from gaopt.datasets.dataset import Dataset, is_categorical
+from gaopt.columns.frames import AnyTable, Cells, is_categorical, is_sparse
+from gaopt.datasets.dataset import Dataset, numeric_columns
+from gaopt.datasets.folds import TIME
 from gaopt.datasets.python_checks import refuse_times
 from gaopt.datasets.python_tables import adopt_tables
 from gaopt.datasets.reading import lined_up
-from gaopt.datasets.sparse_tables import (
-    MAX_DENSE_CELLS,
-    count_cells,
-    is_sparse,
-)
-from gaopt.datasets.stored import table_from_json, table_to_json
+from gaopt.datasets.sparse_tables import MAX_DENSE_CELLS, count_cells
 from gaopt.errors import GaoptError
+from gaopt.models.heads.head import Estimator
 from gaopt.runs.records import Details, Explanation, Identity
 from gaopt.space.candidate import Candidate, Team
 from gaopt.stats.display import ERRORS, is_fraction
 from gaopt.stats.metrics import MEASURES, Metric, Tallies, class_report
 from gaopt.stats.trial import Trial
 from gaopt.tasks.entrants import Entrant
-from gaopt.tasks.options import Setup
-from gaopt.tasks.table.costs import TableCosts
-from gaopt.tasks.table.decoder import Decoder
-from gaopt.tasks.table.explaining import explanation
-from gaopt.tasks.table.objective import TableObjective
+from gaopt.tasks.table.delivery.explaining import explanation
 from gaopt.tasks.table.options import TableOptions
-from gaopt.tasks.table.pipeline_genes import PIPELINE_GENES
-from gaopt.tasks.table.plain_path import PlainPath
-from gaopt.tasks.table.requests import Request
-from gaopt.tasks.table.scoring import ROW_MEANS, Scoring
-from gaopt.tasks.table.space_builder import TableSpaceBuilder
+from gaopt.tasks.table.pipelines.decoder import Decoder, can_stay_sparse
+from gaopt.tasks.table.scoring.objective import TableObjective
+from gaopt.tasks.table.scoring.plain_path import PlainPath
+from gaopt.tasks.table.scoring.scorers import ROW_MEANS, Scoring
+from gaopt.tasks.table.scoring.shared_steps import Recent
+from gaopt.tasks.table.space.builder import TableSpaceBuilder
+from gaopt.tasks.table.space.costs import TableCosts
+from gaopt.tasks.table.space.pipeline_genes import PIPELINE_GENES
 from gaopt.tasks.task import Task
 
 
@@ -52,28 +48,21 @@ class TableTask(Task):
     def __init__(self, *arguments: Any, **named: Any) -> None:
         super().__init__(*arguments, **named)
         self.feature_names = self.data.feature_names
-        self.decoder = Decoder(self.lineup, self.data, self.setup.seed)
-        self._request = Request.of(self.data)
+        self._is_by_time = (self.setup.split or self.data.split) == TIME
+        self.decoder = Decoder(self.lineup, self.data, self.setup.seed, self._is_by_time)
+        learners = (entrant.learner for entrant in self.lineup.entrants.values())
+        if not self.data.layout and not all(learner.takes_cells for learner in learners):
+            self.decoder.table.check_numbers()  # A file's reader has done so.
         self._sklearn_config = sklearn.get_config()  # Worker processes do not inherit it.
 
-    def train(self, candidate: Candidate, data: Dataset) -> Any:
-        return self.decoder.build(candidate).fit(data.X, data.y, **Request.of(data).fit)
+    def train(self, candidate: Candidate, data: Dataset) -> Pipeline:
+        decoder = Decoder(self.lineup, data, self.setup.seed, self._is_by_time)
+        return decoder.train(decoder.build(candidate))
 
-    def predict(self, model: Any, inputs: Any) -> Any:
-        is_ours = isinstance(inputs, Dataset)
-        return np.ravel(model.predict(inputs.X if is_ours else self.schema.rows(inputs)))
+    def predict(self, model: Estimator, inputs: Dataset | AnyTable) -> Cells:
+        return np.ravel(model.predict(inputs.X if isinstance(inputs, Dataset) else inputs))
 
-    @cached_property
-    def schema(self) -> Schema:
-        return Schema.of(self.data)
-
-    def for_any_rows(self, model: Any) -> Any:
-        """Have a fitted model itself match columns and spell cells as `predict` does."""
-        for pipeline in [model] if isinstance(model, Pipeline) else model.estimators_:
-            pipeline[0].schema_ = self.schema
-        return model
-
-    def tally(self, data: Dataset, predictions: Any) -> Tallies:
+    def tally(self, data: Dataset, predictions: Cells) -> Tallies:
         scoring = self._scoring_with(data)
         assert scoring.label_metric
         each = scoring.label_metric.tally_each(scoring.codes(data.y), scoring.codes(predictions))
@@ -83,20 +72,11 @@ class TableTask(Task):
     def adopt(cls, given: Any, y: Any, groups: Any) -> list[Dataset]:
         return adopt_tables(given, y, groups, cls.has_classes)
 
-    def show(self, inputs: Any, predictions: Any) -> str:
+    def show(self, inputs: Any, predictions: Cells) -> str:
         return lined_up(super().show(inputs, predictions), inputs)
 
     def identity(self) -> Identity:
         return dict(self.data.digests)  # Its options show in the space, or steer no search.
-
-    def to_json(self) -> dict[str, Any]:
-        return table_to_json(self.data)
-
-    @classmethod
-    def from_json(cls, record: Mapping[str, Any], setup: Setup) -> Self:
-        task = cls(table_from_json(record), setup)
-        _ = task.schema  # It reads every cell, so that damage shows while the file is loaded.
-        return task
 
     def _admit(self, entrant: Entrant) -> Entrant:
         """A user's own estimator gets the table untouched, unless it cannot read symbols."""
@@ -113,7 +93,7 @@ class TableTask(Task):
             return replace(entrant, learner=replace(learner, encoding="plain"))
         if learner.encoding != "plain" and learner.name != "majority":
             refuse_times(self.data)
-        if is_sparse(X) and learner.needs_dense and count_cells(X) > MAX_DENSE_CELLS:
+        if is_sparse(X) and not can_stay_sparse(learner) and count_cells(X) > MAX_DENSE_CELLS:
             raise GaoptError(
                 f"{entrant.name} needs every cell written out, and {X.shape[0]:,} rows of "
                 f"{X.shape[1]:,} features exceed the limit of {MAX_DENSE_CELLS:,}. These learners "
@@ -124,7 +104,7 @@ class TableTask(Task):
     def _reads_all_columns(self, entrant: Entrant) -> bool:
         """LightGBM and XGBoost read a data frame's categories themselves."""
         has_own = entrant.learner.extra or getattr(entrant.estimator, "enable_categorical", False)
-        columns = enumerate(self.data.numeric)
+        columns = enumerate(numeric_columns(self.data.X))
         return all(
             is_number or (has_own and is_categorical(self.data.X, i)) for i, is_number in columns
         )
@@ -170,19 +150,23 @@ class TableTask(Task):
     def _scores_single_units(self) -> bool:
         return self.metric.by_unit or self.setup.scoring in ROW_MEANS
 
-    def _train_team(self, team: Team) -> Any:
+    def _train_team(self, team: Team) -> Estimator:
         return self.train_as_asked(team)
 
-    def train_as_asked(self, team: Team) -> Any:
+    def train_as_asked(self, team: Team) -> Estimator:
         """Like `fit`, but with the threads, warnings and errors of the user's own estimator."""
-        model, *others = (self.decoder.build(member) for member in team.members)
-        if others:  # Importing scikit-learn's ensembles takes longer than a small fit.
-            from gaopt.tasks.table.committee import combine
+        decoder, shared = self.decoder, Recent()  # What members have in common is fitted once.
+        pipelines = list(map(decoder.build, team.members))
+        for pipeline in pipelines:
+            decoder.train(pipeline, cache=shared.for_rows(getattr(pipeline, "sample", None)))
+        if len(pipelines) == 1:
+            return pipelines[0]
+        # Importing scikit-learn's ensembles takes longer than a small fit.
+        from gaopt.tasks.table.pipelines.committee import combine
 
-            model = combine([model, *others], team.weights)
-        return model.fit(self.data.X, self.data.y, **self._request.fit)
+        return combine(pipelines, team.weights, self.data.y)
 
-    def test(self, model: Any, data: Dataset) -> Trial:
+    def test(self, model: Estimator, data: Dataset) -> Trial:
         scoring = self._scoring_with(data)
         try:
             predictions = self.predict(model, data)
@@ -199,11 +183,11 @@ class TableTask(Task):
             raise GaoptError(f"The {name} of the test rows is {trial.score}.{self._hint(data)}")
         return trial
 
-    def details(self, data: Dataset, predictions: Any) -> Details:
+    def details(self, data: Dataset, predictions: Cells) -> Details:
         return {"per_class": class_report(data.y, predictions)}
 
-    def explain(self, model: Any, members: Sequence[Candidate]) -> Explanation:
-        return explanation(model, members, self.decoder, self.data)
+    def explain(self, model: Estimator, members: Sequence[Candidate]) -> Explanation:
+        return explanation(model, members, self.decoder)
 
     @cached_property
     def _plain_path(self) -> PlainPath:

@@ -1,36 +1,25 @@
 """The task of giving each word of a sentence a tag."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from gaopt.datasets.sentences.given import tagged
-from gaopt.datasets.sentences.writing import with_tags
 from gaopt.datasets.units import Examples
 from gaopt.errors import GaoptError
 from gaopt.runs.records import Details
 from gaopt.stats.metrics import Metric
 from gaopt.stats.trial import Trial
+from gaopt.tasks.sentences.annotation import TAGS
 from gaopt.tasks.sentences.task import SentenceTask
 from gaopt.tasks.tagging import scores
 from gaopt.tasks.tagging.templates import COLUMN_TEMPLATES, TEMPLATES
-from learners.structured.models import Tagger
-from learners.structured.notation import tagger_atom
 
 
 class TaggingTask(SentenceTask):
-    model_type = Tagger
-    gold_columns = ("tag",)
-    own_attributes = ("tag", "usual")
+    annotation = TAGS
     tallies = scores.TALLIES
-    read_atom = tagger_atom
-    checked = tagged
 
     def own_templates(self) -> list[str]:
         further = (COLUMN_TEMPLATES.format(column) for column in self.inputs if column != "word")
         return " ".join([TEMPLATES, *further]).split()
-
-    def show(self, inputs: Any, predictions: Sequence[Any]) -> str:
-        return with_tags(list(inputs), list(predictions))
 
     def _find_metric(self) -> Metric:
         self._by_spans = self.setup.scoring == "span_f1"

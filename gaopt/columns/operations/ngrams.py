@@ -1,0 +1,90 @@
+"""Features of free text."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from gaopt.columns.operation import Operation, State
+from gaopt.columns.target import Target
+from gaopt.columns.typed import Numbers, SparseNumbers, Texts
+
+MOST_NGRAMS = 50_000
+_WORD = re.compile(r"\w+")
+
+
+def ngrams_of(text: str) -> list[str]:
+    """Its words in lower case, and each pair of neighbours."""
+    words = _WORD.findall(text.lower())
+    return words + [f"{first} {second}" for first, second in pairwise(words)]
+
+
+@dataclass(frozen=True)
+class Ngrams(Operation[Texts]):
+    """A column for each common n-gram: 1 if it occurs, or if `weighs` its tf-idf.
+
+    With tf-idf, counts are logarithmic and each row has length 1.
+    """
+
+    weighs: bool
+    sorts: bool = True  # Manhattan distances need it. Models of release 1.1 were trained without.
+
+    def fit_apply(self, columns: Sequence[Texts], target: Target | None) -> tuple[State, object]:
+        # Predicting needs no scikit-learn.
+        from sklearn.feature_extraction.text import TfidfVectorizer
+
+        counter = TfidfVectorizer(analyzer=ngrams_of, max_features=MOST_NGRAMS, sublinear_tf=True)
+        if not self.weighs:
+            counter.set_params(binary=True, norm=None, use_idf=False)
+        matrix = counter.fit_transform(columns[0])
+        if self.sorts:
+            matrix.sort_indices()
+        places = {ngram: place for place, ngram in enumerate(counter.get_feature_names_out())}
+        return {"places": places, "idf": counter.idf_ if self.weighs else None}, matrix
+
+    def apply(self, state: State, columns: Sequence[Texts]) -> SparseNumbers:
+        places, found, ends = state["places"], list[int](), [0]
+        for text in columns[0]:
+            found += [places[ngram] for ngram in ngrams_of(text) if ngram in places]
+            ends.append(len(found))
+        shape = len(ends) - 1, len(places)
+        counts = sparse.csr_matrix((np.ones(len(found)), np.array(found, np.int32), ends), shape)
+        counts.sum_duplicates()
+        if not self.weighs:
+            counts.data[:] = 1
+            return counts
+        counts.data = (np.log(counts.data) + 1) * state["idf"][counts.indices]
+        rows = np.repeat(np.arange(shape[0]), np.diff(counts.indptr))
+        counts.data /= np.sqrt(np.bincount(rows, counts.data**2))[rows]
+        return counts
+
+    def names(self, state: State, names: Sequence[str]) -> Sequence[str]:
+        return [f"{names[0]}:{ngram}" for ngram in state["places"]]
+
+
+@dataclass(frozen=True)
+class MostTelling(Operation[SparseNumbers]):
+    """The `count` columns that say most about the target, written out in full."""
+
+    count: int
+
+    uses_target = True
+    is_cross_fitted = False
+
+    def fit(self, columns: Sequence[SparseNumbers], target: Target | None) -> State:
+        from sklearn.feature_selection import SelectKBest, chi2, f_regression
+
+        assert target is not None
+        count = min(self.count, columns[0].shape[1])
+        chooser = SelectKBest(f_regression if target.is_quantity else chi2, k=count)
+        with np.errstate(all="ignore"):
+            return {"kept": chooser.fit(columns[0], target.values).get_support(indices=True)}
+
+    def apply(self, state: State, columns: Sequence[SparseNumbers]) -> Numbers:
+        return columns[0][:, state["kept"]].toarray()
+
+    def names(self, state: State, names: Sequence[str]) -> Sequence[str]:
+        return [names[column] for column in state["kept"]]

@@ -1,0 +1,1 @@
+"""Fitted models. They know nothing of tasks, candidates or data sets."""

@@ -1,0 +1,1 @@
+"""Fitted learners as plain arrays, and how each is taken from its estimator."""

@@ -1,0 +1,90 @@
+"""From trained pipelines to the members of a model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from sklearn.base import is_regressor
+from sklearn.pipeline import Pipeline
+
+from gaopt.columns.frames import take_rows
+from gaopt.columns.operation import Fitted
+from gaopt.columns.operations.reading import ReadAsGiven, ReadNumbers, ReadSparseNumbers
+from gaopt.columns.schema import Schema
+from gaopt.columns.table import Table
+from gaopt.models.heads.bagged import bagged_head
+from gaopt.models.heads.estimators import Live, Untrained
+from gaopt.models.table_model import Member, TableModel, vote_weights
+from gaopt.registry import resolve
+from gaopt.search.quiet import ignoring
+from gaopt.space.candidate import Candidate, Team
+from gaopt.tasks.table.pipelines.decoder import Decoder
+from gaopt.tasks.table.pipelines.steps import Prepare
+
+CHECKED_ROWS = 200
+_MOST_HINTS = 1000
+_NO_PLAN = Fitted(ReadAsGiven(()), {})
+
+
+def table_model(decoder: Decoder, team: Team, pipelines: Sequence[Pipeline | None]) -> TableModel:
+    """A member whose pipeline is None, or has no head that answers as it does, is `Untrained`."""
+    schema, members = _schema(decoder, team), []
+    is_quantity, count = decoder.target.is_quantity, len(team.members)
+    votes = count > 1 and not (is_quantity or team.weights)
+    weights = vote_weights(count) if votes else team.weights or [1.0] * count
+    for candidate, pipeline, weight in zip(team.members, pipelines, weights, strict=True):
+        member = None if pipeline is None else _as_arrays(decoder, candidate, pipeline, schema)
+        members.append(replace(member or Member(_NO_PLAN, Untrained()), weight=weight))
+    labels = () if is_quantity else tuple(np.unique(decoder.target.values).tolist())
+    return TableModel(schema, tuple(members), labels, votes)
+
+
+def live_member(decoder: Decoder, pipeline: Pipeline) -> Member:
+    """The pipeline's own learner as the head."""
+    classes = None if is_regressor(pipeline) else np.unique(decoder.target.values)
+    step = pipeline[0]
+    if isinstance(step, Prepare) and step.frame_library is None:
+        return Member(step.fitted_, Live(pipeline[-1], classes))
+    everything = ReadAsGiven(tuple(range(len(decoder.schema.names))))
+    return Member(Fitted(everything, {}), Live(pipeline, classes))
+
+
+def _as_arrays(
+    decoder: Decoder, candidate: Candidate, pipeline: Pipeline, schema: Schema
+) -> Member | None:
+    recipe = decoder.recipe(candidate)
+    learner = recipe.entrant.learner
+    if learner.head is None or not isinstance(pipeline[0], Prepare):
+        return None
+    plan = pipeline[0].fitted_
+    if learner.encoding == "plain":  # A user's estimator, whose table a head takes as numbers.
+        read = ReadSparseNumbers if schema.is_sparse else ReadNumbers
+        plan = Fitted(read(candidate.features), {})
+    elif learner.takes_cells:  # Of those, only the trivial learner has a head, which reads nothing.
+        plan = _NO_PLAN
+    n_rows = len(decoder.table)
+    rows = np.unique(np.linspace(0, n_rows - 1, CHECKED_ROWS).astype(np.intp))
+    table, live = Table(schema, take_rows(decoder.data.X, rows)), live_member(decoder, pipeline)
+    head_of = resolve(learner.head)
+    try:
+        with ignoring(Warning):
+            head = bagged_head(pipeline[-1], head_of) if recipe.bagging else head_of(pipeline[-1])
+            assert isinstance(live.head, Live)
+            is_exact = live.head.agrees_with(live.plan.apply(table), head, plan.apply(table))
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return None  # A setting, or a release of its library, that the head does not know.
+    return Member(plan, head) if is_exact else None
+
+
+def _schema(decoder: Decoder, team: Team) -> Schema:
+    """With the symbols of the columns in use. Of the others, it has some that repeat.
+
+    Those only help to tell a file's header from its first row.
+    """
+    used = {column for candidate in team.members for column in candidate.features}
+    schema = decoder.table.learned_schema(used)
+    hints = {}
+    for column in schema.symbols.keys() - used:
+        counts = decoder.table.symbols(column).counts()
+        hints[column] = tuple(symbol for symbol, n in counts.items() if n > 1)[:_MOST_HINTS]
+    return replace(schema, symbols={**schema.symbols, **hints})

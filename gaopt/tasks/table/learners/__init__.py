@@ -1,0 +1,1 @@
+"""The learners of tables, and the preset `auto`."""

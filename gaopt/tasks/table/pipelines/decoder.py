@@ -1,0 +1,221 @@
+"""From a candidate to the scikit-learn pipeline that it stands for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_regressor
+from sklearn.pipeline import Pipeline
+
+from gaopt.columns.encodings import CELLS, Encoding
+from gaopt.columns.frames import Positions, frame_library, is_frame, is_sparse, own_copy
+from gaopt.columns.operation import Plan
+from gaopt.columns.planning import Choices, as_given, encoded, unencoded
+from gaopt.columns.preparing import Cache
+from gaopt.columns.schema import Schema
+from gaopt.columns.table import Table
+from gaopt.columns.target import Target
+from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.sparse_tables import count_cells
+from gaopt.models.heads.head import Estimator
+from gaopt.registry import resolve
+from gaopt.space.candidate import Candidate
+from gaopt.space.genes import split_feature_gene
+from gaopt.space.space import Params
+from gaopt.tasks.entrants import Entrant
+from gaopt.tasks.learner import ENCODINGS, Learner
+from gaopt.tasks.lineup import Lineup
+from gaopt.tasks.table.pipelines.positions import Selection, follow_selection, narrowed
+from gaopt.tasks.table.pipelines.sampling import Sample, SampledPipeline, sampled_rows
+from gaopt.tasks.table.pipelines.steps import Prepare, Unchanged
+from gaopt.tasks.table.requests import Request, for_rows
+from gaopt.tasks.table.space.pipeline_genes import PIPELINE_GENES
+
+_NEUTRAL = {name: gene.neutral for name, gene in PIPELINE_GENES.items()}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A candidate's genes, sorted by the part of the model that they steer."""
+
+    entrant: Entrant
+    params: Params  # Where the learner departs from its defaults.
+    choices: Choices
+    sample: Sample | None
+    bagging: int
+
+    @property
+    def represents(self) -> bool:
+        """Whether it bins or pools."""
+        return bool(self.choices.bins or self.choices.pools)
+
+    @property
+    def derives(self) -> bool:
+        """Whether it makes features of dates or of text."""
+        return bool(self.choices.dates or self.choices.text)
+
+
+def encoding_of(learner: Learner) -> Encoding | None:
+    """None if the learner takes the table as it is."""
+    if learner.takes_cells:
+        return None
+    named = learner.encoding
+    encoding = resolve(ENCODINGS.get(named, named) if isinstance(named, str) else named) or CELLS
+    return encoding if learner.takes_sparse else encoding.dense()
+
+
+def can_stay_sparse(learner: Learner) -> bool:
+    """If not, a sparse table must be written out in full for it."""
+    encoding = encoding_of(learner)
+    return learner.takes_sparse if encoding is None else encoding.sparse_numbers is not None
+
+
+class Decoder:
+    """Builds and trains pipelines. A parameter that a candidate leaves out keeps its default."""
+
+    def __init__(self, lineup: Lineup, data: Dataset, seed: int, is_by_time: bool = False) -> None:
+        self.lineup, self.data, self._seed, self._is_by_time = lineup, data, seed, is_by_time
+        self._request = Request.of(data)
+
+    @cached_property
+    def schema(self) -> Schema:
+        schema, X = self.data.schema, self.data.X
+        read_symbols = all(entrant.learner.fast_path for entrant in self.lineup.entrants.values())
+        if read_symbols and isinstance(X, np.ndarray) and X.dtype == bool:  # As in a file.
+            return replace(schema, symbols=dict.fromkeys(range(X.shape[1]), ()))
+        return schema
+
+    @cached_property
+    def table(self) -> Table:
+        """All the rows. Folds and final models share what has been read of it."""
+        return Table(self.schema, self.data.X)
+
+    @cached_property
+    def target(self) -> Target:
+        data, first = self.data, next(iter(self.lineup.entrants.values()))
+        times = data.order
+        if times is None and self._is_by_time:
+            times = np.arange(len(data), dtype=float)
+        weights = self._request.fit.get("sample_weight")
+        weights = None if weights is None else np.asarray(weights, dtype=float)
+        return Target(data.y, is_regressor(first.estimator), weights, data.groups, times)
+
+    def stays_sparse(self, learner: Learner) -> bool:
+        if not (is_sparse(self.data.X) and can_stay_sparse(learner)):
+            return False
+        encoding = encoding_of(learner)
+        return encoding is None or count_cells(self.data.X) > encoding.most_written_cells
+
+    def recipe(self, candidate: Candidate) -> Recipe:
+        entrant, params, others = self.lineup.sort_genes(candidate)
+        learner, features, whole = entrant.learner, candidate.features, _NEUTRAL | others
+        choices = self._choices(features, learner, whole["dates"] == "calendar")
+        by_kind: dict[str, dict[int, object]] = {}
+        for gene, value in others.items():
+            kind, column = split_feature_gene(gene)
+            if column in choices.plain and value != _NEUTRAL[kind]:
+                by_kind.setdefault(kind, {})[column] = value
+        if learner.fast_path:  # It takes parameters, and never sees the estimator.
+            own = {**self.lineup.defaults[entrant.name], **params}
+            params |= narrowed(own, Selection(features, self.data.feature_names))
+        for kind, parameter in learner.per_feature.items():
+            if values := by_kind.pop(kind, None):
+                params[parameter] = tuple(values.get(c, _NEUTRAL[kind]) for c in choices.plain)
+        if by_kind:
+            choices = _with_genes(choices, by_kind)
+        fractions = whole["train_fraction"], whole["class_cap"]
+        sample = None if fractions == (1, 1) else Sample(*fractions, self._seed)
+        return Recipe(entrant, params, choices, sample, whole["bagging"])
+
+    def plan(self, recipe: Recipe) -> Plan:
+        """The operations that lead from the table to what the recipe's learner gets."""
+        learner, X = recipe.entrant.learner, self.data.X
+        if encoding := encoding_of(learner):
+            return encoded(self.schema, recipe.choices, encoding, self.stays_sparse(learner))
+        if learner.encoding is None and self.data.layout and not is_sparse(X):
+            return unencoded(self.schema, recipe.choices)  # Then a frame is spelled as the file.
+        dense = is_sparse(X) and not learner.takes_sparse
+        return as_given(self.schema, recipe.choices, is_frame(X), dense)
+
+    def build(self, candidate: Candidate) -> Pipeline:
+        """An unfitted pipeline that takes the whole table."""
+        recipe = self.recipe(candidate)
+        model = self.lineup.estimator(candidate, **recipe.params)
+        follow_selection(model, self._selection(candidate, recipe))
+        if (encoding := encoding_of(recipe.entrant.learner)) and encoding.is_ordinal:
+            self._mark_categories(model, candidate, recipe)
+        if recipe.bagging:
+            from gaopt.tasks.table.pipelines.bagging import bagged  # A slow import.
+
+            model = bagged(model, recipe.bagging, self._seed)
+        steps = [("prepare", self._first_step(recipe)), ("model", model)]
+        is_usual = not (recipe.sample or self._request.fit)
+        return Pipeline(steps) if is_usual else SampledPipeline(steps, sample=recipe.sample)
+
+    def train(
+        self, pipeline: Pipeline, rows: Positions | None = None, cache: Cache | None = None
+    ) -> Pipeline:
+        """Fit a pipeline from `build` on these rows, or on all."""
+        y = self.data.y
+        rows = np.arange(len(y)) if rows is None else rows
+        rows = rows[sampled_rows(pipeline, y[rows])]
+        X = pipeline[0].fit_rows(self.table, self.target, rows, cache)
+        pipeline[-1].fit(own_copy(X), y[rows], **for_rows(self._request.fit, rows, len(y)))
+        return pipeline
+
+    def _choices(self, features: tuple[int, ...], learner: Learner, has_calendar: bool) -> Choices:
+        if learner.takes_cells or not (self.data.dates or self.data.text):
+            return Choices(features)
+        dates = tuple(c for c in self.data.dates if c in features) if has_calendar else ()
+        text = tuple(column for column in self.data.text if column in features)
+        return Choices(tuple(c for c in features if c not in dates + text), dates, text)
+
+    def _first_step(self, recipe: Recipe) -> Prepare | Unchanged:
+        if self._request.is_kernel or self._request.is_vector:
+            return Unchanged(self._request.is_vector)
+        encoding, library = encoding_of(recipe.entrant.learner), None
+        if encoding and encoding.gives_cells and is_frame(self.data.X):
+            library = frame_library(self.data.X)
+        step = Prepare(self.schema, self.plan(recipe), self.target.is_quantity, library)
+        # Whatever `transform_output` asks of users' steps, a learner gets what it was searched on.
+        return step.set_output(transform="default")
+
+    def _selection(self, candidate: Candidate, recipe: Recipe) -> Selection:
+        encoding, moved_by = encoding_of(recipe.entrant.learner), None
+        if recipe.derives:
+            moved_by = "the features of dates and text"
+        elif encoding and not (encoding.is_ordinal or encoding.gives_cells):
+            widens = encoding.numbers_singly or recipe.represents or self._needs_indicators
+            moved_by = "the one-hot encoding" if widens else None
+        return Selection(candidate.features, self.data.feature_names, moved_by)
+
+    @cached_property
+    def _needs_indicators(self) -> bool:
+        if is_sparse(self.data.X):
+            return False
+        if not all(self.data.numeric):
+            return True
+        return bool(np.isnan(self.table.numbers(range(len(self.data.numeric)))).any())
+
+    def _mark_categories(self, model: Estimator, candidate: Candidate, recipe: Recipe) -> None:
+        """Symbols are categories, and so are the numbers that the user has marked."""
+        own, marked = model.get_params().get("categorical_features"), set()
+        if own is not None and not isinstance(own, str):
+            names = [self.data.feature_names[column] for column in candidate.features]
+            marked = set(Selection((), names).asked(own))
+        places = [
+            place
+            for place, column in enumerate(recipe.choices.plain)
+            if place in marked or not recipe.choices.gives_numbers(column, self.schema)
+        ]
+        model.set_params(**recipe.entrant.learner.categories(places))
+
+
+def _with_genes(choices: Choices, by_kind: Mapping[str, Mapping[int, Any]]) -> Choices:
+    """A pool of 0 rows changes as little as one of 1."""
+    pools = {column: least for column, least in by_kind.get("pool", {}).items() if least > 1}
+    return replace(
+        choices, bins=by_kind.get("bins", {}), pools=pools, weights=by_kind.get("weight", {})
+    )

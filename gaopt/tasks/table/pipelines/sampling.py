@@ -1,0 +1,67 @@
+"""Learning from only some of the training rows."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+
+from gaopt.columns.frames import AnyTable, Cells, Positions, as_table, take_rows
+from gaopt.models.heads.head import Estimator
+from gaopt.tasks.table.requests import for_rows
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Keep a `fraction` of the rows, after cutting each class to `class_cap` times the largest."""
+
+    fraction: float
+    class_cap: float
+    seed: int
+
+    def rows(self, y: Cells) -> Positions:
+        if not (0 < self.fraction <= 1 and 0 < self.class_cap <= 1):
+            raise ValueError("train_fraction and class_cap must be above 0 and at most 1.")
+        order = np.random.RandomState(self.seed).permutation(len(y))
+        if y.dtype.kind == "f" and self.class_cap == 1:  # Quantities, perhaps, and not classes.
+            return np.sort(order[: math.ceil(self.fraction * len(y))])
+        _, classes, sizes = np.unique(y[order], return_inverse=True, return_counts=True)
+        # Rounding up keeps every class, so probabilities keep their columns.
+        quotas = np.ceil(self.fraction * np.minimum(sizes, self.class_cap * sizes.max()))
+        place_in_class = np.empty(len(y))
+        starts = np.repeat(np.cumsum(sizes) - sizes, sizes)
+        place_in_class[np.argsort(classes, kind="stable")] = np.arange(len(y)) - starts
+        return np.sort(order[place_in_class < quotas[classes]])
+
+
+class SampledPipeline(Pipeline):
+    """It may learn from a `sample` of its training rows. A fit's parameters go to its learner."""
+
+    def __init__(
+        self,
+        steps: list[tuple[str, Estimator]],
+        *,
+        sample: Sample | None = None,
+        memory: object = None,
+        verbose: bool = False,
+    ) -> None:
+        super().__init__(steps, memory=memory, verbose=verbose)
+        self.sample = sample
+
+    def fit(self, X: AnyTable, y: AnyTable = None, **params: object) -> Self:
+        y = np.asarray(y)
+        rows = self.sample.rows(y) if self.sample else np.arange(len(y))
+        prefix = "" if "model" in getattr(self[-1], "named_steps", ()) else "model__"
+        own = {name.removeprefix(prefix): value for name, value in params.items()}
+        X = take_rows(as_table(X), rows) if self.sample else X
+        for _, step in self.steps[:-1]:
+            X = step.fit_transform(X, y[rows])
+        self[-1].fit(X, y[rows], **for_rows(own, rows, len(y)))
+        return self
+
+
+def sampled_rows(pipeline: Pipeline, y: Cells) -> Positions:
+    """The positions among the labels `y` of the rows that a pipeline's learner gets."""
+    sample = getattr(pipeline, "sample", None)
+    return sample.rows(y) if sample else np.arange(len(y))

@@ -1,0 +1,1 @@
+"""Scoring a table's candidates on its folds."""

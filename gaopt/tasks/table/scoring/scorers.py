@@ -1,0 +1,172 @@
+"""What "better" means: one of our metrics, a scikit-learn scorer, or a user's function."""
+
+from collections.abc import Callable
+from functools import cached_property
+from inspect import signature
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import metrics
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import get_scorer, get_scorer_names
+
+from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.folds import make_folds
+from gaopt.errors import GaoptError, unknown
+from gaopt.search.quiet import ignoring
+from gaopt.stats.errors import ERROR_SCORES, ErrorMetric
+from gaopt.stats.metrics import MEASURES, Floats, LabelMetric, Metric, Ratio, find_metric
+from gaopt.tasks.table.requests import Request
+
+PARTS = 10
+# The scorers that average over rows, and so can judge them one at a time.
+ROW_MEANS = ("neg_log_loss", "neg_mean_absolute_error", "neg_mean_squared_error")
+# scikit-learn's scores that are about one class: the function, and what it asks of a model.
+_OF_ONE_CLASS = {
+    "average_precision": ("average_precision_score", ("decision_function", "predict_proba")),
+    "jaccard": ("jaccard_score", "predict"),
+    "neg_brier_score": ("brier_score_loss", "predict_proba"),
+    "d2_brier_score": ("d2_brier_score", "predict_proba"),
+}
+
+
+class ScorerMean(Ratio):
+    """A scorer judges rows only together. Its tally is its score times the rows, and the rows."""
+
+    by_unit = False
+
+
+class Scoring:
+    """A `label_metric` is counted on predicted labels. Anything else is `scorer(model, X, y)`."""
+
+    def __init__(self, wanted: Any, y: NDArray[Any], by_errors: bool = False) -> None:
+        self.classes = np.array(sorted(set(y.tolist())), dtype=y.dtype)
+        self.label_metric: LabelMetric | None = None
+        labels, self.scorer = self.classes.tolist(), wanted
+        if wanted in ERROR_SCORES[: 3 if by_errors else 2]:  # Else r2 is scikit-learn's scorer.
+            self.label_metric, self.scorer = ErrorMetric(wanted, float(y[0])), None
+        elif not callable(wanted):
+            name = _with_class(str(wanted), labels)
+            self.label_metric = find_metric(name, labels)
+            self.scorer = None if self.label_metric else _named_scorer(name, labels)
+        self.metric: Metric = self.label_metric or ScorerMean()
+
+    @cached_property
+    def needs_model(self) -> bool:
+        """scikit-learn's scorers only ask for predictions; a user's function may ask anything."""
+        is_theirs = isinstance(self.scorer, type(get_scorer("accuracy")))
+        return self.label_metric is None and not is_theirs and self.scorer is not _neg_log_loss
+
+    def codes(self, labels: NDArray[Any]) -> Any:
+        if isinstance(self.label_metric, ErrorMetric):
+            return np.ravel(labels).astype(float)
+        code_of = {label: code for code, label in enumerate(self.classes.tolist())}
+        try:
+            return np.array([code_of[label] for label in np.ravel(labels).tolist()], np.int32)
+        except KeyError as error:
+            raise ValueError(f"The learner predicted {error}, which is no class.") from None
+
+    @property
+    def takes_weights(self) -> bool:
+        function = getattr(
+            self.scorer, "_score_func", self.scorer
+        )  # Inside scikit-learn's scorers.
+        return self.label_metric is not None or "sample_weight" in signature(function).parameters
+
+    def tally_model(self, model: Any, X: Any, y: NDArray[Any], **params: Any) -> Floats:
+        weights = params.get("sample_weight")
+        if self.label_metric is None:
+            count = len(y) if weights is None else np.sum(weights)
+            return np.array([float(self.scorer(model, X, y, **params)) * count, count])
+        gold, predicted = self.codes(y), self.codes(model.predict(X))
+        if weights is None:
+            return self.label_metric.tally(gold, predicted[np.newaxis])[0]
+        return self.label_metric.tally_each(gold, predicted).T @ np.asarray(weights, float)
+
+    def score(self, model: Any, X: Any, y: NDArray[Any], **params: Any) -> float:
+        return float(self.metric.value(self.tally_model(model, X, y, **params)))
+
+    def judge(self, model: Any, rows: Dataset) -> float:
+        """The scorer's verdict on test rows."""
+        with ignoring(Warning):
+            return float(self.scorer(model, rows.X, rows.y, **Request.of(rows).score))
+
+    def judge_parts(self, model: Any, rows: Dataset) -> Floats:
+        """A scorer yields no counts to resample, so its spread is taken over parts of the rows.
+
+        Groups make unequal parts. A part's distance from the mean is scaled by its size, so that
+        the plain mean and spread of the result are those of the rows.
+        """
+        try:
+            parts = [rows.take(part) for _, part in make_folds(rows, PARTS, "stratified", seed=0)]
+            scores = np.array([self.judge(model, part) for part in parts])
+        except ValueError:  # Too few rows, or a part lacks a class that the scorer needs.
+            return np.full(PARTS, np.nan)
+        sizes = np.array([len(p) if p.weights is None else p.weights.sum() for p in parts])
+        mean = np.average(scores, weights=sizes)
+        return mean + (scores - mean) * sizes / sizes.mean()
+
+
+def _with_class(name: str, classes: list[Any]) -> str:
+    """Name the class that a score is about. scikit-learn assumes 1, which a file gives as text."""
+    if name not in (*MEASURES, *_OF_ONE_CLASS) or 1 in classes:
+        return name
+    if len(classes) > 2 and name not in (*MEASURES, "jaccard"):
+        return name  # scikit-learn has a form for several classes.
+    ones = [label for label in classes if str(label).lower() in ("1", "+1", "1.0", "true")]
+    if len(classes) == 2 and (ones or "brier" in name):  # Brier's is the same for either class.
+        return f"{name}:{(ones or classes)[-1]}"
+    averages = "" if name == "average_precision" else f"{name}_macro, {name}_micro, or "
+    raise GaoptError(
+        f"Say which {name} to score: {averages}that of one class, such as {name}:{classes[0]}."
+    )
+
+
+def _named_scorer(name: str, classes: list[Any]) -> Any:
+    kind, colon, label = name.partition(":")
+    if colon and kind in _OF_ONE_CLASS:
+        by_text = {str(each): each for each in classes}
+        if label not in by_text:
+            raise unknown("class", label, by_text)
+        function, response = _OF_ONE_CLASS[kind]
+        if len(classes) > 2 and kind != "jaccard":
+            raise GaoptError(f"{name} needs two classes, but there are {len(classes)}.")
+        own = {"labels": [by_text[label]], "average": "micro", "pos_label": None}
+        return metrics.make_scorer(
+            getattr(metrics, function),
+            response_method=response,
+            greater_is_better=not kind.startswith("neg_"),
+            **(own if kind == "jaccard" else {"pos_label": by_text[label]}),
+        )
+    if name not in get_scorer_names():
+        raise unknown("scoring", name, ["f1:LABEL", *get_scorer_names()])
+    return _neg_log_loss if name == "neg_log_loss" else get_scorer(name)
+
+
+def _neg_log_loss(model: Any, X: Any, y: NDArray[Any], sample_weight: Any = None) -> float:
+    """scikit-learn's score, but a class may be absent from the training rows or from these."""
+    probabilities = model.predict_proba(X)
+    is_true = y[:, np.newaxis] == np.asarray(model.classes_)
+    least = np.finfo(probabilities.dtype).eps
+    logs = np.log(np.clip((probabilities * is_true).sum(axis=1), least, 1 - least))
+    return float(np.average(logs, weights=sample_weight))
+
+
+class Replay(ClassifierMixin, BaseEstimator):
+    """Shows a scorer the answers of a fast path as if they came from a fitted classifier."""
+
+    def __init__(
+        self, classes: NDArray[Any], labels: NDArray[Any], probabilities: Callable[[], Floats]
+    ) -> None:
+        self.classes, self.labels, self.probabilities = classes, labels, probabilities
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        return self.classes
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        return self.labels
+
+    def predict_proba(self, X: Any) -> Floats:
+        return self.probabilities()

@@ -1,0 +1,1 @@
+"""Speaking with TiMBL itself: its options in and out, and its instance files."""
