@@ -7,13 +7,15 @@ from typing import Any
 
 from gaopt.errors import GaoptError, missing_extra, unknown
 from gaopt.import_path import admit_working_folder
+from gaopt.models.heads.head import Estimator
 from gaopt.options import as_list
 from gaopt.registry import resolve
 from gaopt.space.genes import Choice
-from gaopt.tasks.catalog import LEARNERS, UNNAMED, preset_named
+from gaopt.tasks.catalog import LEARNERS, preset_named
 from gaopt.tasks.learner import Learner
 from gaopt.tasks.preset import Preset
 from gaopt.tasks.renamed import parameters, with_alpha
+from gaopt.tasks.table.learners.records import UNNAMED_LEARNERS
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Entrant:
     is_object: bool = False  # The user passed the estimator itself, so its name says little.
 
 
-def find_entrants(wanted: Any, task: str) -> list[Entrant]:
+def find_entrants(wanted: object, task: str) -> list[Entrant]:
     """For a name, an estimator, several of either, `a,b` or a preset."""
     if preset := preset_named(wanted):
         return _of_preset(preset, task)
@@ -111,7 +113,7 @@ def _imported(path: str) -> Entrant:
     return Entrant(path, estimator, learner)
 
 
-def recognise(estimator: Any) -> Learner:
+def recognise(estimator: Estimator) -> Learner:
     """The registered learner that declares this very class, or else one without genes."""
     if not hasattr(estimator, "get_params") or isinstance(estimator, type):
         raise GaoptError(f"Expected a learner's name or an estimator object, got {estimator!r}.")
@@ -135,11 +137,11 @@ def recognise(estimator: Any) -> Learner:
                 if "" in with_alpha(estimator) and own["alpha"] != 1:  # Its owner's word for C.
                     genes = {"alpha" if name == "C" else name: g for name, g in genes.items()}
                 return replace(learner.for_task(task), genes=genes)
-    known = (learner for path, learner in UNNAMED.items() if _if_loaded(path) is kind)
+    known = (learner for path, learner in UNNAMED_LEARNERS.items() if _if_loaded(path) is kind)
     return next(known, Learner(kind.__name__, {}))
 
 
-def _if_loaded(declared: Any) -> Any:
+def _if_loaded(declared: object) -> object:
     """A class whose module nobody has imported has no instances, so it need not be imported."""
     if isinstance(declared, str) and declared.partition(":")[0] not in sys.modules:
         return None

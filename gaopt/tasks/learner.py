@@ -21,11 +21,11 @@ ENCODINGS = {
 }
 
 
-def _as_scikit_learn_marks_them(places: list[int]) -> dict[str, Any]:
+def _as_scikit_learn_marks_them(places: list[int]) -> dict[str, object]:
     return {"categorical_features": places or None}
 
 
-def _a_moment(genes: Mapping[str, Any]) -> float:
+def _a_moment(genes: Mapping[str, object]) -> float:
     return 0.1
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from sklearn.base import clone
 
 from gaopt.errors import GaoptError, unknown
+from gaopt.models.heads.head import Estimator
 from gaopt.space.candidate import Candidate
 from gaopt.space.genes import split_feature_gene
 from gaopt.space.space import LEARNER, Params
@@ -111,7 +112,7 @@ class Lineup:
         seeds = {key: self._seed for key in self._unseeded[name] if not key.startswith(replaced)}
         return self.entrants[name], seeds | params, others
 
-    def estimator(self, candidate: Candidate, /, **more: Any) -> Any:
+    def estimator(self, candidate: Candidate, /, **more: object) -> Estimator:
         """A candidate's unfitted learner. One that has no seed gets the run's."""
         entrant, params, _ = self.sort_genes(candidate)
         # Cloned twice, because a gene's value may itself be an estimator.

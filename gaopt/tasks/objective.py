@@ -6,8 +6,8 @@ from functools import reduce
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
+from gaopt.columns.frames import Cells
 from gaopt.datasets.folds import Fold, LeaveOneOut, tested_units
 from gaopt.datasets.units import Data, Positions
 from gaopt.errors import GaoptError
@@ -47,7 +47,7 @@ class CrossValidation:
     def __init__(self, task: Learning, exam: Exam) -> None:
         self.task, self.exam, self.folds = task, exam, exam.folds
 
-    def run(self, job: Job, predictions: NDArray[Any] | None = None) -> Outcome:
+    def run(self, job: Job, predictions: Cells | None = None) -> Outcome:
         """Score a candidate. A failure is an outcome, not an exception.
 
         An array given as `predictions` receives each unit's prediction by the first variant.
@@ -113,7 +113,7 @@ class CrossValidation:
         return tallies.sum(axis=0)[np.newaxis]
 
 
-def checked_tallies(task: Learning, data: Data, predictions: Any) -> Floats:
+def checked_tallies(task: Learning, data: Data, predictions: object) -> Floats:
     """The task's tallies as `[unit, count]`. Another shape is refused."""
     tallies = np.asarray(task.tally(data, predictions), dtype=float)
     if tallies.ndim != 2 or len(tallies) != len(data):

@@ -62,7 +62,7 @@ class Setup(Options):
             if getattr(self, name) is None:
                 self._settle(name, default)
 
-    def check_beside(self, others: Mapping[str, Any]) -> None:
+    def check_beside(self, others: Mapping[str, object]) -> None:
         if self.folds == LOO and others["race"]:
             raise GaoptError("--race compares the scores of whole folds, which --folds loo lacks.")
         if self.preset:
@@ -99,6 +99,8 @@ class Setup(Options):
 
 @dataclass(frozen=True)
 class SpaceOptions(Options):
+    """What the user adds to the learner's genes, or takes out of the search."""
+
     space: Any = option(None, "Genes in place of the learner's own.")
     fixed: Any = option(None, "Fix a parameter. Can be repeated.", metavar="NAME=VALUE")
     timbl: str | None = option(

@@ -8,10 +8,12 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
+from gaopt.models.heads.head import Estimator
+
 UNSET = "deprecated"  # The default of `C` for as long as scikit-learn has both.
 
 
-def parameters(estimator: Any) -> dict[str, Any]:
+def parameters(estimator: Estimator) -> dict[str, Any]:
     """`get_params`, with a number for each `C`."""
     params = estimator.get_params()
     for prefix in with_alpha(estimator):
@@ -20,7 +22,7 @@ def parameters(estimator: Any) -> dict[str, Any]:
     return params
 
 
-def set_parameters(estimator: Any, params: Mapping[str, Any]) -> Any:
+def set_parameters(estimator: Estimator, params: Mapping[str, object]) -> Estimator:
     """`set_params`, where `C` and `alpha` each overrule the other's earlier value."""
     last = {key: value for key, value in params.items() if key.rpartition("__")[2] == "C"}
     estimator.set_params(**{key: params[key] for key in params if key not in last})
@@ -33,7 +35,7 @@ def set_parameters(estimator: Any, params: Mapping[str, Any]) -> Any:
     return estimator.set_params(**last)
 
 
-def with_alpha(estimator: Any) -> dict[str, Any]:
+def with_alpha(estimator: Estimator) -> dict[str, object]:
     """The logistic regressions in `estimator` that have `alpha`, by their parameters' prefix."""
     kind = getattr(sys.modules.get("sklearn.linear_model"), "LogisticRegression", ())
     parts = {"": estimator} | {f"{key}__": part for key, part in estimator.get_params().items()}

@@ -6,9 +6,9 @@ from functools import cached_property
 from os import PathLike
 from typing import Any, ClassVar, TypeAlias
 
-from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 
+from gaopt.columns.frames import Cells
 from gaopt.datasets.folds import TIME, Fold, LeaveOneOut, make_folds
 from gaopt.datasets.units import Data, Examples
 from gaopt.errors import GaoptError, unknown
@@ -135,7 +135,7 @@ class Task(ABC):
         self,
         candidate: Candidate,
         variants: Sequence[Params] = ({},),
-        predictions: NDArray[Any] | None = None,
+        predictions: Cells | None = None,
     ) -> Fit:
         """Score `candidate` with each of `variants`. A failure is a result, not an exception.
 

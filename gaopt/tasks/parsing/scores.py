@@ -69,6 +69,7 @@ def breakdown(sentences: Iterable[Sentence], predictions: Iterable[Arcs]) -> Cla
 def further_scores(
     sentences: Sequence[Sentence], predictions: Sequence[Arcs]
 ) -> list[FurtherScore]:
+    """LAS, UAS and the share of whole sentences right, whichever score the search went by."""
     pairs = list(zip(sentences, predictions, strict=True))
     labelled = [_tally_labelled(*pair) for pair in pairs]
     n_words = sum(map(len, predictions))

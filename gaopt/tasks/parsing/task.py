@@ -1,6 +1,6 @@
 """The task of giving each word of a sentence a head and a relation."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from gaopt.datasets.units import Examples
 from gaopt.runs.records import Details
@@ -11,13 +11,15 @@ from gaopt.tasks.sentences.task import SentenceTask
 
 
 class ParsingTask(SentenceTask):
+    """Give each word of a sentence its head and the label of that arc."""
+
     annotation = TREES
     tallies = scores.TALLIES
 
     def own_templates(self) -> list[str]:
         return TEMPLATES.split()
 
-    def details(self, data: Examples, predictions: Any) -> Details:
+    def details(self, data: Examples, predictions: Sequence[scores.Arcs]) -> Details:
         return {
             "per_class": scores.breakdown(data, predictions),
             "further_scores": scores.further_scores(data.items, predictions),

@@ -58,7 +58,7 @@ class Annotator(Model[Iterable[Any], list[list[Any]]]):
     annotation: Annotation
     learner: SentenceModel
 
-    def predict(self, inputs: Iterable[Any]) -> list[list[Any]]:
+    def predict(self, inputs: Iterable[object]) -> list[list[Any]]:
         sentences = self.annotation.checked(inputs, False)
         for column in self.needs:
             if not all(column in sentence for sentence in sentences):
@@ -74,14 +74,17 @@ class Annotator(Model[Iterable[Any], list[list[Any]]]):
 
     @property
     def classes_(self) -> list[str]:
+        """The labels that the learner chooses from."""
         return self.learner.classes_
 
     @property
     def templates_(self) -> list[str]:
+        """The feature templates that the learner was trained with."""
         return self.learner.templates_
 
 
 def warn_if_blank(words: Words, columns: Iterable[str], which: str) -> None:
+    """Warn of each column that the model reads and these sentences leave empty."""
     for column in columns:
         may_be_blank = column == "feats" and len(words.positions) <= _FEW_WORDS
         if len(words.positions) and not may_be_blank and words.is_blank(column):

@@ -1,6 +1,6 @@
 """A gene whose value is a template that the search composes from atoms."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from random import Random
 from typing import Any
 
@@ -48,7 +48,7 @@ class Conjunction(Gene):
             return rng.choice(self._proven)
         return self._filled([], rng.choice([2, 3]), rng)
 
-    def _filled(self, kept: list[str], size: int, rng: Random, taken: Any = ()) -> str:
+    def _filled(self, kept: list[str], size: int, rng: Random, taken: Collection[str] = ()) -> str:
         atoms = list(kept)
         while len(atoms) < size:
             free = [atom for atom in self._atoms if atom not in atoms and atom not in taken]

@@ -13,6 +13,8 @@ CONJUNCTIONS, MOST_CONJUNCTIONS = 24, 100
 
 @dataclass(frozen=True)
 class TemplateOptions(Options):
+    """Which feature templates a tagger or a parser may choose from."""
+
     for_open_ended = ("conjunctions",)
 
     templates: Path | Any = option(
@@ -27,7 +29,7 @@ class TemplateOptions(Options):
         metavar="N",
     )
 
-    def check_beside(self, others: Mapping[str, Any]) -> None:
+    def check_beside(self, others: Mapping[str, object]) -> None:
         if others["pareto"] or others["max_features"] or others["search"] != "both":
             if self.conjunctions:
                 raise GaoptError(

@@ -29,6 +29,8 @@ MOST_LABELS = 500
 
 
 class SentenceTask(Task):
+    """What tagging and parsing share: units are sentences, and features are templates."""
+
     data: Examples
     options: TemplateOptions
     genes = dict.fromkeys(JOINS, TaskGene(None))
@@ -71,20 +73,20 @@ class SentenceTask(Task):
         templates = templates_of(candidate, self.feature_names)
         return self.lineup.estimator(candidate).fit(words, templates)
 
-    def predict(self, model: Annotator, inputs: Iterable[Any]) -> list[list[Any]]:
+    def predict(self, model: Annotator, inputs: Iterable[object]) -> list[list[Any]]:
         return model.predict(inputs)
 
-    def show(self, inputs: Iterable[Any], predictions: Iterable[Any]) -> str:
+    def show(self, inputs: Iterable[object], predictions: Iterable[Any]) -> str:
         return self.annotation.written(list(inputs), list(predictions))
 
-    def tally(self, data: Any, predictions: Any) -> list[tuple[float, float]]:
+    def tally(self, data: Examples, predictions: Any) -> list[tuple[float, float]]:
         return list(map(self.tallies[self.setup.scoring], data, predictions))
 
     # Data, in and out.
 
     @classmethod
-    def adopt(cls, given: Any, y: Any, groups: Any) -> list[Examples]:
-        def check(data: Any) -> Any:
+    def adopt(cls, given: object, y: object, groups: object) -> list[Examples]:
+        def check(data: Any) -> Examples:
             parts = {part: check(getattr(data, part)) for part in ("test", "dev")} if data else {}
             return data and replace(data, items=cls.annotation.checked(data.items, True), **parts)
 

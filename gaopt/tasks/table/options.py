@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from gaopt.errors import GaoptError
 from gaopt.options import Options, option
@@ -20,6 +19,8 @@ GENE_SETS = (
 
 @dataclass(frozen=True)
 class TableOptions(Options):
+    """The options that only classification and regression take."""
+
     genes: tuple[str, ...] = option(
         (),
         f"Further genes: {', '.join(GENE_SETS)}.",
@@ -49,7 +50,7 @@ class TableOptions(Options):
         choices=("auto", "off"),
     )
 
-    def check_beside(self, others: Mapping[str, Any]) -> None:
+    def check_beside(self, others: Mapping[str, object]) -> None:
         if self.genes and others["search"] == "features":
             raise GaoptError("A search of features alone takes no further genes.")
         if self.vote > 1 and (self.ensemble or 1) > 1:

@@ -1,9 +1,8 @@
 """The task of predicting a quantity from the other columns of a table."""
 
-from typing import Any
-
 import numpy as np
 
+from gaopt.columns.frames import Cells
 from gaopt.datasets.dataset import Dataset
 from gaopt.runs.records import Details, FurtherScore
 from gaopt.stats.errors import error_scores
@@ -13,9 +12,11 @@ TITLES = {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
 
 
 class RegressionTask(TableTask):
+    """Predict a number for each row of a table."""
+
     has_classes = False
 
-    def details(self, data: Dataset, predictions: Any) -> Details:
+    def details(self, data: Dataset, predictions: Cells) -> Details:
         scores = error_scores(data.y.astype(float), np.asarray(predictions, float), data.weights)
         further = [
             FurtherScore(

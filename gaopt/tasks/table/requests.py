@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import _safe_indexing
 
-from gaopt.columns.frames import take_rows
+from gaopt.columns.frames import AnyTable, take_rows
 from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.units import Positions
 from gaopt.runs.identity import fingerprint
@@ -18,6 +18,8 @@ Named = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Request:
+    """The parameters and further scores that a scikit-learn caller passed with the data."""
+
     fit: Named = field(default_factory=dict)  # Parameters of the learner's `fit`,
     score: Named = field(default_factory=dict)  # and of the scorer.
     is_kernel: bool = False  # A column stands for a row.
@@ -40,17 +42,19 @@ class Request:
         return any(self.parts)
 
     @property
-    def parts(self) -> tuple[Any, ...]:
+    def parts(self) -> tuple[object, ...]:
         """What tells one request from another."""
         return self.fit, self.score, self.more_scores
 
-    def rows(self, X: Any, rows: Positions, train: Positions) -> Any:
+    def rows(self, X: AnyTable, rows: Positions, train: Positions) -> AnyTable:
         """Those rows of `X`; of a kernel, only the columns of the training rows."""
         return np.asarray(X)[np.ix_(rows, train)] if self.is_kernel else take_rows(X, rows)
 
 
 @dataclass(frozen=True, eq=False)
 class Requested(Dataset):
+    """A data set that carries its caller's request to every fit and score."""
+
     request: Request = Request()
 
     @cached_property
@@ -58,10 +62,10 @@ class Requested(Dataset):
         return {**super().digests, "request": fingerprint(self.request.parts)}
 
 
-def for_rows(params: Named, rows: Positions, count: int) -> dict[str, Any]:
+def for_rows(params: Named, rows: Positions, count: int) -> dict[str, object]:
     """As in scikit-learn, a parameter with `count` entries has one for each row."""
 
-    def has_rows(value: Any) -> bool:
+    def has_rows(value: object) -> bool:
         is_list = isinstance(value, list | tuple) and len(value) == count
         return is_list or getattr(value, "shape", ())[:1] == (count,)
 

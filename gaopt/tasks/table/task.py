@@ -40,6 +40,8 @@ from gaopt.tasks.task import Task
 
 
 class TableTask(Task):
+    """Predict a class for each row of a table. Regression builds on it."""
+
     data: Dataset
     options: TableOptions
     genes = PIPELINE_GENES
@@ -69,10 +71,10 @@ class TableTask(Task):
         return each if data.weights is None else Tallies(each * data.weights[:, np.newaxis])
 
     @classmethod
-    def adopt(cls, given: Any, y: Any, groups: Any) -> list[Dataset]:
+    def adopt(cls, given: object, y: object, groups: object) -> list[Dataset]:
         return adopt_tables(given, y, groups, cls.has_classes)
 
-    def show(self, inputs: Any, predictions: Cells) -> str:
+    def show(self, inputs: object, predictions: Cells) -> str:
         return lined_up(super().show(inputs, predictions), inputs)
 
     def identity(self) -> Identity:

@@ -1,19 +1,21 @@
 """The task of giving each word of a sentence a tag."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from gaopt.datasets.units import Examples
 from gaopt.errors import GaoptError
 from gaopt.runs.records import Details
 from gaopt.stats.metrics import Metric
 from gaopt.stats.trial import Trial
-from gaopt.tasks.sentences.annotation import TAGS
+from gaopt.tasks.sentences.annotation import TAGS, Annotator
 from gaopt.tasks.sentences.task import SentenceTask
 from gaopt.tasks.tagging import scores
 from gaopt.tasks.tagging.templates import COLUMN_TEMPLATES, TEMPLATES
 
 
 class TaggingTask(SentenceTask):
+    """Give each word of a sentence one tag."""
+
     annotation = TAGS
     tallies = scores.TALLIES
 
@@ -26,7 +28,7 @@ class TaggingTask(SentenceTask):
         self._check_tags(self.data)
         return super()._find_metric()
 
-    def test(self, model: Any, data: Examples) -> Trial:
+    def test(self, model: Annotator, data: Examples) -> Trial:
         self._check_tags(data)
         return super().test(model, data)
 
@@ -38,7 +40,7 @@ class TaggingTask(SentenceTask):
                 f"span_f1 needs tags like B-PER, I-PER and O, but {data.name} has {others[0]!r}."
             )
 
-    def details(self, data: Examples, predictions: Any) -> Details:
+    def details(self, data: Examples, predictions: Sequence[Sequence[str]]) -> Details:
         known = {word for sentence in self.data for word in sentence["word"]}
         return {
             "per_class": scores.breakdown(data, predictions, self._by_spans),

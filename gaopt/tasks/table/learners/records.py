@@ -1,7 +1,5 @@
 """The learners of tables that have a name."""
 
-from typing import Any
-
 from gaopt.space.genes import Bit, Choice, LogReal, Ordered
 from gaopt.tasks.learner import Cost, Genes, Learner
 from gaopt.tasks.table.learners import wide_genes as wide
@@ -37,11 +35,11 @@ def _reconcile_memory_genes(genes: Genes, added: Genes) -> Genes:
     return kept
 
 
-def _lightgbm_categories(places: list[int]) -> dict[str, Any]:
+def _lightgbm_categories(places: list[int]) -> dict[str, object]:
     return {"categorical_column": places} if places else {}
 
 
-def _xgboost_categories(places: list[int]) -> dict[str, Any]:
+def _xgboost_categories(places: list[int]) -> dict[str, object]:
     return {"feature_types": ["qc"[place in places] for place in range(max(places, default=0) + 1)]}
 
 
@@ -292,6 +290,7 @@ def _unnamed(path: str, sweep: str | None, head: str | None = None) -> tuple[str
 
 
 # Estimators that no learner's name stands for, and what is known of a user's object of that class.
+# The keys are classes, as `module:Class`.
 UNNAMED_LEARNERS = dict(
     [
         _unnamed("sklearn.ensemble:GradientBoostingClassifier", "STAGES"),

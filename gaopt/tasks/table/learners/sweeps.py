@@ -55,6 +55,7 @@ class Answers(BaseEstimator):
 
     @property
     def classes_(self) -> Cells:
+        """The fitted model's classes, where a scorer looks for them."""
         return self.model.classes_
 
     def predict(self, X: AnyTable) -> Cells:
@@ -66,6 +67,7 @@ class Answers(BaseEstimator):
 
     @available_if(lambda self: hasattr(self.model, "decision_function"))
     def decision_function(self, X: AnyTable) -> Cells:
+        """This setting's margins on the test rows. `X` is not read."""
         return self.ask("decision_function")
 
     def __sklearn_tags__(self) -> Tags:
@@ -194,8 +196,8 @@ def _smoothing(model: Estimator, settings: Settings, rows: Rows) -> Iterator[Est
             by_class + 2 * setting["alpha"] if is_binary else smoothed.sum(axis=1, keepdims=True)
         )
         twin.feature_log_prob_ = np.log(smoothed) - np.log(whole)
-        shares = counted.class_count_ ** setting["fit_prior"]
-        twin.class_log_prior_ = np.log(shares) - np.log(shares.sum())
+        priors = counted.class_count_ ** setting["fit_prior"]
+        twin.class_log_prior_ = np.log(priors) - np.log(priors.sum())
         yield twin
 
 
@@ -221,6 +223,7 @@ class Sweep(NamedTuple):
     needs: Mapping[str, tuple[object, ...]] = {}  # With other values, its answers would differ.
 
     def suits(self, model: Estimator) -> bool:
+        """Whether the model's other parameters have values with which this sweep holds."""
         found = ((getattr(model, key, None), allowed) for key, allowed in self.needs.items())
         return all(isinstance(value, Hashable) and value in allowed for value, allowed in found)
 

@@ -11,7 +11,9 @@ from gaopt.columns.frames import AnyTable, Cells
 def _typed(model: xgboost.XGBModel, X: AnyTable) -> None:
     """How many columns the n-grams take is known only now."""
     if (types := model.feature_types) is not None:
-        model.feature_types = [*types, *"q" * X.shape[1]][: X.shape[1]]
+        width = X.shape[1]
+        quantities = ["q"] * (width - len(types))
+        model.feature_types = [*types[:width], *quantities]
 
 
 class XGBClassifier(xgboost.XGBClassifier):
@@ -27,6 +29,7 @@ class XGBClassifier(xgboost.XGBClassifier):
 
     @property
     def classes_(self) -> Cells:
+        """The labels as they were given, in place of XGBoost's codes."""
         return vars(self).get("labels_", super().classes_)
 
     def predict(self, X: AnyTable, **params: Any) -> Cells:
@@ -34,6 +37,8 @@ class XGBClassifier(xgboost.XGBClassifier):
 
 
 class XGBRegressor(xgboost.XGBRegressor):
+    """XGBoost's own, but columns past the declared `feature_types` count as numbers."""
+
     def fit(self, X: AnyTable, y: Cells, sample_weight: Cells | None = None, **params: Any) -> Self:
         _typed(self, X)
         return super().fit(X, y, sample_weight=sample_weight, **params)

@@ -27,6 +27,7 @@ class Committee(VotingClassifier):
         return self.seated([clone(model).fit(X, y, **params) for _, model in self.estimators], y)
 
     def seated(self, fitted: Sequence[Estimator], y: Cells) -> Self:
+        """Become a fitted vote of members that were already trained on the labels `y`."""
         self.le_ = LabelEncoder().fit(y)
         self.classes_, self._members_give_codes = self.le_.classes_, False
         return _seat(self, fitted)

@@ -81,6 +81,7 @@ class Decoder:
 
     @cached_property
     def schema(self) -> Schema:
+        """The names and kinds of the columns, as the learners are to read them."""
         schema, X = self.data.schema, self.data.X
         read_symbols = all(entrant.learner.fast_path for entrant in self.lineup.entrants.values())
         if read_symbols and isinstance(X, np.ndarray) and X.dtype == bool:  # As in a file.
@@ -94,6 +95,7 @@ class Decoder:
 
     @cached_property
     def target(self) -> Target:
+        """`y` with the weights, groups and times that column operations may learn from."""
         data, first = self.data, next(iter(self.lineup.entrants.values()))
         times = data.order
         if times is None and self._is_by_time:
@@ -103,12 +105,14 @@ class Decoder:
         return Target(data.y, is_regressor(first.estimator), weights, data.groups, times)
 
     def stays_sparse(self, learner: Learner) -> bool:
+        """Whether this learner gets the table as a sparse matrix, and not written out."""
         if not (is_sparse(self.data.X) and can_stay_sparse(learner)):
             return False
         encoding = encoding_of(learner)
         return encoding is None or count_cells(self.data.X) > encoding.most_written_cells
 
     def recipe(self, candidate: Candidate) -> Recipe:
+        """Sort a candidate's genes into what prepares the columns and what sets the learner."""
         entrant, params, others = self.lineup.sort_genes(candidate)
         learner, features, whole = entrant.learner, candidate.features, _NEUTRAL | others
         choices = self._choices(features, learner, whole["dates"] == "calendar")

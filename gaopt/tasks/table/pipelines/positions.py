@@ -10,7 +10,9 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, OneToOneFeatureMixin
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from gaopt.columns.frames import AnyTable
 from gaopt.errors import GaoptError
+from gaopt.models.heads.head import Estimator
 from gaopt.registry import resolve
 
 # Parameters of scikit-learn, LightGBM, XGBoost and our own learners, by what they hold.
@@ -33,6 +35,7 @@ class Selection:
 
     @cached_property
     def places(self) -> dict[int, int]:
+        """From each kept column's position in the whole table to that among the kept."""
         return {column: place for place, column in enumerate(self.kept)}
 
     def asked(self, columns: Any) -> list[int]:
@@ -58,10 +61,12 @@ class Selection:
         return [name for name in listed if self.names.index(name) in self.places]
 
     def within(self, asked: Sequence[int]) -> "Selection":
+        """The selection as a branch sees it that gets only the columns `asked`."""
         kept = [place for place, column in enumerate(asked) if column in self.places]
         return Selection(kept, [self.names[column] for column in asked])
 
     def refusal(self, owner: str) -> GaoptError:
+        """The error for a step, `owner`, whose columns can no longer be followed."""
         return GaoptError(
             f"{owner} points at columns that come out of {self.moved_by}, and those shift when "
             "features are selected. Move it before that step, choose the columns with "
@@ -75,7 +80,7 @@ class Selection:
         return self.names.index(column) if isinstance(column, str) else column % count
 
 
-def follow_selection(step: Any, selection: Selection) -> None:
+def follow_selection(step: Estimator, selection: Selection) -> None:
     """Rewrite the parameters of `step` and its parts, so that they mean the same columns."""
     if len(selection.kept) == len(selection.names) or not hasattr(step, "get_params"):
         return
@@ -93,10 +98,12 @@ def follow_selection(step: Any, selection: Selection) -> None:
             follow_selection(part, selection)
 
 
-def narrowed(params: Mapping[str, Any], selection: Selection) -> dict[str, Any]:
+def narrowed(params: Mapping[str, object], selection: Selection) -> dict[str, object]:
     """New values for those of an estimator's own parameters that point at columns."""
+    if len(selection.kept) >= len(selection.names):
+        return {}
     changes: dict[str, Any] = {}
-    for name in _POINTERS if len(selection.kept) < len(selection.names) else ():
+    for name in _POINTERS:
         value: Any = params.get(name)
         if isinstance(value, str) or not hasattr(value, "__len__"):
             continue
@@ -115,7 +122,7 @@ def narrowed(params: Mapping[str, Any], selection: Selection) -> dict[str, Any]:
     return changes
 
 
-def columns_read(step: Any, names: Sequence[str], X: Any = None) -> set[int]:
+def columns_read(step: Estimator, names: Sequence[str], X: AnyTable | None = None) -> set[int]:
     """All columns but those that `step` is known to drop. `X` is what it gets, if known."""
     everything = set(range(len(names)))
     if isinstance(step, Pipeline):
@@ -152,12 +159,12 @@ def _follow_steps(pipeline: Pipeline, selection: Selection) -> None:
             selection = replace(selection, moved_by=selection.moved_by or f"the step {name!r}")
 
 
-def _has_branches(step: Any) -> bool:
+def _has_branches(step: Estimator) -> bool:
     kind = "sklearn.compose:ColumnTransformer"  # Slow to import, and few estimators need it.
     return hasattr(step, "transformers") and isinstance(step, resolve(kind))
 
 
-def _follow_branches(step: Any, selection: Selection) -> None:
+def _follow_branches(step: Estimator, selection: Selection) -> None:
     branches, rest = [], set(range(len(selection.names)))
     for name, part, columns in step.transformers:
         if not callable(columns):
@@ -175,7 +182,7 @@ def _follow_branches(step: Any, selection: Selection) -> None:
     step.transformers = branches
 
 
-def _keeps_columns(step: Any) -> bool:
+def _keeps_columns(step: Estimator) -> bool:
     """Whether each column comes out in the place where it went in."""
     from sklearn.impute import KNNImputer, SimpleImputer
 
@@ -189,7 +196,7 @@ def _keeps_columns(step: Any) -> bool:
     return step is None or isinstance(step, str | OneToOneFeatureMixin)
 
 
-def _acts_by_column(step: Any) -> bool:
+def _acts_by_column(step: Estimator) -> bool:
     """A column that is dropped later still counts where it shapes others, as in a row's norm."""
     module, name = type(step).__module__, type(step).__name__
     is_known = module.startswith("sklearn.") and name.endswith(("Scaler", "SimpleImputer"))

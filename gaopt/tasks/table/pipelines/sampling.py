@@ -21,6 +21,7 @@ class Sample:
     seed: int
 
     def rows(self, y: Cells) -> Positions:
+        """The positions of the rows to train on, which are the same for the same seed."""
         if not (0 < self.fraction <= 1 and 0 < self.class_cap <= 1):
             raise ValueError("train_fraction and class_cap must be above 0 and at most 1.")
         order = np.random.RandomState(self.seed).permutation(len(y))

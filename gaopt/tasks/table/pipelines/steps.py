@@ -62,9 +62,11 @@ class Prepare(TransformerMixin, BaseEstimator):
 
     @property
     def n_features_in_(self) -> int:
+        """The width of the table that it was fitted on."""
         return len(self.schema_.names)
 
     def get_feature_names_out(self, input_features: Sequence[object] | None = None) -> Cells:
+        """A name for each column that `transform` gives."""
         names = self.schema.names if input_features is None else list(map(str, input_features))
         return np.array(self.fitted_.names(names), dtype=object)
 

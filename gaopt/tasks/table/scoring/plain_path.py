@@ -30,6 +30,8 @@ SETTING = "setting"  # With its place among a fit's free settings, it names thei
 
 
 class PlainPath:
+    """Scores candidates by fitting real estimators, which works for every learner and score."""
+
     def __init__(
         self,
         data: Dataset,
@@ -65,6 +67,7 @@ class PlainPath:
     def tallies(
         self, by_fold: Iterable[Candidate], variants: Sequence[Params], kept: OutOfFold
     ) -> Iterator[Floats]:
+        """Yield a fold at a time, with one tally for each variant of that fold's candidate."""
         before = None
         for index, (candidate, fold) in enumerate(zip(by_fold, self.folds, strict=True)):
             # Bad settings are what a search is there to meet.

@@ -1,19 +1,20 @@
 """What "better" means: one of our metrics, a scikit-learn scorer, or a user's function."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from inspect import signature
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn import metrics
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import get_scorer, get_scorer_names
 
+from gaopt.columns.frames import AnyTable, Cells
 from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.folds import make_folds
 from gaopt.errors import GaoptError, unknown
+from gaopt.models.heads.head import Estimator
 from gaopt.search.quiet import ignoring
 from gaopt.stats.errors import ERROR_SCORES, ErrorMetric
 from gaopt.stats.metrics import MEASURES, Floats, LabelMetric, Metric, Ratio, find_metric
@@ -40,10 +41,11 @@ class ScorerMean(Ratio):
 class Scoring:
     """A `label_metric` is counted on predicted labels. Anything else is `scorer(model, X, y)`."""
 
-    def __init__(self, wanted: Any, y: NDArray[Any], by_errors: bool = False) -> None:
+    def __init__(self, wanted: object, y: Cells, by_errors: bool = False) -> None:
         self.classes = np.array(sorted(set(y.tolist())), dtype=y.dtype)
         self.label_metric: LabelMetric | None = None
-        labels, self.scorer = self.classes.tolist(), wanted
+        self.scorer: Any = wanted
+        labels = self.classes.tolist()
         if wanted in ERROR_SCORES[: 3 if by_errors else 2]:  # Else r2 is scikit-learn's scorer.
             self.label_metric, self.scorer = ErrorMetric(wanted, float(y[0])), None
         elif not callable(wanted):
@@ -58,7 +60,8 @@ class Scoring:
         is_theirs = isinstance(self.scorer, type(get_scorer("accuracy")))
         return self.label_metric is None and not is_theirs and self.scorer is not _neg_log_loss
 
-    def codes(self, labels: NDArray[Any]) -> Any:
+    def codes(self, labels: Cells) -> Cells:
+        """Labels as the metric counts them: places among the classes, or else quantities."""
         if isinstance(self.label_metric, ErrorMetric):
             return np.ravel(labels).astype(float)
         code_of = {label: code for code, label in enumerate(self.classes.tolist())}
@@ -69,12 +72,13 @@ class Scoring:
 
     @property
     def takes_weights(self) -> bool:
-        function = getattr(
-            self.scorer, "_score_func", self.scorer
-        )  # Inside scikit-learn's scorers.
+        """Whether `sample_weight` may be passed to this score."""
+        # scikit-learn's scorers keep their function inside.
+        function = getattr(self.scorer, "_score_func", self.scorer)
         return self.label_metric is not None or "sample_weight" in signature(function).parameters
 
-    def tally_model(self, model: Any, X: Any, y: NDArray[Any], **params: Any) -> Floats:
+    def tally_model(self, model: Estimator, X: AnyTable, y: Cells, **params: Any) -> Floats:
+        """One tally for all these rows. `params` are the scorer's, such as `sample_weight`."""
         weights = params.get("sample_weight")
         if self.label_metric is None:
             count = len(y) if weights is None else np.sum(weights)
@@ -84,15 +88,16 @@ class Scoring:
             return self.label_metric.tally(gold, predicted[np.newaxis])[0]
         return self.label_metric.tally_each(gold, predicted).T @ np.asarray(weights, float)
 
-    def score(self, model: Any, X: Any, y: NDArray[Any], **params: Any) -> float:
+    def score(self, model: Estimator, X: AnyTable, y: Cells, **params: object) -> float:
+        """How well a fitted model does on these rows. Higher is better."""
         return float(self.metric.value(self.tally_model(model, X, y, **params)))
 
-    def judge(self, model: Any, rows: Dataset) -> float:
+    def judge(self, model: Estimator, rows: Dataset) -> float:
         """The scorer's verdict on test rows."""
         with ignoring(Warning):
             return float(self.scorer(model, rows.X, rows.y, **Request.of(rows).score))
 
-    def judge_parts(self, model: Any, rows: Dataset) -> Floats:
+    def judge_parts(self, model: Estimator, rows: Dataset) -> Floats:
         """A scorer yields no counts to resample, so its spread is taken over parts of the rows.
 
         Groups make unequal parts. A part's distance from the mean is scaled by its size, so that
@@ -108,7 +113,7 @@ class Scoring:
         return mean + (scores - mean) * sizes / sizes.mean()
 
 
-def _with_class(name: str, classes: list[Any]) -> str:
+def _with_class(name: str, classes: Sequence[object]) -> str:
     """Name the class that a score is about. scikit-learn assumes 1, which a file gives as text."""
     if name not in (*MEASURES, *_OF_ONE_CLASS) or 1 in classes:
         return name
@@ -123,7 +128,7 @@ def _with_class(name: str, classes: list[Any]) -> str:
     )
 
 
-def _named_scorer(name: str, classes: list[Any]) -> Any:
+def _named_scorer(name: str, classes: Sequence[object]) -> Callable[..., float]:
     kind, colon, label = name.partition(":")
     if colon and kind in _OF_ONE_CLASS:
         by_text = {str(each): each for each in classes}
@@ -144,7 +149,9 @@ def _named_scorer(name: str, classes: list[Any]) -> Any:
     return _neg_log_loss if name == "neg_log_loss" else get_scorer(name)
 
 
-def _neg_log_loss(model: Any, X: Any, y: NDArray[Any], sample_weight: Any = None) -> float:
+def _neg_log_loss(
+    model: Estimator, X: AnyTable, y: Cells, sample_weight: Floats | None = None
+) -> float:
     """scikit-learn's score, but a class may be absent from the training rows or from these."""
     probabilities = model.predict_proba(X)
     is_true = y[:, np.newaxis] == np.asarray(model.classes_)
@@ -156,17 +163,16 @@ def _neg_log_loss(model: Any, X: Any, y: NDArray[Any], sample_weight: Any = None
 class Replay(ClassifierMixin, BaseEstimator):
     """Shows a scorer the answers of a fast path as if they came from a fitted classifier."""
 
-    def __init__(
-        self, classes: NDArray[Any], labels: NDArray[Any], probabilities: Callable[[], Floats]
-    ) -> None:
+    def __init__(self, classes: Cells, labels: Cells, probabilities: Callable[[], Floats]) -> None:
         self.classes, self.labels, self.probabilities = classes, labels, probabilities
 
     @property
-    def classes_(self) -> NDArray[Any]:
+    def classes_(self) -> Cells:
+        """The labels in the order of the probabilities' columns."""
         return self.classes
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: object) -> Cells:
         return self.labels
 
-    def predict_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: object) -> Floats:
         return self.probabilities()

@@ -31,15 +31,18 @@ def check_pipeline_gene(name: str, gene: Gene, numeric: Sequence[bool]) -> None:
         raise GaoptError(f"{name}: features are numbered 1 to {len(numeric)}.")
     if column is not None and kind == ("pool" if numeric[column] else "bins"):
         raise GaoptError(f"{name}: bins are for numeric features, and pools for symbolic ones.")
-    for value in gene.grid() if kind in ("ranking", "keep") else ():
-        if kind == "keep":
+    if kind == "keep":
+        for value in gene.grid():
             check_number(name, 0 if value is None else value, 1, whole=True)
-        elif value not in list(RANKINGS):
-            raise unknown("ranking", value, RANKINGS)
-    for value in gene.grid() if kind == "dates" else ():
-        if value not in DATE_FORMS:
-            raise unknown("form of dates", value, DATE_FORMS)
-    if kind in ("weight", "bins", "pool", "bagging"):
+    elif kind == "ranking":
+        for value in gene.grid():
+            if value not in list(RANKINGS):
+                raise unknown("ranking", value, RANKINGS)
+    elif kind == "dates":
+        for value in gene.grid():
+            if value not in DATE_FORMS:
+                raise unknown("form of dates", value, DATE_FORMS)
+    elif kind in ("weight", "bins", "pool", "bagging"):
         for value in gene.grid():
             check_number(name, value, 0, whole=kind != "weight")
 
@@ -48,8 +51,9 @@ def gene_set(kind: str, numeric: Sequence[bool], is_classifier: bool) -> dict[st
     """The pipeline's genes that one word of `--genes` adds."""
     columns = list(enumerate(numeric, 1))
     if kind == "feature-metrics":
+        of_symbols = ["overlap", "mvdm"]
         return {
-            f"metric[{number}]": Choice(["numeric"] * is_numeric + ["overlap", "mvdm"])
+            f"metric[{number}]": Choice(["numeric", *of_symbols] if is_numeric else of_symbols)
             for number, is_numeric in columns
         }
     if kind == "feature-weights":

@@ -31,6 +31,8 @@ _ranking = threading.Lock()
 
 
 class RankingScreen:
+    """Chooses a wide table's columns by two genes: a ranking, and how many to keep."""
+
     def __init__(
         self, table: Table, target: Target, folds: Sequence[Fold], allowed: FeatureSpace
     ) -> None:
@@ -40,10 +42,10 @@ class RankingScreen:
 
     def space(self, bitwise: Space) -> Space:
         """`bitwise` with the two genes for its bits. The user may have given either."""
-        least, most = self.allowed.fewest, min(self.allowed.cap or len(self._all), len(self._all))
-        if (given := bitwise.genes.get("keep")) and not any(
-            least <= n <= most for n in given.grid()
-        ):
+        least = self.allowed.fewest
+        most = min(self.allowed.cap or len(self._all), len(self._all))
+        given = bitwise.genes.get("keep")
+        if given and not any(least <= n <= most for n in given.grid()):
             raise GaoptError(f"keep must be from {least} to {most}, as the features allow.")
         steps = np.geomspace(least, most, 1 + int(np.log(most / least) / np.log(GROWTH)))
         counts = sorted({*steps.round().astype(int).tolist(), most})

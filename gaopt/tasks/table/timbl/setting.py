@@ -24,8 +24,12 @@ _FORMATS = {
 
 
 def timbl_setting(
-    text: object, data: Dataset, lineup: Lineup, fixed: Mapping[str, Any], searched: Collection[str]
-) -> tuple[dict[str, Any], set[int]]:
+    text: object,
+    data: Dataset,
+    lineup: Lineup,
+    fixed: Mapping[str, Any],
+    searched: Collection[str],
+) -> tuple[dict[str, object], set[int]]:
     """The genes that are then fixed, and the ignored features.
 
     `fixed` and `searched` are the genes that the user has asked for in other ways.
