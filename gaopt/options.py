@@ -65,7 +65,7 @@ class Options:
                         raise unknown(declared.noun or name, choice, declared.choices)
             self._settle(name, value)
 
-    def check_beside(self, others: Mapping[str, Any]) -> None:
+    def check_beside(self, others: Mapping[str, object]) -> None:
         """Refuse what cannot take effect together with the run's other options."""
 
     def identity(self) -> dict[str, Any]:
@@ -76,7 +76,7 @@ class Options:
             if declared.pinned or getattr(self, name) != declared.default
         }
 
-    def _settle(self, name: str, value: Any) -> None:
+    def _settle(self, name: str, value: object) -> None:
         object.__setattr__(self, name, value)
 
 
@@ -94,7 +94,7 @@ def declarations(group: type[Options]) -> dict[str, tuple[Any, Declaration]]:
     return found
 
 
-def _items(name: str, given: Any, hint: Any) -> list[Any]:
+def _items(name: str, given: object, hint: object) -> list[object]:
     """A list option's items. Numbers in a text become numbers."""
     kind = next((kind for kind in get_args(hint) if kind in (int, float)), None)
     try:

@@ -44,7 +44,7 @@ class Registry(Mapping[str, Entry]):
         self._entries[entry.name] = entry
 
 
-def add_entry(entry: Any) -> None:
+def add_entry(entry: object) -> None:
     if type(entry) not in _by_kind:
         raise GaoptError(f"register takes a TaskType, a Learner or a Method, got {entry!r}.")
     _by_kind[type(entry)].add(entry)

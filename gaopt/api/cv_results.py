@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 
+from gaopt.columns.frames import Cells
 from gaopt.space.candidate import Fit, FitState
 from gaopt.space.space import Space
 from gaopt.tasks.table.scoring.plain_path import SETTING
@@ -59,7 +61,7 @@ def cv_results(
     }
 
 
-def _score_columns(name: str, folds: Any, merit: Any) -> dict[str, Any]:
+def _score_columns(name: str, folds: Cells, merit: ArrayLike) -> dict[str, Cells]:
     return {
         **{f"split{index}_test_{name}": scores for index, scores in enumerate(folds.T)},
         f"mean_test_{name}": folds.mean(axis=1),

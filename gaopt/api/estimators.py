@@ -2,44 +2,44 @@
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from copy import deepcopy
-from dataclasses import fields, replace
 from functools import partial
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from time import monotonic, perf_counter
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn import model_selection
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_selection import SelectorMixin
-from sklearn.model_selection import check_cv
-from sklearn.utils import check_array, check_random_state, get_tags
+from sklearn.utils import Tags, check_array, check_random_state, get_tags
+from sklearn.utils.metadata_routing import MetadataRouter
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from gaopt.api.callbacks import Callback, Callbacks
 from gaopt.api.cv_results import cv_results, unfolded
 from gaopt.api.grids import as_written, entrants_and_space, with_first_steps
 from gaopt.api.scorers import named_scores, route, router_of
 from gaopt.api.search_facts import search_facts
 from gaopt.api.search_folder import search_into
+from gaopt.api.search_inputs import among_zeros, folds_for, is_list_of_texts, with_request
+from gaopt.api.search_tags import search_tags
 from gaopt.api.signatures import with_options
-from gaopt.columns.frames import as_table, column_values, is_frame, is_sparse, take_columns
-from gaopt.datasets.dataset import Dataset, numeric_columns
-from gaopt.datasets.folds import LOO, Fold, LeaveOneOut, make_folds
+from gaopt.columns.frames import AnyTable, Cells, as_table, is_sparse, take_columns
+from gaopt.datasets.dataset import numeric_columns
+from gaopt.datasets.folds import Fold
 from gaopt.datasets.python_checks import check_classes
 from gaopt.datasets.python_rows import as_dataset, check_rows
 from gaopt.errors import GaoptError, unknown
+from gaopt.models.heads.head import Estimator
 from gaopt.options import as_list
 from gaopt.report.notebook import facts_html, inline
 from gaopt.report.progress import Meter, SearchProgress
 from gaopt.search.endings import Ending
-from gaopt.search.loop import Observer, Search
 from gaopt.search.methods import GA, METHODS, Method
 from gaopt.search.options import FitOptions, Limits
 from gaopt.space.candidate import Team, pareto_front
@@ -51,30 +51,16 @@ from gaopt.tasks.catalog import CLASSIFY, REGRESS, preset_named
 from gaopt.tasks.entrants import find_entrants
 from gaopt.tasks.options import Setup, SpaceOptions
 from gaopt.tasks.stored_model import FinalModel
-from gaopt.tasks.table.requests import Request, Requested
+from gaopt.tasks.table.requests import Requested
 from gaopt.tasks.table.scoring.scorers import Scoring
 from gaopt.tasks.table.task import TableTask
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
 _GROUPS = (SpaceOptions, CLASSIFY.options, Limits, FitOptions)
 _SAID_OTHERWISE = ("jobs", "fixed")  # As `n_jobs`, and in the estimator itself.
-Callback = Callable[[dict[str, Any]], bool | None]
-
-
-class _Callbacks(Observer):
-    def __init__(self, callbacks: Callback | Sequence[Callback] | None, space: Any) -> None:
-        self._callbacks, self._space = as_list(callbacks or ()), space
-
-    def on_step(self, search: Search) -> bool:
-        best = search.best.candidate
-        params = as_written(best.params, self._space)
-        step = {**search.history[-1], "features": list(best.features), "params": params}
-        return any([callback(step) for callback in self._callbacks])  # noqa: C419
-
-
-def _is_list_of_texts(X: Any) -> bool:
-    """Or of dicts, as a vectoriser takes them."""
-    is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", 0) == 1
-    return is_flat and isinstance(next(iter(X), None), str | Mapping)
 
 
 def _offers(method: str) -> Callable[["_SearchCV"], bool]:
@@ -93,7 +79,9 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     out: str | PathLike[str] | None = None  # For objects that were pickled without them.
     _task, _is_vector = CLASSIFY.name, False
 
-    def fit(self, X: Any, y: Any, groups: Any = None, **params: Any) -> Self:
+    def fit(
+        self, X: AnyTable, y: ArrayLike, groups: ArrayLike | None = None, **params: object
+    ) -> Self:
         """Search on `X` and `y`. Rows of one group stay in one fold.
 
         `params`, such as `sample_weight`, go where `GridSearchCV` would send them.
@@ -101,7 +89,7 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         started = monotonic()
         given, self._task = self.get_params(deep=False), self._implied_task(y)
         entrants, space = entrants_and_space(self.estimator, self.space, self._task)
-        self._is_vector = hasattr(entrants[0].estimator, "steps") and _is_list_of_texts(X)
+        self._is_vector = hasattr(entrants[0].estimator, "steps") and is_list_of_texts(X)
         data = self._table(X, y, groups, params)
         seed = 0 if self.out and given["random_state"] is None else given["random_state"]
         if not isinstance(seed, Integral):
@@ -119,8 +107,10 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         options = RunOptions(**declared)
         if preset:
             options.refuse_unused([self._method()])
-        has_own_folds = preset and given["cv"] is None
-        folds = () if has_own_folds else self._folds(data, given["cv"], int(seed))
+        folds: Sequence[Fold] = ()  # A preset makes its own, unless `cv` is given.
+        if not preset or given["cv"] is not None:
+            classifies = is_classifier(self._first_estimator())
+            folds = folds_for(data, given["cv"], int(seed), classifies)
         searcher = Searcher(data, options, folds)
         searcher.started = started
         if callable(given["refit"]) and (options.values["ensemble"] or 1) > 1:
@@ -128,52 +118,44 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         self._search(searcher, given["callbacks"], given["verbose"], given["refit"])
         return self
 
-    def get_metadata_routing(self) -> Any:
+    def get_metadata_routing(self) -> MetadataRouter:
         return router_of(self)
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: AnyTable) -> Cells:
         return self._model().predict(self._checked(X))
 
     @available_if(_offers("predict_proba"))
-    def predict_proba(self, X: Any) -> NDArray[Any]:
+    def predict_proba(self, X: AnyTable) -> Cells:
         return self._model().predict_proba(self._checked(X))
 
     @available_if(_offers("predict_log_proba"))
-    def predict_log_proba(self, X: Any) -> NDArray[Any]:
+    def predict_log_proba(self, X: AnyTable) -> Cells:
         return self._model().predict_log_proba(self._checked(X))
 
     @available_if(_offers("decision_function"))
-    def decision_function(self, X: Any) -> NDArray[Any]:
+    def decision_function(self, X: AnyTable) -> Cells:
         return self._model().decision_function(self._checked(X))
 
-    def score(self, X: Any, y: Any, **params: Any) -> float:
+    def score(self, X: AnyTable, y: ArrayLike, **params: object) -> float:
         """The best model's score on these rows, by the score that the search went by."""
         model, X, y = self._model(), self._checked(X), np.ravel(y)
         scoring = Scoring(self._scoring(), np.concatenate([y, getattr(self, "classes_", y[:0])]))
         name = next(iter(self._scores()))
         return scoring.score(model, X, y, **route(self, "score", {name: scoring}, params)[1][name])
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: AnyTable) -> AnyTable:
         """The selected columns of `X`, as they are."""
         columns = tuple(self.get_support(indices=True).tolist())
         return take_columns(self._checked(X), columns)
 
-    def inverse_transform(self, X: Any) -> Any:
+    def inverse_transform(self, X: AnyTable) -> AnyTable:
         """`X` among columns of zeros. It may hold whatever `transform` gives: strings and holes."""
         if is_sparse(X):
             return super().inverse_transform(X)
         support, X = self.get_support(), check_rows(as_table(X), owner=self)
-        cells = np.asarray(X)
-        if is_frame(X) and cells.dtype == object:
-            columns = [column_values(X, index) for index in range(X.shape[1])]
-            cells = np.column_stack(columns).astype(float if all(numeric_columns(X)) else object)
-        if cells.shape[1] != support.sum():
-            raise ValueError("X has a different shape than during fitting.")
-        whole = np.zeros((len(cells), len(support)), dtype=cells.dtype)
-        whole[:, support] = cells
-        return whole
+        return among_zeros(X, support)
 
-    def plot(self, ax: Any = None) -> Any:
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the fitness curve, and return its matplotlib axes."""
         from gaopt.report.run_plots import draw_fitness
 
@@ -181,28 +163,19 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         scoring = Setup(scoring=self._scoring()).scoring_name
         return draw_fitness(self.history_, scoring, inline(ax), method=self._method())
 
-    def __sklearn_tags__(self) -> Any:
-        tags, inner = super().__sklearn_tags__(), deepcopy(get_tags(self._first_estimator()))
-        tags.estimator_type = inner.estimator_type
-        tags.classifier_tags, tags.regressor_tags = inner.classifier_tags, inner.regressor_tags
-        if tags.classifier_tags:
-            tags.classifier_tags.multi_label = False
-        tags.target_tags.required = True
-        # A name comes with an encoding that fills holes, and a pipeline may have its own.
-        is_bare = hasattr(self.estimator, "fit") and not hasattr(self.estimator, "steps")
-        tags.input_tags.sparse = inner.input_tags.sparse
-        tags.input_tags.allow_nan = inner.input_tags.allow_nan or not is_bare
-        tags.input_tags.string, tags.input_tags.pairwise = True, inner.input_tags.pairwise
-        return tags
+    def __sklearn_tags__(self) -> Tags:
+        return search_tags(super().__sklearn_tags__(), self.estimator, self._first_estimator())
 
     def _repr_html_inner(self) -> str:
         """Once fitted, a summary above scikit-learn's diagram."""
         diagram = self._html_repr()
         return facts_html(search_facts(self)) + diagram if hasattr(self, "support_") else diagram
 
-    def _repr_mimebundle_(self, **settings: Any) -> dict[str, str]:
+    def _repr_mimebundle_(self, **settings: object) -> dict[str, str]:
         shown = super()._repr_mimebundle_(**settings)
-        return shown | ({"text/html": self._repr_html_inner()} if "text/html" in shown else {})
+        if "text/html" in shown:
+            return shown | {"text/html": self._repr_html_inner()}
+        return shown
 
     def _method(self) -> Method:
         raise NotImplementedError
@@ -211,29 +184,34 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         check_is_fitted(self)
         return self.support_
 
-    def _implied_task(self, y: Any) -> str:
+    def _implied_task(self, y: object) -> str:
         first = [with_first_steps(one, self.space) for one in as_list(self.estimator)[:1]]
         scoring = next(iter(named_scores(self.scoring, self.refit).values()))
         is_named = any(isinstance(one, str) for one in first)  # An object knows its own task.
-        is_implied = implies_regression(first, *((scoring, [y]) if is_named else (None, [])))
+        if is_named:
+            is_implied = implies_regression(first, scoring, [y])
+        else:
+            is_implied = implies_regression(first, None, [])
         return REGRESS.name if is_implied else CLASSIFY.name
 
-    def _first_estimator(self) -> Any:
+    def _first_estimator(self) -> Estimator:
         first = as_list(self.estimator)[0]
         if not isinstance(first, str):
             return with_first_steps(first, self.space)
         task = vars(self).get("_task") or self._implied_task(None)
         return find_entrants(first, task)[0].estimator
 
-    def _scores(self) -> dict[str, Any]:
+    def _scores(self) -> dict[str, object]:
         default = "accuracy" if is_classifier(self._first_estimator()) else "r2"
         named = named_scores(self.scoring, self.refit)
         return {name: default if wanted is None else wanted for name, wanted in named.items()}
 
-    def _scoring(self) -> Any:
+    def _scoring(self) -> object:
         return next(iter(self._scores().values()))
 
-    def _table(self, X: Any, y: Any, groups: Any, params: Mapping[str, Any]) -> Requested:
+    def _table(
+        self, X: AnyTable, y: ArrayLike, groups: ArrayLike | None, params: Mapping[str, object]
+    ) -> Requested:
         X = np.fromiter(X, object)[:, np.newaxis] if self._is_vector else X
         data, first = as_dataset(X, y, groups, owner=self), self._first_estimator()
         self._checked(data.X, reset=True)
@@ -241,42 +219,24 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             check_classes(data.y)
             check_classification_targets(data.y)
             self.classes_ = np.unique(data.y)
-        if (is_kernel := get_tags(self).input_tags.pairwise) and len(data) != data.X.shape[1]:
-            raise GaoptError(f"A precomputed kernel is square, but X has shape {data.X.shape}.")
-        scores, grouping = self._scores(), {} if groups is None else {"groups": groups}
-        scorings = {name: Scoring(wanted, data.y) for name, wanted in scores.items()}
-        fit, by_score = route(self, "fit", scorings, {**params, **grouping})
-        own, *others = scores
-        more = {name: (scores[name], by_score[name]) for name in others}
-        request = Request(fit, by_score[own], is_kernel, self._is_vector, more, is_timed=True)
-        return Requested(**{f.name: getattr(data, f.name) for f in fields(data)}, request=request)
+        if groups is not None:
+            params = {**params, "groups": groups}
+        return with_request(self, data, self._scores(), params, self._is_vector)
 
-    def _folds(self, data: Dataset, cv: Any, seed: int) -> Sequence[Fold]:
-        """scikit-learn's folds; ours where its would fail on rare classes or ignore groups."""
-        if isinstance(cv, str) and cv == LOO:
-            return LeaveOneOut(data, is_pooled=False)
-        if type(cv) is model_selection.LeaveOneOut:  # It ignores groups.
-            return LeaveOneOut(replace(data, groups=None), is_pooled=False)
-        classifies = is_classifier(self._first_estimator())
-        if cv is None or isinstance(cv, Integral):
-            count = check_cv(cv).get_n_splits()
-            is_rare = classifies and np.unique(data.y, return_counts=True)[1].min() < count
-            if is_rare or data.groups is not None:
-                return make_folds(data, count, "stratified", seed)
-        splits = check_cv(cv, data.y, classifier=classifies).split(data.X, data.y, data.groups)
-        rows = np.arange(len(data))
-        if not (folds := [(rows[train], rows[test]) for train, test in splits]):
-            raise ValueError("cv gave no splits. A generator serves one fit only: pass a list.")
-        return folds
-
-    def _search(self, searcher: Searcher, callbacks: Any, verbose: bool, refit: Any) -> None:
+    def _search(
+        self,
+        searcher: Searcher,
+        callbacks: Callback | Sequence[Callback] | None,
+        verbose: bool,
+        refit: object,
+    ) -> None:
         method, scoring = self._method(), searcher.task.setup.scoring_name
         limits = method.limits(searcher.options[Limits])
         for note in searcher.task.lineup.notes:
             warnings.warn(note, stacklevel=3)
         with Meter(silent=not verbose) as meter:
             progress = SearchProgress(meter, limits, method, scoring)
-            observers = [progress, _Callbacks(callbacks, self.space)]
+            observers = [progress, Callbacks(callbacks, self.space)]
             keep = partial(self._keep, searcher=searcher, refit=refit)
             if self.out:
                 out, has_callbacks = Path(self.out), bool(callbacks)
@@ -290,7 +250,7 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         if not self.out:
             keep(tuned)
 
-    def _keep(self, tuned: Tuned, searcher: Searcher, refit: Any) -> FinalModel | None:
+    def _keep(self, tuned: Tuned, searcher: Searcher, refit: object) -> FinalModel | None:
         """Set the fitted attributes. Return the final model, if there is one."""
         search, winner, task = tuned.search, tuned.delivery.winner, searcher.task
         assert isinstance(task, TableTask)
@@ -328,7 +288,7 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         front = [fit.candidate for fit in front_of(search)]
         return FinalModel(task, team, self.best_estimator_, front)
 
-    def _model(self) -> Any:
+    def _model(self) -> Estimator:
         check_is_fitted(self)
         if not hasattr(self, "best_estimator_"):
             raise NotFittedError(
@@ -336,7 +296,7 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             )
         return self.best_estimator_
 
-    def _checked(self, X: Any, reset: bool = False) -> Any:
+    def _checked(self, X: AnyTable, reset: bool = False) -> AnyTable:
         if self._is_vector and not reset:
             return X
         X = check_rows(as_table(X), owner=self)

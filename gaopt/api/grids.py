@@ -7,18 +7,19 @@ from typing import Any
 from sklearn.base import clone
 
 from gaopt.errors import GaoptError
+from gaopt.models.heads.head import Estimator
 from gaopt.options import as_list
 from gaopt.space.genes import Gene
 from gaopt.space.space import LEARNER
 from gaopt.tasks.entrants import Entrant, find_entrants
 
 
-def is_several(space: Any) -> bool:
+def is_several(space: object) -> bool:
     """Whether the space is a list of dicts."""
     return isinstance(space, list | tuple) and all(isinstance(one, Mapping) for one in space)
 
 
-def with_first_steps(estimator: Any, space: Any) -> Any:
+def with_first_steps(estimator: Estimator, space: Any) -> Estimator:
     """Where a gene chooses a step, the space may name parameters that only that step has."""
     space = space[0] if is_several(space) and space else space
     if not isinstance(space, Mapping):
@@ -50,7 +51,7 @@ def entrants_and_space(estimator: Any, space: Any, task: str) -> tuple[list[Entr
     return entrants, genes
 
 
-def as_written(params: Mapping[str, Any], space: Any) -> dict[str, Any]:
+def as_written(params: Mapping[str, object], space: Any) -> dict[str, object]:
     """A candidate's parameters by the names that the user's space has for them."""
     if not is_several(space) or len(space) == 1:
         return dict(params)
@@ -58,5 +59,5 @@ def as_written(params: Mapping[str, Any], space: Any) -> dict[str, Any]:
     return {name.removeprefix(prefix): v for name, v in params.items() if name != LEARNER}
 
 
-def _parameters(estimator: Any) -> Mapping[str, Any]:
+def _parameters(estimator: object) -> Mapping[str, object]:
     return estimator.get_params() if hasattr(estimator, "get_params") else {}

@@ -3,9 +3,9 @@
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
 import sklearn
+from sklearn.base import BaseEstimator
 from sklearn.metrics import check_scoring
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, process_routing
 
@@ -17,7 +17,7 @@ from gaopt.tasks.table.scoring.scorers import Scoring
 ONLY = "score"  # The name of a score that is alone.
 
 
-def named_scores(scoring: Any, refit: Any) -> dict[str, Any]:
+def named_scores(scoring: object, refit: object) -> dict[str, object]:
     """The one that steers the search comes first."""
     if not isinstance(scoring, Mapping | list | tuple | set):
         return {ONLY: scoring}
@@ -33,7 +33,7 @@ def named_scores(scoring: Any, refit: Any) -> dict[str, Any]:
     return {name: scoring[name] if isinstance(scoring, Mapping) else name for name in names}
 
 
-def router_of(search: Any) -> MetadataRouter:
+def router_of(search: BaseEstimator) -> MetadataRouter:
     """Groups always reach the folds. A learner's name, or gaopt's own score, asks for nothing."""
     router = MetadataRouter(owner=type(search).__name__).add_self_request(search)
     objects = [one for one in as_list(search.estimator) if not isinstance(one, str)]
@@ -50,7 +50,7 @@ def router_of(search: Any) -> MetadataRouter:
 
 
 def route(
-    search: Any, method: str, scorings: Mapping[str, Scoring], params: Named
+    search: BaseEstimator, method: str, scorings: Mapping[str, Scoring], params: Named
 ) -> tuple[Named, dict[str, Named]]:
     """The parameters for the learner's fit, and those for each score."""
     if sklearn.get_config()["enable_metadata_routing"] and not isinstance(search.estimator, str):

@@ -1,11 +1,11 @@
 """A fitted search estimator in a few lines."""
 
-from typing import Any
+from sklearn.base import BaseEstimator
 
 from gaopt.report.text import show_list, show_params
 
 
-def search_facts(search: Any) -> dict[str, str]:
+def search_facts(search: BaseEstimator) -> dict[str, str]:
     """The winner and the search, as named facts."""
     names, errors = search.get_feature_names_out().tolist(), search.cv_results_["error"]
     failed = sum(error is not None for error in errors)

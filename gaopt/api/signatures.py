@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 from gaopt.options import Options, declarations
 
-Estimator = TypeVar("Estimator", bound=type)
+Class = TypeVar("Class", bound=type)
 
 
 def with_options(
     groups: Iterable[type[Options]], without: Collection[str]
-) -> Callable[[Estimator], Estimator]:
+) -> Callable[[Class], Class]:
     """Spell out a constructor's `**options`, store all its arguments, and document them."""
     declared = {
         name: declaration
@@ -30,7 +30,7 @@ def with_options(
         signature = written.replace(parameters=[*own, *more])
 
         @wraps(estimator.__init__)
-        def store(self: Any, *arguments: Any, **named: Any) -> None:
+        def store(self: object, *arguments: object, **named: object) -> None:
             bound = signature.bind(self, *arguments, **named)
             bound.apply_defaults()
             for name in list(bound.arguments)[1:]:
@@ -41,9 +41,8 @@ def with_options(
         for name, each in added.items():  # For objects that were pickled before an option came.
             setattr(estimator, name, each.default)
         lines = "".join(f"    {n}\n        {each.description}\n" for n, each in added.items())
-        estimator.__doc__ = (
-            estimator.__doc__ or ""
-        ) + f"\n    Other Parameters\n    {'-' * 16}\n{lines}"
+        heading = "\n    Other Parameters\n    ----------------\n"
+        estimator.__doc__ = (estimator.__doc__ or "") + heading + lines
         return estimator
 
     return rewrite

@@ -35,7 +35,9 @@ def _key(option: click.Parameter) -> str:
     return option.opts[0].removeprefix("--")
 
 
-def _read(context: click.Context, _option: Any, path: Path | None) -> dict[str, Any] | None:
+def _read(
+    context: click.Context, _option: click.Parameter, path: Path | None
+) -> dict[str, Any] | None:
     """Make the file's keys the defaults of this command's options; return its `[space]`."""
     if path is None:
         return None
@@ -70,7 +72,7 @@ def _read(context: click.Context, _option: Any, path: Path | None) -> dict[str, 
     return dict(tables["space"])
 
 
-def _set_default(context: click.Context, key: str, value: Any, folder: Path) -> None:
+def _set_default(context: click.Context, key: str, value: object, folder: Path) -> None:
     option = next((option for option in context.command.params if _key(option) == key), None)
     if option is None or key == "config":
         # One file may serve several commands, so another command's option is no mistake.
@@ -99,7 +101,7 @@ def _set_default(context: click.Context, key: str, value: Any, folder: Path) -> 
     context.default_map[str(option.name)] = default
 
 
-def _swap(value: Any, old: Any, new: Any) -> Any:
+def _swap(value: object, old: object, new: object) -> Any:
     """TOML has no null, so None is written "None"."""
     if isinstance(value, Mapping):
         return {key: _swap(item, old, new) for key, item in value.items()}
@@ -108,7 +110,7 @@ def _swap(value: Any, old: Any, new: Any) -> Any:
     return new if value == old else value
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     if isinstance(value, tuple):
         return [_plain(item) for item in value]
     return str(value.resolve()) if isinstance(value, Path) else _swap(value, None, "None")

@@ -99,7 +99,9 @@ class _NumberOrWord(click.ParamType):
     def __init__(self, kind: type, words: Collection[str]) -> None:
         self._number, self._words = click.types.convert_type(kind), words
 
-    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+    def convert(
+        self, value: object, param: click.Parameter | None, ctx: click.Context | None
+    ) -> object:
         if (word := str(value).lower()) in self._words:
             return word
         try:
@@ -108,7 +110,7 @@ class _NumberOrWord(click.ParamType):
             self.fail(f"{error.message[:-1]}, nor {' or '.join(self._words)}.", param, ctx)
 
 
-def parse_value(text: str) -> Any:
+def parse_value(text: str) -> object:
     """`3` is a number, `true` a truth value and `None` nothing; `none` and `mvdm` are words."""
     if text in ("None", "True", "False"):
         return {"None": None, "True": True, "False": False}[text]
@@ -118,7 +120,9 @@ def parse_value(text: str) -> Any:
         return text
 
 
-def _assignments(context: click.Context, _option: Any, items: tuple[str, ...]) -> dict[str, Any]:
+def _assignments(
+    context: click.Context, _option: click.Parameter, items: tuple[str, ...]
+) -> dict[str, object]:
     for item in items:
         if "=" not in item:
             raise click.BadParameter(f"{item!r} is not of the form NAME=VALUE.")

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gaopt.columns.frames import (
     AnyTable,
+    Cells,
     column_values,
     is_categorical,
     is_frame,
@@ -92,7 +93,7 @@ class Dataset:
         return TableForm(schema, self.target, labels, self.layout, len(self))
 
     @property
-    def strata(self) -> NDArray[Any]:
+    def strata(self) -> Cells:
         return self.y
 
     def unit_keys(self) -> Iterator[int]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from gaopt.columns.frames import Cells
 from gaopt.datasets.units import Data, Positions
 from gaopt.errors import GaoptError
 
@@ -87,7 +87,7 @@ def set_aside(data: Data, holdout: float | None, split: str, seed: int) -> tuple
     return data.take(kept), data.take(held)
 
 
-def order_of(data: Data) -> NDArray[Any] | None:
+def order_of(data: Data) -> Cells | None:
     """Each unit's time, if the data has any."""
     return getattr(data, "order", None)
 
@@ -132,12 +132,12 @@ def _places(data: Data, split: str, seed: int) -> tuple[Positions, int]:
     return np.argsort(by_class)[group], len(firsts)
 
 
-def _quantiles(values: NDArray[Any]) -> Positions:
+def _quantiles(values: Cells) -> Positions:
     quantities = values.astype(float)
     edges = np.quantile(quantities, np.arange(1, N_QUANTILES) / N_QUANTILES)
     return np.searchsorted(edges, quantities)
 
 
-def _first_seen_codes(values: NDArray[Any]) -> Positions:
+def _first_seen_codes(values: Cells) -> Positions:
     codes: dict[Any, int] = {}
     return np.array([codes.setdefault(value, len(codes)) for value in values.tolist()])

@@ -6,9 +6,16 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gaopt.columns.frames import column_labels, column_values, frame_as_sparse, is_pandas, is_sparse
+from gaopt.columns.frames import (
+    AnyTable,
+    Cells,
+    column_labels,
+    column_values,
+    frame_as_sparse,
+    is_pandas,
+    is_sparse,
+)
 from gaopt.columns.schema import Schema
 from gaopt.columns.table import Table
 from gaopt.datasets.dataset import Dataset
@@ -19,26 +26,26 @@ from gaopt.errors import GaoptError
 Reader = Callable[[Any, Any, Mapping[str, Any]], Any]  # Of a source, a frame, and test and dev.
 
 
-def target_of(frame: Any, wanted: str | int | None) -> NDArray[Any]:
+def target_of(frame: AnyTable, wanted: str | int | None) -> Cells:
     if (index := find_column(wanted, _names(frame), "target")) is None:
         raise GaoptError("Name the frame's column to predict with target=, or pass its labels y.")
     return column_values(frame, index)
 
 
 def read_whole_frame(
-    read: Reader, source: TableSource, frame: Any, parts: Mapping[str, Any]
+    read: Reader, source: TableSource, frame: AnyTable, parts: Mapping[str, Any]
 ) -> Dataset:
     target = target_of(frame, source.target)
     data = _read_sparse(read, source, frame, parts) or read(source, frame, parts)
     return _with_labels_like(data, target)
 
 
-def _names(frame: Any) -> list[str]:
+def _names(frame: AnyTable) -> list[str]:
     return [str(label) for label in column_labels(frame) or ()]
 
 
 def _read_sparse(
-    read: Reader, source: TableSource, frame: Any, parts: Mapping[str, Any]
+    read: Reader, source: TableSource, frame: AnyTable, parts: Mapping[str, Any]
 ) -> Dataset | None:
     """If pandas holds the features as sparse numbers, only the other columns go through `read`."""
     if source.symbolic or source.text or not all(map(is_pandas, [frame, *parts.values()])):
@@ -67,7 +74,7 @@ def _read_sparse(
     return replace(widened(data, frame), **more)
 
 
-def _with_labels_like(data: Dataset, target: NDArray[Any]) -> Dataset:
+def _with_labels_like(data: Dataset, target: Cells) -> Dataset:
     """Classes that were whole numbers or truth values become so again, to equal the frame's."""
     labels = set(target.tolist())
     if data.y.dtype != object or not all(isinstance(v, Real) and not v % 1 for v in labels):
@@ -87,6 +94,6 @@ def _whole(text: str) -> int:
     return int(text.removesuffix(".0"))
 
 
-def _relabelled(data: Dataset, convert: Callable[[str], Any]) -> Dataset:
+def _relabelled(data: Dataset, convert: Callable[[str], object]) -> Dataset:
     test, dev = (part and _relabelled(part, convert) for part in (data.test, data.dev))
     return replace(data, y=np.array([convert(label) for label in data.y]), test=test, dev=dev)

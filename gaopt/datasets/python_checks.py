@@ -3,12 +3,11 @@
 import warnings
 from datetime import date, time, timedelta
 from numbers import Real
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gaopt.columns.frames import column_values, is_categorical, is_frame
+from gaopt.columns.frames import Cells, column_values, is_categorical, is_frame
 from gaopt.datasets.dataset import Dataset
 from gaopt.errors import GaoptError
 
@@ -21,7 +20,7 @@ _ADVICE = (
 )
 
 
-def check_classes(y: NDArray[Any]) -> None:
+def check_classes(y: Cells) -> None:
     """Refuse a quantity as the class. Whole numbers may be either, so they get a warning."""
     labels = set(np.ravel(y).tolist())
     if not all(isinstance(label, Real) for label in labels):
@@ -41,17 +40,19 @@ def check_classes(y: NDArray[Any]) -> None:
         )
 
 
-def as_quantities(y: NDArray[Any]) -> NDArray[np.float64]:
+def as_quantities(y: Cells) -> NDArray[np.float64]:
     try:
         numbers = np.asarray(y).astype(float)
     except (TypeError, ValueError) as error:
         raise GaoptError(f"The task regress needs numbers as its target: {error}.") from error
-    for row in np.flatnonzero(~np.isfinite(numbers)):
+    unusable = np.flatnonzero(~np.isfinite(numbers))
+    if len(unusable):
+        row = unusable[0]
         raise GaoptError(f"The target at position {row} is {numbers[row]}: it must be a number.")
     return numbers
 
 
-def is_continuous(y: Any) -> bool:
+def is_continuous(y: object) -> bool:
     """Whether it holds numbers, not all of them whole."""
     labels = np.ravel(np.asarray(y, dtype=object)).tolist()
     return all(isinstance(label, Real) for label in labels) and any(v % 1 > 0 for v in labels)

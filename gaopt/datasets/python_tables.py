@@ -1,8 +1,8 @@
 """The tables in what a Python caller passed."""
 
 from dataclasses import replace
-from typing import Any
 
+from numpy.typing import ArrayLike
 from sklearn.utils.multiclass import check_classification_targets
 
 from gaopt.datasets.bundled import bundled_files, load_dataset
@@ -13,7 +13,9 @@ from gaopt.errors import GaoptError
 from gaopt.options import as_list
 
 
-def adopt_tables(given: Any, y: Any, groups: Any, has_classes: bool) -> list[Dataset]:
+def adopt_tables(
+    given: object, y: object, groups: ArrayLike | None, has_classes: bool
+) -> list[Dataset]:
     if y is not None:
         table = as_dataset(given, y, groups)
         if has_classes:

@@ -244,13 +244,16 @@ def _tell(
     notes = _first(table.notes + (list(asked) if report else []), "note")
     cautions = [f"{table.path}: {warning}" for warning in _first(table.warnings, "warning")]
     if report is None:
-        for caution in [f"{table.path}: {'; '.join(notes)}."] * bool(notes) + cautions:
+        if notes:
+            warnings.warn(f"{table.path}: {'; '.join(notes)}.", stacklevel=3)
+        for caution in cautions:
             warnings.warn(caution, stacklevel=3)
         return data
     numeric = list(compress(data.feature_names, data.numeric))
     kinds = [f"numeric: {listed(numeric) or 'none'}"]
     for kind, places in ("dates", data.dates), ("text", data.text):
-        kinds += [f"{kind}: {listed([data.feature_names[p] for p in places])}"] * bool(places)
+        if places:
+            kinds.append(f"{kind}: {listed([data.feature_names[p] for p in places])}")
     noun = "target" if data.y.dtype.kind == "f" else "class"
     facts = [
         "a data frame" if table.is_frame else FORMATS[table.format],
@@ -261,11 +264,15 @@ def _tell(
         f"no {noun} column" if target is None else f"{noun} in {grid.title(target)}",
     ]
     report(f"Read {table.path}: {', '.join(facts if table.matrix is None else facts[:-1])}.")
-    for line in [f"  {'; '.join(notes)}."] * bool(notes) + [f"Warning: {c}" for c in cautions]:
-        report(line)
+    if notes:
+        report(f"  {'; '.join(notes)}.")
+    for caution in cautions:
+        report(f"Warning: {caution}")
     return data
 
 
 def _first(said: list[str], noun: str) -> list[str]:
     more = len(said[_MOST_WARNINGS:])
-    return said[:_MOST_WARNINGS] + [f"{counted(more, f'more {noun}')} not shown"] * bool(more)
+    if not more:
+        return said
+    return [*said[:_MOST_WARNINGS], f"{counted(more, f'more {noun}')} not shown"]

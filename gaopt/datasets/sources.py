@@ -21,7 +21,7 @@ class Source(Options):
 
     training_only: ClassVar[tuple[str, ...]] = ()  # Options that `predict` lacks.
 
-    def units(self, path: Path) -> Sequence[Any]:
+    def units(self, path: Path) -> Sequence[object]:
         raise GaoptError("This task reads no files. Pass its data to gaopt.evolve in Python.")
 
     def read(self, path: Path, test: Path | None, report: Report) -> Data:

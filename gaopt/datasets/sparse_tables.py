@@ -38,7 +38,7 @@ def _column_digests(X: AnyTable) -> Iterator[str]:
         yield hashlib.sha256(f"[{', '.join(cells)}]".encode()).hexdigest()[:16]
 
 
-def sparse_to_json(X: AnyTable) -> dict[str, Any]:
+def sparse_to_json(X: AnyTable) -> dict[str, object]:
     X = X.tocsr()
     return {
         "values": [None if value != value else value for value in X.data.tolist()],

@@ -11,7 +11,7 @@ from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.sparse_tables import sparse_from_json, sparse_to_json
 
 
-def table_to_json(data: Dataset) -> dict[str, Any]:
+def table_to_json(data: Dataset) -> dict[str, object]:
     """Its cells are stored as a reader would leave them, whatever form they came in."""
     record = {
         "feature_names": data.feature_names,
@@ -31,7 +31,7 @@ def table_to_json(data: Dataset) -> dict[str, Any]:
     return {**record, "columns": columns}
 
 
-def stored_layout(data: Dataset) -> dict[str, Any]:
+def stored_layout(data: Dataset) -> dict[str, object]:
     """Rows to predict need no weights and no order."""
     return {key: value for key, value in data.layout.items() if key != "extras"}
 

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from gaopt.columns.frames import Cells
 from gaopt.errors import GaoptError
 from gaopt.text import digest
 
@@ -22,11 +23,11 @@ class Data(Protocol):
     def name(self) -> str: ...
 
     @property
-    def groups(self) -> NDArray[Any] | None:
+    def groups(self) -> Cells | None:
         """Units of one group stay together in every split."""
 
     @property
-    def strata(self) -> NDArray[Any]:
+    def strata(self) -> Cells:
         """What a stratified split shares out evenly."""
 
     @property
@@ -84,7 +85,7 @@ class Examples:
         return iter(self.items)
 
     @property
-    def strata(self) -> NDArray[Any]:
+    def strata(self) -> Cells:
         return np.zeros(len(self))
 
     @cached_property

@@ -4,10 +4,14 @@ import sys
 from collections.abc import Mapping
 from html import escape
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gaopt.runs.records import TuningResult
 from gaopt.text import printable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 
 PAUSE = 0.3  # Seconds between two updates.
 
@@ -48,7 +52,7 @@ class NotebookBar:
             self._handle = display(shown, raw=True, display_id=True)
 
 
-def inline(ax: Any) -> Any:
+def inline(ax: "Axes | None") -> "Axes | None":
     """`ax`; or else, in a notebook, the axes of a figure that it will show."""
     if ax is not None or not in_notebook():
         return ax

@@ -33,7 +33,7 @@ def parameter_effects(traces: Sequence[Trace]) -> dict[str, Scores]:
     return {name: effects[name] for name in sorted(effects, key=rank)}
 
 
-def _settings(traces: Sequence[Trace]) -> Iterator[tuple[dict[str, Any], float]]:
+def _settings(traces: Sequence[Trace]) -> Iterator[tuple[dict[str, object], float]]:
     """Few candidates share a composed template, so only the number of those is compared."""
     for trace in traces:
         for params, score in trace.journal.evaluations():

@@ -96,7 +96,9 @@ def _sections(result: TuningResult) -> Iterator[Section]:
     yield Section("The chosen model", facts=facts)
     if weights := result.get("feature_weights"):
         rows = [(name, f"{weight:.4g}") for name, weight in heaviest_first(weights)[:MAX_FEATURES]]
-        caption = WEIGHTS + f" These are the top {MAX_FEATURES}." * (len(weights) > MAX_FEATURES)
+        caption = WEIGHTS
+        if len(weights) > MAX_FEATURES:
+            caption += f" These are the top {MAX_FEATURES}."
         table = TextTable(("feature", "weight"), rows)
         yield Section("Feature weights", [Exhibit("feature-weights", caption, table)])
     if templates := result.get("templates"):
@@ -117,7 +119,8 @@ def _sections(result: TuningResult) -> Iterator[Section]:
         kept = sorted(pairs, key=lambda pair: -pair[0])
         table = TextTable(("feature", "folds"), [(name, str(n)) for n, name in kept[:MAX_FEATURES]])
         caption = f"How many of the {result['folds']} folds keep each chosen feature"
-        caption += f" (the first {MAX_FEATURES})" * (len(kept) > MAX_FEATURES)
+        if len(kept) > MAX_FEATURES:
+            caption += f" (the first {MAX_FEATURES})"
         yield Section("Stability of the selection", [Exhibit("stability", caption, table)])
     if result["front"]:
         caption = "gaopt predict --point N uses any of these"

@@ -112,7 +112,7 @@ class ClassMetric(LabelMetric):
         return ratio(hits, whole)[..., int(self._over)]
 
 
-def find_metric(name: str, classes: Sequence[Any]) -> LabelMetric | None:
+def find_metric(name: str, classes: Sequence[object]) -> LabelMetric | None:
     """`accuracy`, `f1_macro`, `recall_micro`, `precision:LABEL` and their like; else None."""
     if name == "accuracy":
         return Accuracy()

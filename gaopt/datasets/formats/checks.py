@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gaopt.columns.dates import DATE_FORM, first_non_date, is_date
+from gaopt.columns.frames import Cells
 from gaopt.columns.numbers import is_missing, parse_number
 from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.form import TableForm
@@ -23,7 +22,7 @@ _DAY = r"\d{4}([-./])\d\d?\1\d\d?|\d\d?[-./ ](\d\d?|[^\W\d]{3,9})[-./ ]\d{4}|\d\
 _WHEN = re.compile(rf"(?:{_DAY}|\w{{3,9}} \d\d?, \d{{4}})([ T]\d.*)?|\d\d?(:\d\d){{1,2}}( ?[AP]M)?")
 
 
-def check_target(grid: Grid, y: NDArray[Any], target: int) -> None:
+def check_target(grid: Grid, y: Cells, target: int) -> None:
     labels, is_quantity = y.tolist(), y.dtype.kind == "f"
     if len(set(labels)) < 2:
         only = f"value, {labels[0]:g}" if is_quantity else f"class, {shown(labels[0])}"
@@ -94,7 +93,7 @@ def feature_warnings(grid: Grid, data: Dataset, features: Sequence[int]) -> Iter
             yield f"{title} is empty. {advice}"
 
 
-def _is_identifier(column: NDArray[Any], name: str) -> bool:
+def _is_identifier(column: Cells, name: str) -> bool:
     start = column[:_SAMPLE_ROWS]
     if len(set(start)) < len(start):
         return False
@@ -108,7 +107,7 @@ def _is_identifier(column: NDArray[Any], name: str) -> bool:
     return bool(dense or rising or name_key(name).endswith("id"))
 
 
-def _copies(column: NDArray[Any], labels: list[str]) -> bool:
+def _copies(column: Cells, labels: list[str]) -> bool:
     """Whether values and labels pair off one to one, under whatever names."""
     labels = labels[: len(column)]
     return len(set(zip(column, labels, strict=True))) == len(set(column)) == len(set(labels))

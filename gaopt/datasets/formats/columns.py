@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from itertools import compress
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gaopt.columns.frames import Cells
 from gaopt.columns.numbers import (
     find_code,
     is_missing,
@@ -28,7 +28,7 @@ _SAMPLE_ROWS = 5000
 _AS_TYPED = str.maketrans("\xa0\u202f\u2018\u2019\u201c\u201d\u2011", "  ''\"\"-", "\u200b\ufeff")
 
 
-def read_symbols(grid: Grid, index: int, known: Spelling | None = None) -> NDArray[Any]:
+def read_symbols(grid: Grid, index: int, known: Spelling | None = None) -> Cells:
     """The column's symbols. Those that stand for a `known` one become that."""
     texts = grid.column(index)
     # ARFF quotes a space that matters, and in Compact every character counts.
@@ -45,7 +45,7 @@ def read_symbols(grid: Grid, index: int, known: Spelling | None = None) -> NDArr
     return np.fromiter(map(symbols.__getitem__, texts), object, len(texts))
 
 
-def read_labels(grid: Grid, index: int, known: Iterable[str] = ()) -> NDArray[Any]:
+def read_labels(grid: Grid, index: int, known: Iterable[str] = ()) -> Cells:
     texts, table = grid.column(index), grid.table
     for text in dict.fromkeys(texts):  # Before an empty cell could pass for a class named NA.
         label = trimmed(text)

@@ -44,10 +44,10 @@ def read_table(
     is_parquet = content.startswith(typed.PARQUET_MARK) and b"\0" in content
     if is_frame(source) or choices.format == "parquet" or (not choices.format and is_parquet):
         table = RawTable(path, "parquet", is_frame=is_frame(source))
-        for option in () if trained else _OF_TEXT:
-            if getattr(choices, option) is not None:
-                flag = "--" + option.replace("_", "-")
-                raise GaoptError(f"{path}: {flag} means nothing for Parquet or a data frame.")
+        unusable = [option for option in _OF_TEXT if getattr(choices, option) is not None]
+        if unusable and not trained:
+            flag = "--" + unusable[0].replace("_", "-")
+            raise GaoptError(f"{path}: {flag} means nothing for Parquet or a data frame.")
         if is_frame(source):
             typed.read_frame(table, source)
         else:
@@ -72,7 +72,9 @@ def read_table(
         _read_lines(table, lines, choices, known, labelled)
     if not table.rows:
         raise GaoptError(f"{path} is empty: it has no rows of data.")
-    for option in () if trained else ("sheet", "width"):
+    if trained:
+        return table
+    for option in ("sheet", "width"):
         if getattr(choices, option) is not None and getattr(table, option) is None:
             raise GaoptError(f"{path}: --{option} means nothing with --format {table.format}.")
     return table

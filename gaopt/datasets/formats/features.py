@@ -1,12 +1,11 @@
 """What each feature holds: numbers, symbols, dates or free text."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gaopt.columns.dates import DATE_FORM, first_non_date
+from gaopt.columns.frames import Cells
 from gaopt.columns.kinds import holds_dates, is_free_text
 from gaopt.columns.numbers import is_missing
 from gaopt.columns.spelling import Spelling
@@ -29,7 +28,9 @@ def asked_types(
     if numeric & symbolic or choices.numeric == choices.symbolic == "all":
         raise GaoptError(f"{path}: a column cannot be both --numeric and --symbolic.")
     text = set(find_columns(choices.text, names, f"{path}: --text"))
-    for index in sorted(text - (set(features) - numeric - symbolic)):
+    may_be_text = set(features) - numeric - symbolic
+    if refused := text - may_be_text:
+        index = min(refused)
         cause = "it is also --numeric or --symbolic" if index in features else "it is no feature"
         raise GaoptError(f"{path}: {shown(names[index])} cannot go to --text, as {cause}.")
     if choices.numeric == "all":
@@ -69,7 +70,7 @@ def read_features(
     numbers: Mapping[int, Numbers],
     text: Collection[int],
     known: Mapping[int, Spelling],
-) -> NDArray[Any]:
+) -> Cells:
     """`known` has the training rows' symbols, by their feature's place."""
     X = np.empty((len(grid), len(features)), dtype=object)
     for place, index in enumerate(features):

@@ -31,8 +31,8 @@ class Grid:
         self.width = width
         self.unnamed = [index for index in range(width) if table.names and not names[index]]
         self.names = _distinct_names(table, names[:width]) if table.names else None
-        if table.names and table.declared_numeric is None:
-            for row in np.flatnonzero(self._cells[:, 0] == names[0]) if width > 1 else ():
+        if table.names and table.declared_numeric is None and width > 1:
+            for row in np.flatnonzero(self._cells[:, 0] == names[0]):
                 if [cell.strip() for cell in self._cells[row, :width]] == names[:width]:
                     cause = "this row repeats the header. Delete it, or give --no-header."
                     raise table.refusal(table.lines[row], cause)
@@ -62,8 +62,9 @@ class Grid:
         if (table := self.table).format == "arff":  # Its comments and blank lines are no rows.
             return (np.diff([-1, *self._places]) - 1).tolist()
         gaps = np.diff([table.header_line, *table.lines]) - 1
-        for row in np.flatnonzero(gaps[1:]) if table.format != "xlsx" else ():
-            gaps[row + 1] -= "".join(self._cells[row]).count("\n")
+        if table.format != "xlsx":
+            for row in np.flatnonzero(gaps[1:]):
+                gaps[row + 1] -= "".join(self._cells[row]).count("\n")
         return gaps.tolist()
 
     def drop_unlabelled(self, index: int) -> None:

@@ -1,7 +1,6 @@
 """What a model remembers of its training file."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
 
 from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.form import TableForm
@@ -24,7 +23,7 @@ class Layout:
     extras: dict[str, tuple[int, str]] = field(default_factory=dict)
     is_literal: bool = False  # As in `Schema`.
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         unsaid = [key for key in ("extras", "is_literal") if not getattr(self, key)]
         return {key: value for key, value in asdict(self).items() if key not in unsaid}
 

@@ -51,7 +51,9 @@ def _check_cells(grid: Grid, role: str, index: int, dated: bool) -> None:
 
 
 def _check_weights(grid: Grid, index: int, weights: Numbers) -> None:
-    for row in np.flatnonzero(weights < 0):
+    negative = np.flatnonzero(weights < 0)
+    if len(negative):
+        row = negative[0]
         cause = f"the weight in {grid.title(index)} is {weights[row]:g}, but none may be negative."
         raise grid.table.refusal(grid.table.lines[row], cause)
     if not weights.any():

@@ -10,7 +10,7 @@ from uuid import UUID
 import numpy as np
 
 from gaopt.columns.dates import iso_text
-from gaopt.columns.frames import column_labels, column_values, is_declared_category
+from gaopt.columns.frames import AnyTable, column_labels, column_values, is_declared_category
 from gaopt.columns.kinds import Kind, kind_of_strings
 from gaopt.datasets.formats.table import RawTable
 from gaopt.errors import GaoptError, missing_extra
@@ -23,7 +23,7 @@ _NESTED = {list, tuple, dict, np.ndarray}
 _PLAIN = (str, date, time, UUID, np.datetime64, *_NUMBERS, *_TRUTHS)
 
 
-def read_frame(table: RawTable, frame: Any) -> None:
+def read_frame(table: RawTable, frame: AnyTable) -> None:
     labels = column_labels(frame) or []
     table.check_size(1, frame.shape[0] * len(labels), len(labels))
     columns = (
@@ -85,13 +85,14 @@ def _fill(table: RawTable, columns: Iterable[Column]) -> None:
             are_numbers = kind_of_strings(texts[-1]) is Kind.NUMBERS
         table.names.append(name.strip())
         table.declared_numeric.append(are_numbers and not is_category and any(texts[-1]))
-        table.categories.update([index] * is_category)
+        if is_category:
+            table.categories.add(index)
     # A row of nulls is a row too, so `table.fill` will not do.
     table.rows = list(zip(*texts, strict=True))
     table.lines = list(range(1, len(table.rows) + 1))
 
 
-def _text(cell: Any) -> str:
+def _text(cell: object) -> str:
     if isinstance(cell, str):
         return cell
     if cell is None or cell != cell:

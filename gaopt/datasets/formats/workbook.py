@@ -73,7 +73,9 @@ def _candidates(table: RawTable, sheets: dict[str, Any], wanted: str | int | Non
 def _promise(sheet: Any, choices: ReadingOptions) -> int:
     """0 for an empty sheet, 1 for a cover or notes, 2 for a table."""
     widths = [sum(map(bool, fields)) for _, fields in islice(_records(sheet, choices), 200)]
-    return any(widths) + (sum(width > 1 for width in widths) > 1)
+    if sum(width > 1 for width in widths) > 1:
+        return 2
+    return 1 if any(widths) else 0
 
 
 def _records(sheet: Any, choices: ReadingOptions) -> Iterator[tuple[int, list[str]]]:

@@ -1,9 +1,9 @@
 """Checking the sentences that a Python caller passes, and bringing them into one form."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeGuard
 
 from gaopt.datasets.sentences import conll
 from gaopt.datasets.sentences.naming import NAME, NAME_RULE
@@ -15,7 +15,7 @@ _TREE = ("head", "deprel")
 _BREAK = re.compile(r"[\t\n\r]")
 
 
-def tagged(units: Iterable[Any], labelled: bool) -> list[Columns]:
+def tagged(units: Iterable[object], labelled: bool) -> list[Columns]:
     """Each is a dict of lists, a list of (word, tag) pairs, or if not `labelled` of words."""
     sentences = _each(units, _tagged, labelled)
     names = [sorted(set(sentence) - {"tag"}) for sentence in sentences]
@@ -25,12 +25,14 @@ def tagged(units: Iterable[Any], labelled: bool) -> list[Columns]:
     return sentences
 
 
-def trees(units: Iterable[Any], labelled: bool) -> list[Columns]:
+def trees(units: Iterable[object], labelled: bool) -> list[Columns]:
     """Each is a dict of lists, or if not `labelled` a list of words."""
     return _each(units, _tree, labelled)
 
 
-def _each(units: Any, convert: Callable[[Any, bool], Columns], labelled: bool) -> list[Columns]:
+def _each(
+    units: object, convert: Callable[[object, bool], Columns], labelled: bool
+) -> list[Columns]:
     sentences = []
     for number, unit in enumerate(_listed(units, "The sentences"), 1):
         try:
@@ -40,7 +42,7 @@ def _each(units: Any, convert: Callable[[Any, bool], Columns], labelled: bool) -
     return sentences
 
 
-def _tagged(unit: Any, labelled: bool) -> Columns:
+def _tagged(unit: object, labelled: bool) -> Columns:
     given = unit if isinstance(unit, Mapping) else _from_tokens(unit)
     _require(given, ["word", "tag"] if labelled else ["word"])
     if isinstance(unit, Sentence):
@@ -52,7 +54,7 @@ def _tagged(unit: Any, labelled: bool) -> Columns:
     return _columns(given, ["word", *others, *(["tag"] if labelled else [])])
 
 
-def _tree(unit: Any, labelled: bool) -> Columns:
+def _tree(unit: object, labelled: bool) -> Columns:
     given = unit if isinstance(unit, Mapping) else {"word": _listed(unit, "its words")}
     _require(given, ["word", *_TREE] if labelled else ["word"])
     if isinstance(unit, Sentence) and unit.keys() >= conll.INPUTS.keys():
@@ -73,7 +75,7 @@ def _tree(unit: Any, labelled: bool) -> Columns:
     return sentence
 
 
-def _from_tokens(unit: Any) -> Columns:
+def _from_tokens(unit: object) -> Columns:
     tokens = _listed(unit, "its tokens")
     if all(isinstance(token, str) for token in tokens):
         return {"word": tokens}
@@ -94,21 +96,21 @@ def _require(given: Mapping[Any, Any], names: list[str]) -> None:
         )
 
 
-def _columns(given: Mapping[str, Any], names: list[str]) -> Columns:
+def _columns(given: Mapping[str, object], names: list[str]) -> Columns:
     size = len(_listed(given["word"], "word"))
     if size > MAX_TOKENS:
         raise GaoptError(f"it has {size:,} tokens, and the limit is {MAX_TOKENS:,}.")
     return {name: _texts(_values(given, name, size), name) for name in names}
 
 
-def _values(given: Mapping[str, Any], name: str, size: int) -> list[Any]:
+def _values(given: Mapping[str, object], name: str, size: int) -> list[Any]:
     values = _listed(given[name], name)
     if len(values) != size:
         raise GaoptError(f"word has the length {size}, but {name} has {len(values)}.")
     return values
 
 
-def _texts(values: list[Any], name: str) -> list[str]:
+def _texts(values: Sequence[object], name: str) -> list[str]:
     for place, value in enumerate(values):
         if not isinstance(value, str):
             raise _at_token(place, f"the {name} is {value!r:.40} and not a string.")
@@ -119,11 +121,11 @@ def _texts(values: list[Any], name: str) -> list[str]:
     return [normal(str(value)) for value in values]
 
 
-def _is_list(given: Any) -> bool:
+def _is_list(given: object) -> TypeGuard[Iterable[object]]:
     return isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping | Set)
 
 
-def _listed(given: Any, what: str) -> list[Any]:
+def _listed(given: object, what: str) -> list[Any]:
     if not _is_list(given):
         raise GaoptError(f"{what} must be a list, not {given!r:.60}.")
     return list(given)

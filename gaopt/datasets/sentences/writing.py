@@ -88,6 +88,6 @@ def _as_conll(sentence: Columns) -> Origin:
     return _made_up([range(1, size + 1), *fields])
 
 
-def _made_up(columns: Iterable[Sequence[Any]]) -> Origin:
+def _made_up(columns: Iterable[Sequence[object]]) -> Origin:
     lines = ["\t".join(map(str, cells)) for cells in zip(*columns, strict=True)]
     return Origin([*lines, ""], list(range(len(lines))))

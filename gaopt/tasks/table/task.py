@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import sklearn
+from numpy.typing import ArrayLike
 from sklearn.base import is_regressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
@@ -71,7 +72,7 @@ class TableTask(Task):
         return each if data.weights is None else Tallies(each * data.weights[:, np.newaxis])
 
     @classmethod
-    def adopt(cls, given: object, y: object, groups: object) -> list[Dataset]:
+    def adopt(cls, given: object, y: object, groups: ArrayLike | None) -> list[Dataset]:
         return adopt_tables(given, y, groups, cls.has_classes)
 
     def show(self, inputs: object, predictions: Cells) -> str:

@@ -1,0 +1,78 @@
+"""What a search estimator makes of its arguments: the table, the request and the folds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import model_selection
+from sklearn.base import BaseEstimator
+from sklearn.model_selection import check_cv
+from sklearn.utils import get_tags
+
+from gaopt.api.scorers import route
+from gaopt.columns.frames import AnyTable, Cells, column_values, is_frame
+from gaopt.datasets.dataset import Dataset, numeric_columns
+from gaopt.datasets.folds import LOO, Fold, LeaveOneOut, make_folds
+from gaopt.errors import GaoptError
+from gaopt.tasks.table.requests import Request, Requested
+from gaopt.tasks.table.scoring.scorers import Scoring
+
+
+def is_list_of_texts(X: Any) -> bool:
+    """Whether `X` is a flat list of texts or of dicts, as a vectoriser takes them."""
+    is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", 0) == 1
+    return is_flat and isinstance(next(iter(X), None), str | Mapping)
+
+
+def with_request(
+    search: BaseEstimator,
+    data: Dataset,
+    scores: Mapping[str, object],
+    params: Mapping[str, object],
+    is_vector: bool,
+) -> Requested:
+    """`data`, with `params` routed to the learner and to `scores`, of which the first steers."""
+    is_kernel = get_tags(search).input_tags.pairwise
+    if is_kernel and len(data) != data.X.shape[1]:
+        raise GaoptError(f"A precomputed kernel is square, but X has shape {data.X.shape}.")
+    scorings = {name: Scoring(wanted, data.y) for name, wanted in scores.items()}
+    fit, by_score = route(search, "fit", scorings, {**params})
+    own, *others = scores
+    more = {name: (scores[name], by_score[name]) for name in others}
+    request = Request(fit, by_score[own], is_kernel, is_vector, more, is_timed=True)
+    return Requested(**{f.name: getattr(data, f.name) for f in fields(data)}, request=request)
+
+
+def folds_for(data: Dataset, cv: object, seed: int, classifies: bool) -> Sequence[Fold]:
+    """scikit-learn's folds; ours where its would fail on rare classes or ignore groups."""
+    if isinstance(cv, str) and cv == LOO:
+        return LeaveOneOut(data, is_pooled=False)
+    if type(cv) is model_selection.LeaveOneOut:  # It ignores groups.
+        return LeaveOneOut(replace(data, groups=None), is_pooled=False)
+    if cv is None or isinstance(cv, Integral):
+        count = check_cv(cv).get_n_splits()
+        is_rare = classifies and np.unique(data.y, return_counts=True)[1].min() < count
+        if is_rare or data.groups is not None:
+            return make_folds(data, count, "stratified", seed)
+    splits = check_cv(cv, data.y, classifier=classifies).split(data.X, data.y, data.groups)
+    rows = np.arange(len(data))
+    folds = [(rows[train], rows[test]) for train, test in splits]
+    if not folds:
+        raise ValueError("cv gave no splits. A generator serves one fit only: pass a list.")
+    return folds
+
+
+def among_zeros(X: AnyTable, support: NDArray[np.bool_]) -> Cells:
+    """A table with the columns of `X` where `support` is true, and zeros elsewhere."""
+    cells = np.asarray(X)
+    if is_frame(X) and cells.dtype == object:
+        columns = [column_values(X, index) for index in range(X.shape[1])]
+        cells = np.column_stack(columns).astype(float if all(numeric_columns(X)) else object)
+    if cells.shape[1] != support.sum():
+        raise ValueError("X has a different shape than during fitting.")
+    whole = np.zeros((len(cells), len(support)), dtype=cells.dtype)
+    whole[:, support] = cells
+    return whole
