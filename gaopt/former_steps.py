@@ -138,7 +138,7 @@ class Encode(_Former):
         weights = {i: weight for i, weight in enumerate(old["weights"] or ()) if weight != 1}
         choices = Choices(tuple(range(len(numeric))), weights=weights)
         if old["style"] == "plain":
-            plan = as_given(schema, choices, is_frame=False, dense=False)
+            plan = as_given(schema, choices, dense=False)
         else:
             plan = encoded(schema, choices, _ENCODINGS[old["style"]], is_sparse)
         if learned is None:

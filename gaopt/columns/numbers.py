@@ -90,12 +90,19 @@ def as_numbers(cells: Cells, mark: str) -> NDArray[np.float64]:
     numbers = np.empty(len(cells))
     numbers[~is_text] = [np.nan if is_null(cell) else float(cell) for cell in cells[~is_text]]
     texts = [_TRUTHS.get(text.strip().lower(), text) for text in cells[is_text]]
-    for each in sorted(_GRAMMARS, key=lambda other: other != mark):
-        if (parsed := parse_column(texts, each)) is not None:
-            numbers[is_text] = parsed
-            return numbers
-    odd = next(t for t in texts if not is_missing(t) and parse_number(t, mark) is None)
-    raise ValueError(f"{odd!r} is not a number")
+    parsed = parse_column(texts, mark)
+    numbers[is_text] = [_by_either_mark(text, mark) for text in texts] if parsed is None else parsed
+    return numbers
+
+
+def _by_either_mark(text: str, mark: str) -> float:
+    """Cell by cell, so that a row's answer never depends on the other rows."""
+    if is_missing(text):
+        return np.nan
+    for each in (mark, *_GRAMMARS):
+        if (number := parse_number(text, each)) is not None:
+            return number
+    raise ValueError(f"{text!r} is not a number")
 
 
 def _parse_plain(texts: Sequence[str], mark: str) -> NDArray[np.float64] | None:

@@ -8,7 +8,7 @@ from gaopt.columns.encodings import Encoding
 from gaopt.columns.kinds import Kind
 from gaopt.columns.operation import Plan
 from gaopt.columns.operations.calendar import PARTS, CalendarPart
-from gaopt.columns.operations.given import KeepFrame, Replace
+from gaopt.columns.operations.given import Replace
 from gaopt.columns.operations.joining import JoinCells, JoinMatrix
 from gaopt.columns.operations.numeric import BinNumbers, BinSymbols, Multiply, WriteZeros
 from gaopt.columns.operations.reading import (
@@ -67,13 +67,11 @@ def unencoded(schema: Schema, choices: Choices) -> Plan:
     )
 
 
-def as_given(schema: Schema, choices: Choices, is_frame: bool, dense: bool) -> Plan:
+def as_given(schema: Schema, choices: Choices, dense: bool) -> Plan:
     """The columns in the form in which they came, but for those that the choices change."""
     plan: Plan = ReadAsGiven(choices.plain, dense)
     if schema.is_sparse and not dense:
         return _weighted(plan, choices)
-    if is_frame:
-        plan = KeepFrame.of(plan)
     changed: dict[int, Plan] = {}
     for place, column in enumerate(choices.plain):
         if column in choices.bins:

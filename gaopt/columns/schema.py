@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gaopt.columns.frames import AnyTable, as_table, column_labels, distinct_names
+from gaopt.columns.frames import AnyTable, as_table, column_labels, distinct_names, is_pandas
 from gaopt.columns.kinds import Kind
 from gaopt.columns.spelling import Spelling
 from gaopt.errors import GaoptError
@@ -45,8 +45,12 @@ class Schema:
         A data frame, a dict for one row, or a list of such is matched by name, and may have further
         columns. Anything else goes by position.
         """
+        if is_pandas(X) and X.ndim == 1 and len(self.names) > 1:  # One row of a frame.
+            X = X.to_dict()
         if isinstance(X, Mapping):
             X = [X]
+        if isinstance(X, list | tuple) and not X:
+            X = np.empty((0, len(self.names)), dtype=object)
         if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
             X, keys = _from_dicts(X)
             return X, self._places(keys, "")
@@ -79,5 +83,9 @@ class Schema:
 def _from_dicts(rows: Sequence[Mapping[object, object]]) -> tuple[AnyTable, list[object]]:
     """A key that only some rows have is missing in the others."""
     labels = list(dict.fromkeys(label for row in rows for label in row))
-    cells = (row.get(label) for row in rows for label in labels)
+    cells = [row.get(label) for row in rows for label in labels]
+    if any(isinstance(cell, list | tuple | np.ndarray) for cell in cells):
+        raise GaoptError(
+            "A dict is one row, so it holds no lists. Pass a list of dicts, or a frame."
+        )
     return np.fromiter(cells, object, len(rows) * len(labels)).reshape(len(rows), -1), labels

@@ -6,6 +6,7 @@ have is itself. Any other is the known symbol that stands for the same value, if
 
 import re
 import unicodedata
+import warnings
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
@@ -43,7 +44,20 @@ class Spelling:
             return same
         return next(iter(self._of_equal_value(cell)), None)
 
-    def alternatives(self, cell: object) -> list[str]:
+    def warn_if_unclear(self, column: str, cells: Iterable[object]) -> None:
+        """Of the first cell in which a data frame has lost what its file told apart."""
+        for cell in cells:
+            if alternatives := self._alternatives(cell):
+                warnings.warn(
+                    f"The column {column!r} holds {cell}, which may have been "
+                    f"{' or '.join(map(repr, alternatives[:4]))} in its file. It is read as "
+                    f"{self.symbol(cell)!r}. Keep the cells as they were written, as with "
+                    "pandas.read_csv(..., dtype=str, keep_default_na=False).",
+                    stacklevel=2,
+                )
+                return
+
+    def _alternatives(self, cell: object) -> list[str]:
         """The known symbols that a number, truth value or NaN may have been, if that is unclear."""
         if isinstance(cell, str):
             return []

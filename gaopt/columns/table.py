@@ -27,7 +27,7 @@ from gaopt.columns.frames import (
 from gaopt.columns.kinds import Kind
 from gaopt.columns.numbers import as_numbers, is_missing
 from gaopt.columns.schema import Schema
-from gaopt.columns.spelling import Spelling, as_text, first_spellings
+from gaopt.columns.spelling import as_text, first_spellings
 from gaopt.columns.typed import Floats, Moments, Numbers, SparseNumbers, Symbols, Texts
 from gaopt.errors import GaoptError
 
@@ -117,7 +117,7 @@ class Table:
         if (kind, column) not in self._read:
             try:
                 self._read[kind, column] = read(column)
-            except (TypeError, ValueError) as error:
+            except (OverflowError, TypeError, ValueError) as error:
                 wanted = Kind.DATES if column in self.schema.dates else kind
                 name = self.schema.names[column]
                 raise GaoptError(f"The column {name!r} needs {wanted}: {error}.") from error
@@ -148,23 +148,11 @@ class Table:
             return Symbols(codes, [iso_text(moment) for moment in moments])
         codes, distinct = _factorize(column_values(self._source, self._places[column]))
         if spelling := self.schema.spellings.get(column):
-            self._warn_of_lost_spellings(column, spelling, distinct)
+            spelling.warn_if_unclear(self.schema.names[column], distinct)
             return Symbols.merging(codes, [spelling.symbol(cell) for cell in distinct])
         texts = [as_text(cell) for cell in distinct]
         symbol_of = first_spellings(texts, self.schema.trims)
         return Symbols.merging(codes, [symbol_of[text] for text in texts])
-
-    def _warn_of_lost_spellings(self, column: int, spelling: Spelling, cells: list[object]) -> None:
-        for cell in cells:
-            if alternatives := spelling.alternatives(cell):
-                warnings.warn(
-                    f"The column {self.schema.names[column]!r} holds {cell}, which may have been "
-                    f"{' or '.join(map(repr, alternatives[:4]))} in its file. It is read as "
-                    f"{spelling.symbol(cell)!r}. Keep the cells as they were written, as with "
-                    "pandas.read_csv(..., dtype=str, keep_default_na=False).",
-                    stacklevel=2,
-                )
-                return
 
     def _warn_of_infinity(self, column: int) -> None:
         name = self.schema.names[column]

@@ -18,6 +18,12 @@ class Target:
     weights: Floats | None = None
     groups: Cells | None = None
     times: Floats | None = None  # Only if rows may learn from their past alone.
+    classes: Cells | None = None  # Those of all rows, in order. These rows may lack some.
+
+    def __post_init__(self) -> None:
+        if self.classes is None and not self.is_quantity:
+            classes = np.array(sorted(set(self.values.tolist())), dtype=self.values.dtype)
+            object.__setattr__(self, "classes", classes)
 
     def __getitem__(self, rows: Positions) -> Self:
         def taken(array: Cells | None) -> Cells | None:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from gaopt.columns.frames import (
     AnyTable,
     Cells,
+    Positions,
     column_values,
     is_categorical,
     is_frame,
@@ -25,7 +26,6 @@ from gaopt.columns.kinds import Kind, kind_of_objects
 from gaopt.columns.schema import Schema
 from gaopt.datasets.form import TableForm
 from gaopt.datasets.sparse_tables import sparse_digest
-from gaopt.datasets.units import Positions
 from gaopt.text import digest
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from gaopt.columns.frames import Cells
-from gaopt.datasets.units import Data, Positions
+from gaopt.columns.frames import Cells, Positions
+from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 
 TIME = "time"

@@ -9,11 +9,9 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from gaopt.columns.frames import Cells
+from gaopt.columns.frames import Cells, Positions
 from gaopt.errors import GaoptError
 from gaopt.text import digest
-
-Positions = NDArray[np.intp]
 
 
 class Data(Protocol):

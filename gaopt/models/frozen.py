@@ -2,6 +2,7 @@
 
 from typing import Self
 
+import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
@@ -24,6 +25,12 @@ class _Frozen(BaseEstimator):
     @property
     def n_features_in_(self) -> int:
         return len(self.model.schema.names)
+
+    @property
+    def feature_names_in_(self) -> Cells:
+        if not self.model.schema.is_named:
+            raise AttributeError("Its training table had no names.")
+        return np.array(self.model.schema.names, dtype=object)
 
     def __sklearn_is_fitted__(self) -> bool:
         return True

@@ -53,7 +53,9 @@ def pack(value: object) -> Arrays:
             return {"keys": packed(list(part)), "values": packed(list(part.values()))}
         if isinstance(part, sparse.csr_matrix):
             return {"sparse": packed([part.data, part.indices, part.indptr, part.shape])}
-        if isinstance(part, np.ndarray) and part.dtype != object:
+        if isinstance(part, np.ndarray) and part.dtype == object:
+            return {"cells": packed(part.tolist())}
+        if isinstance(part, np.ndarray):
             arrays[name := str(len(arrays))] = part
             return {"array": name}
         if not is_dataclass(part) or known.get(type(part).__name__) is not type(part):
@@ -80,6 +82,8 @@ def unpack(arrays: Arrays) -> object:
             return part
         if "keys" in part:
             return dict(zip(unpacked(part["keys"]), unpacked(part["values"]), strict=True))
+        if "cells" in part:
+            return np.array(unpacked(part["cells"]), dtype=object)
         if "sparse" in part:
             *content, shape = unpacked(part["sparse"])
             matrix = sparse.csr_matrix(tuple(content), shape)

@@ -1,6 +1,5 @@
 """A table's model. A row goes through the schema, the plans, the heads and the blend."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,12 +39,13 @@ class TableModel(Model[AnyTable, Cells]):
     votes: bool = False  # Then the members' choices count, and not their probabilities.
 
     def predict(self, inputs: AnyTable) -> Cells:
+        table = Table(self.schema, inputs)
         if not self.labels:
-            return self._blended(inputs)[:, 0]
-        if len(self.members) > 1:
-            return self.classes[self._blended(inputs).argmax(axis=1)]
-        ((member, matrix),) = self._prepared(inputs)
-        return self.classes[member.head.choose(matrix)]
+            return self._blended(table)[:, 0]
+        if len(self.members) > 1 or not len(table):
+            return self.classes[self._blended(table).argmax(axis=1)]
+        (member,) = self.members
+        return self.classes[member.head.choose(member.plan.apply(table))]
 
     def predict_proba(self, inputs: AnyTable) -> Floats:
         """For each row, the probability of each of `classes`."""
@@ -53,7 +53,7 @@ class TableModel(Model[AnyTable, Cells]):
             raise GaoptError("A model of a quantity gives no probabilities; only classifiers do.")
         if not self.gives_probabilities:
             raise GaoptError("This model's learner gives no probabilities.")
-        return self._blended(inputs)
+        return self._blended(Table(self.schema, inputs))
 
     @property
     def gives_probabilities(self) -> bool:
@@ -64,17 +64,16 @@ class TableModel(Model[AnyTable, Cells]):
     def classes(self) -> Cells:
         return np.array(self.labels, dtype=object if isinstance(self.labels[0], str) else None)
 
-    def _prepared(self, inputs: AnyTable) -> Iterator[tuple[Member, AnyTable]]:
+    def _blended(self, table: Table) -> Floats:
         """Each column is read once, and encoded once for all the members that want it alike."""
-        table, done = Table(self.schema, inputs), dict[Fitted, object]()
-        return ((member, member.plan.apply(table, done)) for member in self.members)
-
-    def _blended(self, inputs: AnyTable) -> Floats:
-        total: Floats = np.zeros(())
-        for member, matrix in self._prepared(inputs):
+        total, done = np.zeros((len(table), len(self.labels) or 1)), dict[Fitted, object]()
+        if not len(table):
+            return total
+        for member in self.members:
+            matrix = member.plan.apply(table, done)
             if self.votes:
                 scores = member.head.choose(matrix)[:, np.newaxis] == np.arange(len(self.labels))
             else:
                 scores = member.head.scores(matrix)
-            total = total + member.weight * scores
+            total += member.weight * scores
         return total / sum(member.weight for member in self.members)

@@ -21,16 +21,16 @@ from gaopt.studies.options import RunOptions
 from gaopt.tasks.catalog import REGRESS
 from gaopt.tasks.options import Setup
 
-Origin = str | Path  # A bundled set's name, or a file.
+NameOrFile = str | Path  # A bundled set's name, or a file.
 
 
-def task_for(origins: Sequence[Origin], given: str | None) -> str:
+def task_for(origins: Sequence[NameOrFile], given: str | None) -> str:
     """The task that was given, or else a bundled set's own, or else the default."""
     return given or next((own_task(n) for n in origins if isinstance(n, str)), Setup().task)
 
 
 def read(
-    source: Source, origin: Origin, test: Path | None, dev: Path | None, report: Report
+    source: Source, origin: NameOrFile, test: Path | None, dev: Path | None, report: Report
 ) -> Data:
     """A data set, with its test and dev units."""
     reader: Any = source.read_bundled if isinstance(origin, str) else source.read

@@ -7,9 +7,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from gaopt.columns.frames import Cells
+from gaopt.columns.frames import Cells, Positions
 from gaopt.datasets.folds import Fold, LeaveOneOut, tested_units
-from gaopt.datasets.units import Data, Positions
+from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.search.clock import Costs
 from gaopt.search.finish.library import Truth

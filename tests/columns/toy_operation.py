@@ -15,7 +15,7 @@ class TargetMean(Operation):
 
     def fit(self, columns, target):
         values, cells = target.values, columns[0].cells()
-        y = values if target.is_quantity else values == max(values)
+        y = values if target.is_quantity else values == target.classes[-1]
         return {"means": {symbol: float(y[cells == symbol].mean()) for symbol in set(cells)}}
 
     def apply(self, state, columns):

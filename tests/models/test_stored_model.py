@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from lightgbm import LGBMClassifier
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -120,7 +121,7 @@ def test_a_head_that_disagrees_with_its_estimator_is_not_stored(gaopt, monkeypat
     monkeypatch.setattr(layers, "linear_head", wrong)
     run = evolve(graded(), target="grade", learner="logistic", method="default", **QUICK)
     assert (run.predict_proba(graded()) == run.model.predict_proba(graded())).all()
-    assert gaopt("export run --slim --out slim").refused("needs its training rows")
+    assert gaopt("export run --slim --out slim").refused("logistic gave other answers")
 
 
 def test_unpacking_builds_no_class_but_ours():
@@ -196,3 +197,44 @@ def test_an_estimator_that_takes_no_holes_gets_none_as_a_head(gaopt):
     GeneticSearchCV(LogisticRegression(), search="params", budget=1, cv=2, out="run").fit(X, y)
     with pytest.raises(GaoptError, match="missing number"):
         load_run("run").predict(pd.DataFrame({"size": [np.nan], "items": [1]}))
+
+
+@pytest.mark.parametrize("own", ["booster", "pipeline"])
+def test_a_users_own_estimator_gets_new_rows_in_its_training_rows_form(gaopt, own):
+    shop, town = np.arange(120) % 4 * 10, np.array(["x", "NA", "z"] * 40)
+    X = pd.DataFrame({"shop": pd.Categorical(shop), "town": town, "member": shop < 15})
+    y = np.where((shop == 10) | (town == "NA"), "yes", "no")
+    estimator = make_pipeline(OneHotEncoder(handle_unknown="ignore"), RandomForestClassifier(5))
+    if own == "booster":
+        X, estimator = (
+            X.astype({"town": "category"}),
+            LGBMClassifier(min_data_per_group=1, verbose=-1),
+        )
+    expected = GeneticSearchCV(estimator, {}, search="params", cv=2, out="run").fit(X, y).predict(X)
+    assert np.mean(expected == y) > 0.8
+    X.assign(town=[f"{name} " if name != "NA" else name for name in town]).to_csv("new.csv")
+    assert gaopt("export run --out model.joblib --trust").code == 0
+    frame = pd.read_csv("new.csv")
+    for model in (load_run("run", trust=True), joblib.load("model.joblib")):
+        for rows in (frame, pl.read_csv("new.csv"), frame.astype(str), frame.to_dict("records")):
+            assert model.predict(rows).tolist() == expected.tolist()
+
+
+def test_a_pipeline_of_texts_is_exported_with_its_classes_as_they_were(gaopt):
+    texts, y = ["good day", "bad day"] * 10, ["1", "10"] * 10
+    model = make_pipeline(TfidfVectorizer(), LogisticRegression())
+    GeneticSearchCV(model, budget=1, cv=2, out="run").fit(texts, y)
+    assert gaopt("export run --out model.joblib --trust").code == 0
+    assert joblib.load("model.joblib").predict(texts).tolist() == y
+
+
+@pytest.mark.parametrize("learner", ["ridge", "knn"])
+def test_a_row_is_answered_alike_alone_and_among_others(gaopt, learner):
+    run = evolve(orders(), target="price", learner=learner, method="default", **QUICK)
+    table = orders(2).assign(size=["1.234", "1,5"])
+    together = run.predict(table)
+    assert together == pytest.approx(run.predict(table.assign(size=[1.234, 1.5])))
+    assert together == pytest.approx([run.predict(table.iloc[row])[0] for row in (0, 1)])
+    assert run.predict([]).shape == run.predict(table[:0]).shape == (0,)
+    with pytest.raises(GaoptError, match="A dict is one row"):
+        run.predict(table.to_dict("list"))

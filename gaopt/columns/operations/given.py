@@ -7,7 +7,18 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from gaopt.columns.dates import as_moments
-from gaopt.columns.frames import AnyTable, Cells, is_frame, is_pandas, take_rows, wrapped
+from gaopt.columns.frames import (
+    AnyTable,
+    Cells,
+    column_labels,
+    column_values,
+    is_frame,
+    is_null,
+    is_pandas,
+    take_rows,
+    wrapped,
+)
+from gaopt.columns.kinds import Kind, kind_of_objects
 from gaopt.columns.numbers import as_numbers
 from gaopt.columns.operation import Operation, State
 from gaopt.columns.spelling import Spelling, as_text
@@ -16,52 +27,69 @@ from gaopt.columns.typed import Symbols
 
 
 @dataclass(frozen=True)
-class KeepFrame(Operation[AnyTable]):
-    """An estimator that learned from a data frame gets one, also for a file's rows or a dict."""
+class OnlyColumn(Operation[AnyTable]):
+    """As a vector, which is what a text vectoriser takes."""
 
-    is_cheap = True
+    def apply(self, state: State, columns: Sequence[AnyTable]) -> Cells:
+        return column_values(columns[0], 0)
+
+
+@dataclass(frozen=True)
+class LikeTraining(Operation[AnyTable]):
+    """New rows in the library, the types and the spellings that the training rows had."""
 
     def fit(self, columns: Sequence[AnyTable], target: Target | None) -> State:
-        return {"empty": take_rows(columns[0], np.arange(0))}
+        (X,) = columns
+        kinds, known = [], {}
+        for place in range(X.shape[1]):
+            kinds.append(kind_of_objects(cells := column_values(X, place)))
+            if kinds[-1] is Kind.SYMBOLS:
+                known[place] = {as_text(cell): cell for cell in cells if _is_simple(cell)}
+        spellings = {place: Spelling(symbols) for place, symbols in known.items()}
+        empty = take_rows(X, np.arange(0))
+        return {"empty": empty, "kinds": kinds, "known": known, "spellings": spellings}
 
     def apply(self, state: State, columns: Sequence[AnyTable]) -> AnyTable:
         (X,), empty = columns, state["empty"]
-        if is_frame(X) or not is_frame(empty) or not isinstance(X, np.ndarray):
-            return X
+        vectors = [self._read(state, place, column_values(X, place)) for place in range(X.shape[1])]
         if is_pandas(empty):
             pandas = nw.get_native_namespace(nw.from_native(empty.iloc[:, :0]))
-            typed = [
-                pandas.Series(*_for_pandas(cells, dtype))
-                for cells, dtype in zip(X.T, empty.dtypes, strict=True)
-            ]
+            typed = map(_as_pandas_type, map(pandas.Series, vectors), empty.dtypes)
             return pandas.concat(typed, axis=1).set_axis(empty.columns, axis=1)
-        schema = wrapped(empty).schema
-        named = {name: _for_narwhals(X[:, i], schema[name]) for i, name in enumerate(schema)}
-        frame = nw.from_dict(named, backend=nw.get_native_namespace(wrapped(empty)))
-        return frame.select(nw.col(name).cast(kind) for name, kind in schema.items()).to_native()
+        if not is_frame(empty):
+            return np.column_stack([vector.astype(object) for vector in vectors])
+        frame = wrapped(empty)
+        cells = ([None if is_null(cell) else cell for cell in each.tolist()] for each in vectors)
+        named = dict(zip(frame.columns, cells, strict=True))
+        untyped = nw.from_dict(named, backend=nw.get_native_namespace(frame))
+        return untyped.select(nw.col(n).cast(kind) for n, kind in frame.schema.items()).to_native()
+
+    def _read(self, state: State, place: int, cells: Cells) -> Cells:
+        if state["kinds"][place] is Kind.NUMBERS:
+            return as_numbers(cells, "point")
+        if state["kinds"][place] is Kind.DATES:
+            return as_moments(cells)
+        known, spelling = state["known"][place], state["spellings"][place]
+        name = (column_labels(state["empty"]) or range(len(state["kinds"])))[place]
+        spelling.warn_if_unclear(str(name), filter(_is_simple, cells))
+        read = (known.get(spelling.known_symbol(c), c) if _is_simple(c) else c for c in cells)
+        return np.fromiter(read, object, len(cells))
 
 
-def _for_pandas(cells: Cells, dtype: AnyTable) -> tuple[object, None, object]:
-    """The data, index and type of a series."""
+def _is_simple(cell: object) -> bool:
+    """Unlike a list or a dict, which only its owner's pipeline can read."""
+    return cell is None or np.isscalar(cell)
+
+
+def _as_pandas_type(series: AnyTable, dtype: AnyTable) -> AnyTable:
+    """Where that loses nothing: whole numbers may now have fractions, or holes."""
     if dtype.name == "category":
-        category_of = {as_text(category): category for category in dtype.categories}
-        spelling = Spelling(category_of)
-        return [category_of.get(spelling.symbol(cell)) for cell in cells], None, dtype
-    if dtype.kind == "M":
-        return as_moments(cells), None, None
-    if dtype.kind in "fiub":
-        numbers = as_numbers(cells, "point")
-        is_exact = dtype.kind == "f" or (numbers % 1 == 0).all()
-        return numbers, None, dtype if is_exact else float
-    return [np.nan if as_text(cell) == "" else cell for cell in cells], None, dtype
-
-
-def _for_narwhals(cells: Cells, dtype: nw.dtypes.DType) -> list[object]:
-    if dtype.is_temporal():
-        return list(as_moments(cells).tolist())
-    if dtype.is_numeric() or dtype == nw.Boolean:
-        return [None if np.isnan(value) else value for value in as_numbers(cells, "point").tolist()]
-    return [as_text(cell) or None for cell in cells]
+        return series.where(series.isin(dtype.categories)).astype(dtype)
+    if dtype.kind == "M" and getattr(dtype, "tz", None):
+        return series.dt.tz_localize("UTC").astype(dtype)
+    if dtype.kind in "iub" and not (series % 1 == 0).all():
+        return series
+    return series.astype(dtype)
 
 
 @dataclass(frozen=True)

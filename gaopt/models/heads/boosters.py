@@ -36,7 +36,7 @@ class LightGbm(_Booster):
     @cached_property
     def _booster(self) -> Estimator:
         text = self.content.tobytes().decode()
-        return _library("lightgbm").Booster({"num_threads": 1}, model_str=text)
+        return _library("lightgbm").Booster(model_str=text)
 
 
 def lightgbm_head(estimator: Estimator) -> LightGbm:

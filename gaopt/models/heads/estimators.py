@@ -13,6 +13,8 @@ from gaopt.models.heads.head import Estimator, Head, linked
 class Untrained(Head):
     """What is stored in place of a `Live` head."""
 
+    cause: str  # As it reads after the learner's name.
+
     def scores(self, X: AnyTable) -> Floats:
         raise ValueError("a member has not been trained")
 
@@ -27,6 +29,7 @@ class Live(Head):
 
     estimator: Estimator
     classes: Cells | None  # None for a quantity.
+    cause: str = ""  # As in `Untrained`.
 
     def scores(self, X: AnyTable) -> Floats:
         return scores_of(self.estimator, X, self.classes)

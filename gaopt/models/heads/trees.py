@@ -14,7 +14,7 @@ from gaopt.columns.typed import Floats, Matrix
 Flags = NDArray[np.bool_]
 N_CATEGORIES = 256  # A split on categories knows the codes below this. Any other is missing.
 _WALKS_AT_ONCE = 2**14  # Pairs of a tree and a row, so that all arrays stay in the cache.
-_CELLS_AT_ONCE = 2**22
+_ROWS_AT_ONCE, _CELLS_AT_ONCE = 2**12, 2**22
 _STEPS_BETWEEN_CHECKS = 4
 
 
@@ -76,8 +76,8 @@ class Trees:
     def total(self, X: Matrix) -> Floats:
         """For each row, the sum of the values of the leaves that it reaches."""
         total = np.zeros((X.shape[0], self.values.shape[1]))
-        n_rows = max(1, min(X.shape[0], _WALKS_AT_ONCE, _CELLS_AT_ONCE // X.shape[1]))
-        n_trees = _WALKS_AT_ONCE // n_rows
+        n_rows = max(1, min(X.shape[0], _ROWS_AT_ONCE, _CELLS_AT_ONCE // X.shape[1]))
+        n_trees = max(1, _WALKS_AT_ONCE // n_rows)
         for start in range(0, X.shape[0], n_rows):
             part = slice(start, start + n_rows)
             cells = np.ascontiguousarray(as_dense(X[part].astype(self.thresholds.dtype)))

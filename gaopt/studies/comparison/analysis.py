@@ -7,7 +7,8 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
-from gaopt.datasets.units import Data, Positions
+from gaopt.columns.frames import Positions
+from gaopt.datasets.units import Data
 from gaopt.runs.records import (
     DatasetFindings,
     Diagnosis,

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gaopt.columns.frames import Positions
 from gaopt.datasets.folds import SHUFFLED, make_folds
-from gaopt.datasets.units import Data, Positions
+from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.options import Options, as_list, check_number, option
 from gaopt.search.methods import DEFAULT_METHODS, METHODS, find_method, offered_methods

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import _safe_indexing
 
-from gaopt.columns.frames import AnyTable, take_rows
+from gaopt.columns.frames import AnyTable, Positions, take_rows
 from gaopt.datasets.dataset import Dataset
-from gaopt.datasets.units import Positions
 from gaopt.runs.identity import fingerprint
 
 Named = Mapping[str, Any]

@@ -17,9 +17,9 @@ from gaopt.text import printable
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
 
-def export_pipeline(model: TableModel, out: Path) -> str:
+def export_pipeline(model: TableModel, out: Path, is_from_file: bool = False) -> str:
     """Write a joblib file, and return what to tell the user."""
-    estimator = frozen(replace(model, labels=_typed(model.labels)))
+    estimator = frozen(replace(model, labels=_typed(model.labels)) if is_from_file else model)
     joblib.dump(Pipeline([("model", carried(estimator))]), content := io.BytesIO(), compress=3)
     write_output(out, content.getvalue())
     return printable(f"Wrote {out}. Open it with joblib.load, where scikit-learn is installed.")

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from sklearn.base import is_regressor
 from sklearn.pipeline import Pipeline
 
-from gaopt.columns.frames import take_rows
+from gaopt.columns.frames import is_frame, take_rows
 from gaopt.columns.operation import Fitted
+from gaopt.columns.operations.given import LikeTraining, OnlyColumn
 from gaopt.columns.operations.reading import ReadAsGiven, ReadNumbers, ReadSparseNumbers
 from gaopt.columns.schema import Schema
 from gaopt.columns.table import Table
@@ -23,7 +23,7 @@ from gaopt.tasks.table.pipelines.steps import Prepare
 
 CHECKED_ROWS = 200
 _MOST_HINTS = 1000
-_NO_PLAN = Fitted(ReadAsGiven(()), {})
+_NO_PLAN = Fitted(ReadNumbers(()), {})
 
 
 def table_model(decoder: Decoder, team: Team, pipelines: Sequence[Pipeline | None]) -> TableModel:
@@ -33,29 +33,43 @@ def table_model(decoder: Decoder, team: Team, pipelines: Sequence[Pipeline | Non
     votes = count > 1 and not (is_quantity or team.weights)
     weights = vote_weights(count) if votes else team.weights or [1.0] * count
     for candidate, pipeline, weight in zip(team.members, pipelines, weights, strict=True):
-        member = None if pipeline is None else _as_arrays(decoder, candidate, pipeline, schema)
-        members.append(replace(member or Member(_NO_PLAN, Untrained()), weight=weight))
-    labels = () if is_quantity else tuple(np.unique(decoder.target.values).tolist())
+        members.append(replace(_as_arrays(decoder, candidate, pipeline, schema), weight=weight))
+    classes = decoder.target.classes
+    labels = () if classes is None else tuple(classes.tolist())
     return TableModel(schema, tuple(members), labels, votes)
 
 
-def live_member(decoder: Decoder, pipeline: Pipeline) -> Member:
+def live_member(decoder: Decoder, pipeline: Pipeline, cause: str = "") -> Member:
     """The pipeline's own learner as the head."""
-    classes = None if is_regressor(pipeline) else np.unique(decoder.target.values)
-    step = pipeline[0]
-    if isinstance(step, Prepare) and step.frame_library is None:
-        return Member(step.fitted_, Live(pipeline[-1], classes))
-    everything = ReadAsGiven(tuple(range(len(decoder.schema.names))))
-    return Member(Fitted(everything, {}), Live(pipeline, classes))
+    step, head = pipeline[0], Live(pipeline[-1], decoder.target.classes, cause)
+    everything = Fitted(ReadAsGiven(tuple(range(len(decoder.schema.names)))), {})
+    if isinstance(step, Prepare) and step.frame_library:
+        return Member(everything, replace(head, estimator=pipeline))
+    if isinstance(step, Prepare):
+        return Member(_like_training(step.fitted_, decoder), head)
+    if step.is_vector:
+        return Member(Fitted(OnlyColumn.of(everything.operation), {}, (everything,)), head)
+    return Member(everything, head)
+
+
+def _like_training(plan: Fitted, decoder: Decoder) -> Fitted:
+    """A user's estimator gets a table unread, so new rows first take its training rows' form."""
+    X = decoder.data.X
+    if not isinstance(plan.operation, ReadAsGiven):
+        return replace(plan, inputs=tuple(_like_training(each, decoder) for each in plan.inputs))
+    if is_frame(X) or X.dtype == object:
+        like = LikeTraining.of(plan.operation)
+        return Fitted(like, like.fit([decoder.table.given(plan.operation.columns)], None), (plan,))
+    return plan
 
 
 def _as_arrays(
-    decoder: Decoder, candidate: Candidate, pipeline: Pipeline, schema: Schema
-) -> Member | None:
+    decoder: Decoder, candidate: Candidate, pipeline: Pipeline | None, schema: Schema
+) -> Member:
     recipe = decoder.recipe(candidate)
     learner = recipe.entrant.learner
-    if learner.head is None or not isinstance(pipeline[0], Prepare):
-        return None
+    if pipeline is None or learner.head is None or not isinstance(pipeline[0], Prepare):
+        return Member(_NO_PLAN, Untrained("is trained from them on loading"))
     plan = pipeline[0].fitted_
     if learner.encoding == "plain":  # A user's estimator, whose table a head takes as numbers.
         read = ReadSparseNumbers if schema.is_sparse else ReadNumbers
@@ -71,9 +85,12 @@ def _as_arrays(
             head = bagged_head(pipeline[-1], head_of) if recipe.bagging else head_of(pipeline[-1])
             assert isinstance(live.head, Live)
             is_exact = live.head.agrees_with(live.plan.apply(table), head, plan.apply(table))
-    except (AttributeError, LookupError, TypeError, ValueError):
-        return None  # A setting, or a release of its library, that the head does not know.
-    return Member(plan, head) if is_exact else None
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        # A setting, or a release of its library, that the head does not know.
+        return Member(_NO_PLAN, Untrained(f"could not be stored as arrays ({error!r})"))
+    if not is_exact:
+        return Member(_NO_PLAN, Untrained("gave other answers when it was stored as arrays"))
+    return Member(plan, head)
 
 
 def _schema(decoder: Decoder, team: Team) -> Schema:

@@ -18,7 +18,7 @@ from gaopt.datasets.reading import lined_up
 from gaopt.datasets.stored import stored_layout, table_from_json
 from gaopt.errors import GaoptError
 from gaopt.models.frozen import frozen
-from gaopt.models.heads.estimators import Untrained
+from gaopt.models.heads.estimators import Live, Untrained
 from gaopt.models.packing import NotStorableError, pack, unpack
 from gaopt.models.table_model import TableModel
 from gaopt.registry import resolve
@@ -27,6 +27,7 @@ from gaopt.runs.files import MODEL
 from gaopt.runs.migrations import FIRST_FITTED, earlier_rows
 from gaopt.runs.shapes import blaming
 from gaopt.space.candidate import Candidate, Team
+from gaopt.space.space import LEARNER
 from gaopt.tasks.entrants import find_entrants
 from gaopt.tasks.options import Setup
 from gaopt.tasks.stored_model import FinalModel, StoredModel
@@ -110,11 +111,11 @@ class StoredTable(StoredModel):
         )
 
     def export(self, out: Path) -> str:
-        if self._stored_model_has_rows():
+        if isinstance(self.model.members[0].head, Live):
             task, team = self._training
             if hasattr(task.decoder.recipe(team.members[0]).entrant.estimator, "timbl_options"):
                 return export_timbl(task.decoder, team, self._trained, out)
-        return export_pipeline(self.model, out)
+        return export_pipeline(self.model, out, is_from_file="format" in self._own_keys()["layout"])
 
     def __getstate__(self) -> dict[str, object]:
         """Without the task, which the folder can give again."""
@@ -134,7 +135,7 @@ class StoredTable(StoredModel):
         members = list(model.members)
         for place, member in enumerate(members):
             if isinstance(member.head, Untrained):
-                live = live_member(task.decoder, self._pipeline(place))
+                live = live_member(task.decoder, self._pipeline(place), member.head.cause)
                 members[place] = replace(live, weight=member.weight)
         return replace(model, members=tuple(members))
 
@@ -176,16 +177,12 @@ class StoredTable(StoredModel):
         return task, team
 
     def _slim(self) -> tuple[Arrays, Mapping[str, object]]:
-        if self._stored_model_has_rows():
-            raise GaoptError(
-                f"This model of {self.record['learner']} needs its training rows: timbl, knn and "
-                "an svm that is not linear predict from the rows themselves, and an estimator "
-                "that gaopt cannot store is trained on loading. Search with other learners."
-            )
+        for candidate, member in zip(self.team.members, self.model.members, strict=True):
+            if (head := member.head).holds_rows:
+                learner = candidate.params.get(LEARNER, self.record["learner"])
+                cause = head.cause if isinstance(head, Live) else "keeps some as support vectors"
+                raise GaoptError(f"This model needs its training rows, as {learner} {cause}.")
         return pack(self.model), self._own_keys()
-
-    def _stored_model_has_rows(self) -> bool:
-        return any(member.head.holds_rows for member in self.model.members)
 
     def _own_keys(self) -> Mapping[str, Any]:
         if self.record["version"] < FIRST_FITTED:

@@ -141,7 +141,7 @@ class Decoder:
         if learner.encoding is None and self.data.layout and not is_sparse(X):
             return unencoded(self.schema, recipe.choices)  # Then a frame is spelled as the file.
         dense = is_sparse(X) and not learner.takes_sparse
-        return as_given(self.schema, recipe.choices, is_frame(X), dense)
+        return as_given(self.schema, recipe.choices, dense)
 
     def build(self, candidate: Candidate) -> Pipeline:
         """An unfitted pipeline that takes the whole table."""

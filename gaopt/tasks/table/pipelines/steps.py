@@ -40,7 +40,7 @@ class Prepare(TransformerMixin, BaseEstimator):
     def fit_transform(self, X: AnyTable, y: Cells | None = None) -> AnyTable:
         """Unlike `fit` and then `transform`, this keeps each row's own label out of its values."""
         table = Table(self.schema, X)
-        target = Target(np.zeros(len(table)) if y is None else np.asarray(y), self.is_quantity)
+        target = Target(np.zeros(len(table)) if y is None else np.ravel(y), self.is_quantity)
         return self.fit_rows(table, target, np.arange(len(table)))
 
     def fit_rows(

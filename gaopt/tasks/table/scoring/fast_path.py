@@ -8,11 +8,11 @@ from typing import Protocol, cast
 import numpy as np
 
 from gaopt.columns.encodings import CELLS
+from gaopt.columns.frames import Positions
 from gaopt.columns.planning import Choices, encoded
 from gaopt.columns.preparing import prepare
 from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.folds import Fold, LeaveOneOut
-from gaopt.datasets.units import Positions
 from gaopt.registry import resolve
 from gaopt.search.fitting import OutOfFold
 from gaopt.space.candidate import Candidate

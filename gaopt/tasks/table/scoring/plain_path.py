@@ -9,10 +9,9 @@ from time import perf_counter
 import numpy as np
 import sklearn
 
-from gaopt.columns.frames import AnyTable
+from gaopt.columns.frames import AnyTable, Positions
 from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.folds import Fold
-from gaopt.datasets.units import Positions
 from gaopt.models.heads.estimators import scores_of
 from gaopt.models.heads.head import Estimator
 from gaopt.search.fitting import OutOfFold

@@ -46,7 +46,8 @@ class Scoring:
         self.label_metric: LabelMetric | None = None
         self.scorer: Any = wanted
         labels = self.classes.tolist()
-        if wanted in ERROR_SCORES[: 3 if by_errors else 2]:  # Else r2 is scikit-learn's scorer.
+        # Unless it goes `by_errors`, r2 is scikit-learn's scorer.
+        if wanted in ERROR_SCORES and (by_errors or wanted != "r2"):
             self.label_metric, self.scorer = ErrorMetric(wanted, float(y[0])), None
         elif not callable(wanted):
             name = _with_class(str(wanted), labels)

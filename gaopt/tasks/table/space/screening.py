@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from gaopt.columns.frames import Positions
 from gaopt.columns.table import Table
 from gaopt.columns.target import Target
 from gaopt.datasets.folds import Fold
-from gaopt.datasets.units import Positions
 from gaopt.errors import GaoptError
 from gaopt.runs.records import Stability
 from gaopt.search.workers.threads import one_thread
