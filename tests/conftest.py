@@ -26,6 +26,17 @@ class Finished:
         return self.code == 2 and not self.out and all(word in self.err for word in words)
 
 
+def without_overruled(words):
+    """Tests add their own flags to a helper's defaults, and gaopt refuses a flag given twice."""
+    repeatable = {"--set", "--link", *(["--data"] if words[:1] == ["compare"] else [])}
+    dropped = set()
+    for place, word in enumerate(words):
+        is_overruled = word.startswith("--") and word in words[place + 1 :]
+        if is_overruled and word not in repeatable and not words[place + 1].startswith("--"):
+            dropped |= {place, place + 1}
+    return [word for place, word in enumerate(words) if place not in dropped]
+
+
 @pytest.fixture
 def gaopt(capsys, tmp_path, monkeypatch):
     """Run a command line in this process, in an empty folder."""
@@ -34,7 +45,7 @@ def gaopt(capsys, tmp_path, monkeypatch):
     def run(line, *more):
         capsys.readouterr()
         with pytest.raises(SystemExit) as stop:
-            main([*line.split(), *map(str, more)])
+            main(without_overruled([*line.split(), *map(str, more)]))
         return Finished(stop.value.code, *capsys.readouterr())
 
     return run

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from gaopt.cli.repeats import Group
 from gaopt.registry import resolve
 
 # By name: its module and its summary.
@@ -29,7 +30,7 @@ class _Commands(UserDict[str, Any]):
         return resolve(f"gaopt.cli.{module}:{name.replace('-', '_')}")
 
 
-class Program(click.Group):
+class Program(Group):
     def __init__(self, **settings: Any) -> None:
         super().__init__(commands=_Commands(COMMANDS), **settings)
 

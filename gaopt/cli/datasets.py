@@ -9,6 +9,7 @@ import click
 
 from gaopt.cli import flags
 from gaopt.cli.console import say
+from gaopt.cli.repeats import Group
 from gaopt.datasets.corpora.rows import Row, gzipped, row_text
 from gaopt.datasets.corpora.semcor import WORD_CLASSES
 from gaopt.datasets.corpora.tagged import FORMATS, Document
@@ -24,6 +25,7 @@ test_out = click.option("--test-out", type=NEW_FILE, help="A new file for the te
 
 
 @click.group(
+    cls=Group,
     invoke_without_command=True,
     subcommand_metavar="[COMMAND [ARGS]...]",
 )

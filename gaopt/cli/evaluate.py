@@ -45,14 +45,17 @@ def evaluate(
     as_json: bool,
     **given: Any,
 ) -> None:
-    """Score one choice of features and parameters, by cross-validation or on --test."""
-    for name in ("data", "test"):
+    """Score one choice of features and parameters, by cross-validation, on --dev or on --test."""
+    for name in ("data", "dev", "test"):
         path = given[name]
         if predictions and predictions.exists() and path and predictions.samefile(path):
             raise click.UsageError(f"--predictions would overwrite the --{name} file.")
+    inputs.settle_dev(given)
     # A bundled set's own test rows are for searches; here they would hide the cross-validation.
-    has_test_file = given["test"] is not None
+    has_test_file, has_dev_file = given["test"] is not None, given["dev"] is not None
     origin = click.get_current_context().get_parameter_source
+    if has_dev_file and origin("split") is ParameterSource.COMMANDLINE:
+        raise click.UsageError("Dev data takes the place of folds, so there is nothing to --split.")
     # Release 1.0 accepted these, so they cannot be refused.
     running.warn(
         [
@@ -67,12 +70,13 @@ def evaluate(
     from gaopt.studies.evaluation import evaluate_setting, one_setting, study_of
 
     setting, test = one_setting(data, options, features), data.test if has_test_file else None
-    result, text = evaluate_setting(data, setting, test)
+    dev = data.dev if has_dev_file else None
+    result, text = evaluate_setting(data, setting, test, dev)
     running.warn(result["warnings"])
     if per_class and not result["per_class"]:
         raise click.UsageError("--per-class: this task has no classes.")
     if out:
-        study = study_of(data, setting, test)
+        study = study_of(data, setting, test, dev)
         with study.claim(out) as journal:
             running.begin(journal, options, [study.method])
             done = study.run(journal)

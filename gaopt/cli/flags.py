@@ -34,9 +34,9 @@ PLACE = [
 class _Command(click.Command):
     list_flags: Callable[[], Flags]
 
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+    def make_parser(self, ctx: click.Context) -> Any:
         self.params = self.list_flags()  # Tasks and methods may have been registered since.
-        return super().parse_args(ctx, args)
+        return super().make_parser(ctx)
 
 
 def command(list_flags: Callable[[], Flags], **settings: Any) -> Callable[[Any], click.Command]:
@@ -126,7 +126,10 @@ def _assignments(
     for item in items:
         if "=" not in item:
             raise click.BadParameter(f"{item!r} is not of the form NAME=VALUE.")
-    pairs = (item.split("=", 1) for item in items)
-    assigned = {name.strip(): parse_value(text) for name, text in pairs}
+    assigned: dict[str, object] = {}
+    for name, text in (item.split("=", 1) for item in items):
+        if name.strip() in assigned:
+            raise click.BadParameter(f"{name.strip()} is set twice. Give it one value.")
+        assigned[name.strip()] = parse_value(text)
     check_storable(assigned)
     return context.meta.get("set", {}) | assigned

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from gaopt.cli.console import say
 from gaopt.cli.flags import INPUT_FILE, Flags, flags_of, take
@@ -25,16 +26,14 @@ _OF_SEARCHES = ("genes", "vote", "ensemble", "screen", "conjunctions", "train_on
 
 def data_flags(several_files: bool = False, searches: bool = False) -> Flags:
     """The flags that name the data and say how to read it."""
-    dev = click.Option(
-        ["--dev"], type=_LATER, metavar="FILE", help="Score candidates on this, instead of folds."
-    )
+    instead = "candidates on this, instead of folds" if searches else "on this, instead of --test"
     return [
         click.Option(["--dataset"], metavar="NAME", help="A bundled set; see `gaopt datasets`."),
         click.Option(
             ["--data"], type=_LATER, multiple=several_files, metavar="FILE", help="Your own file."
         ),
         click.Option(["--test"], type=_LATER, metavar="FILE", help="Test data, of the same form."),
-        *([dev] if searches else []),
+        click.Option(["--dev"], type=_LATER, metavar="FILE", help=f"Score {instead}."),
         *flags_of(task.source for task in TASKS.values()),
     ]
 
@@ -87,6 +86,27 @@ def load(given: dict[str, Any], several: bool = False) -> tuple[Sequence[Data], 
     datasets = [read(source, origin, test, dev, say) for origin in origins]
     preload(options[Setup].task_type.implementation)
     return datasets, options
+
+
+def settle_dev(given: dict[str, Any]) -> None:
+    """Leave `given` with dev or test data, for a command that scores on only one of them.
+
+    A search's config file may name both. Then the test data counts, unless --dev is typed.
+    """
+    source = click.get_current_context().get_parameter_source
+    rivals = [name for name in ("test", "holdout") if given.get(name)]
+    if given["dev"] is None or not rivals:
+        return
+    if source("dev") is not ParameterSource.COMMANDLINE:
+        given["dev"] = None
+        return
+    for name in rivals:
+        if source(name) is ParameterSource.COMMANDLINE:
+            raise click.UsageError(
+                f"This command chooses nothing, so it scores on one set. Give either --dev or "
+                f"--{name}, not both."
+            )
+        given[name] = None
 
 
 def take_holdout(given: dict[str, Any]) -> HoldOut:

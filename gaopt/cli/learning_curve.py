@@ -39,6 +39,9 @@ def learning_curve(
     counts = as_list(sizes or ())
     if not all(count.isdecimal() for count in counts):
         raise click.UsageError(f"--sizes takes a list like 100,1000; got {sizes!r}.")
+    inputs.settle_dev(given)
+    if given["dev"]:  # Nothing is chosen on it, so it serves as test data.
+        given["test"], given["dev"] = given["dev"], None
     share = inputs.take_holdout(given)
     (data,), options = inputs.load(given)
 

@@ -331,7 +331,8 @@ def run_text(result: TuningResult) -> str:
 def evaluation_text(result: Evaluation, per_class: bool) -> str:
     """One setting's score, as `gaopt evaluate` prints it."""
     scoring, by_class, units = result["scoring"], result["per_class"], f"{result['unit']}s"
-    how = f"{result['folds']}-fold cross-validation" if result["folds"] else f"the test {units}"
+    given = f"the {'dev' if result.get('on_dev') else 'test'} {units}"
+    how = f"{result['folds']}-fold cross-validation" if result["folds"] else given
     count = f"{result['n_rows']} {units}"
     if by_class and (nouns := by_class.get("nouns")):
         total = sum(scores["support"] for scores in by_class["classes"].values())

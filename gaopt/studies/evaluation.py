@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 from itertools import chain
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -36,6 +36,7 @@ class Evaluation(TypedDict):
     n_rows: int
     n_features: int
     folds: int | None
+    on_dev: NotRequired[bool]
     seconds: float
     per_class: ClassReport | None
 
@@ -63,11 +64,15 @@ def one_setting(data: Data, options: RunOptions, features: str | None) -> RunOpt
     return options
 
 
-def evaluate_setting(data: Data, setting: RunOptions, test: Data | None) -> tuple[Evaluation, str]:
-    """Score `one_setting` on `test`, or else by cross-validation.
+def evaluate_setting(
+    data: Data, setting: RunOptions, test: Data | None, dev: Data | None = None
+) -> tuple[Evaluation, str]:
+    """Score `one_setting` on `test`, or else on `dev`, or else by cross-validation.
 
     Return the predictions too, as text.
     """
+    doubts = overlap_warnings(data, test, setting[Setup].task_type.unit, dev)
+    test = test or dev
     # With test units, the data need not be large enough for folds.
     unused_folds = [(np.arange(len(data)), np.arange(len(data)))] if test else []
     setup, task = setting[Setup], build_task(data, setting, unused_folds)
@@ -98,7 +103,7 @@ def evaluate_setting(data: Data, setting: RunOptions, test: Data | None) -> tupl
         "score": reported(score, setup.scoring_name),
         "scoring": setup.scoring_name,
         "unit": setup.task_type.unit,
-        "warnings": overlap_warnings(data, test, setup.task_type.unit),
+        "warnings": doubts,
         "n_correct": right,
         "n_rows": len(scored),
         "n_features": len(candidate.features),
@@ -106,12 +111,14 @@ def evaluate_setting(data: Data, setting: RunOptions, test: Data | None) -> tupl
         "seconds": seconds,
         "per_class": by_class,
     }
+    if dev:
+        result["on_dev"] = True
     if isinstance(data, Dataset):  # A row without a prediction keeps its line.
         return result, task.show(test or data, predictions)
     return result, task.show(scored, answers)
 
 
-def study_of(data: Any, setting: RunOptions, test: Data | None) -> TuningStudy:
-    """The run that keeps `one_setting`, with the folds or test units of its evaluation."""
+def study_of(data: Any, setting: RunOptions, test: Data | None, dev: Data | None) -> TuningStudy:
+    """The run that keeps `one_setting`, with the folds, dev or test units of its evaluation."""
     share = HoldOut(None if test else 0)
-    return TuningStudy(replace(data, dev=None) if data.dev else data, setting, UNTUNED, share)
+    return TuningStudy(replace(data, dev=dev) if data.dev else data, setting, UNTUNED, share)
