@@ -115,7 +115,9 @@ def test_a_bag_whose_draws_may_lack_a_class(bag):
     assert_alike(model, bagged_head(model, head_of), X)
 
 
-def test_trees_answer_alike_in_batches_of_any_size(monkeypatch):
+@pytest.mark.parametrize("to_compile", [1, 10**7])
+def test_trees_answer_alike_in_batches_of_any_size(monkeypatch, to_compile):
+    monkeypatch.setattr(trees, "_WALKS_TO_COMPILE", to_compile)
     X, *targets = drawn(0, 3, has_holes=True)
     model = fitted(TAKE_HOLES[2], X, *targets)
     for walks in (1, 3, 150, 1000):

@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from gaopt.columns.frames import Positions, as_dense
 from gaopt.columns.typed import Floats, Matrix
+from gaopt.models.heads.tree_kernel import compiled_walk
 
 Flags = NDArray[np.bool_]
 N_CATEGORIES = 256  # A split on categories knows the codes below this. Any other is missing.
 _WALKS_AT_ONCE = 2**14  # Pairs of a tree and a row, so that all arrays stay in the cache.
 _ROWS_AT_ONCE, _CELLS_AT_ONCE = 2**12, 2**22
 _STEPS_BETWEEN_CHECKS = 4
+_WALKS_TO_COMPILE = 10**7  # So many take NumPy about as long as compiling does.
 
 
 class Tree(NamedTuple):
@@ -70,20 +72,26 @@ class Trees:
         )
 
     def __post_init__(self) -> None:
-        if (self.to_left < 1).any():
-            raise ValueError("a tree leads round in a circle")
+        """A compiled walk checks no bounds, and the arrays may come from anybody's file."""
+        rights = np.flatnonzero(~self.is_leaf) + self.to_left + 1
+        nodes = np.concatenate([self.roots, rights])
+        is_inside = nodes.min() >= 0 and nodes.max() < len(self.is_leaf)
+        if not is_inside or (self.to_left < 1).any() or (self.features < 0).any():
+            raise ValueError("a tree has a branch that leads nowhere")
 
     def total(self, X: Matrix) -> Floats:
         """For each row, the sum of the values of the leaves that it reaches."""
         total = np.zeros((X.shape[0], self.values.shape[1]))
         n_rows = max(1, min(X.shape[0], _ROWS_AT_ONCE, _CELLS_AT_ONCE // X.shape[1]))
         n_trees = max(1, _WALKS_AT_ONCE // n_rows)
+        is_large = X.shape[0] * len(self.roots) >= _WALKS_TO_COMPILE
+        walk = self._walk_compiled if is_large and not len(self.category_nodes) else self._walk
         for start in range(0, X.shape[0], n_rows):
             part = slice(start, start + n_rows)
             cells = np.ascontiguousarray(as_dense(X[part].astype(self.thresholds.dtype)))
             has_holes = bool(np.isnan(cells).any())
             for first in range(0, len(self.roots), n_trees):
-                ends = self._walk(cells, self.roots[first : first + n_trees], has_holes)
+                ends = walk(cells, self.roots[first : first + n_trees], has_holes)
                 total[part] += self.values.take(self._nodes.leaf.take(ends), axis=0).sum(axis=0)
         return total
 
@@ -107,6 +115,14 @@ class Trees:
             at, row_starts = at.take(unfinished), row_starts.take(unfinished)
             walking = walking.take(unfinished)
         return ends.reshape(len(roots), len(cells))
+
+    def _walk_compiled(self, cells: Floats, roots: NDArray[np.int32], has_holes: bool) -> Positions:
+        nodes, walk = self._nodes, compiled_walk()
+        if walk is None or nodes.width > cells.shape[1]:
+            return self._walk(cells, roots, has_holes)
+        at = np.repeat(roots.astype(np.intp), len(cells)).reshape(len(roots), len(cells))
+        walk(cells, nodes.left, nodes.feature, nodes.threshold, nodes.missing_goes_right, at)
+        return at
 
     def _split_categories(self, at: Positions, values: Floats, goes_right: Flags) -> None:
         sets = self._nodes.category_set.take(at)
@@ -132,6 +148,7 @@ class Trees:
             by_node(self.missing_goes_right, False).astype(bool),
             category_set,
             np.cumsum(self.is_leaf, dtype=np.int32) - 1,
+            int(self.features.max(initial=0)) + 1,
         )
 
 
@@ -144,6 +161,7 @@ class _Nodes(NamedTuple):
     missing_goes_right: Flags
     category_set: NDArray[np.int32]  # Its row of `category_goes_right`, or -1.
     leaf: NDArray[np.int32]  # A leaf's row of `values`.
+    width: int  # The columns that a row must have.
 
 
 def _with_siblings_together(tree: Tree) -> Tree:
