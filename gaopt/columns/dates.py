@@ -28,6 +28,13 @@ def as_moments(cells: Cells) -> NDArray[np.datetime64]:
     return np.floor(as_seconds(cells)).astype("datetime64[s]")
 
 
+def utc_offsets(cells: Cells) -> NDArray[np.float64]:
+    """The seconds by which each time is ahead of UTC, or NaN if it has no zone."""
+    moments = map(_moment, cells.tolist())
+    offsets = (None if moment is None else moment.utcoffset() for moment in moments)
+    return np.array([np.nan if each is None else each.total_seconds() for each in offsets], float)
+
+
 def as_days(cells: Cells) -> NDArray[np.float64]:
     """Since 1970, with NaN for what is missing."""
     return (as_moments(cells) - EPOCH) / DAY

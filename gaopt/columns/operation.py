@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
 
+import numpy as np
+
 from gaopt.columns.frames import AnyTable
 from gaopt.columns.table import Table
 from gaopt.columns.target import Target
@@ -50,6 +52,20 @@ class Operation(ABC, Generic[Input]):
     def names(self, state: State, names: Sequence[str]) -> Sequence[str]:
         """The names of the resulting columns, given those of all the inputs' columns."""
         return names
+
+    def masked(self, state: State, masks: Mapping[str, str], salt: str) -> State:
+        """The state for a model that is shipped, in which `masks` replace these rare symbols."""
+
+        def replaced(part: Any) -> Any:
+            if isinstance(part, Mapping):
+                return {replaced(key): replaced(value) for key, value in part.items()}
+            if isinstance(part, tuple | list):
+                return tuple(map(replaced, part))
+            if isinstance(part, np.ndarray) and part.dtype.kind in "OU":
+                return np.array(replaced(part.tolist()), dtype=object)
+            return masks.get(part, part) if isinstance(part, str) else part
+
+        return {name: replaced(part) for name, part in state.items()} if masks else state
 
     def table_columns(self) -> Iterator[int]:
         """The positions in the table of the columns that it is made from."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from gaopt.columns.frames import AnyTable, as_table, column_labels, distinct_names, is_pandas
 from gaopt.columns.kinds import Kind
+from gaopt.columns.profile import Profile
 from gaopt.columns.spelling import Spelling
 from gaopt.errors import GaoptError
 
@@ -25,6 +26,8 @@ class Schema:
     decimal: str = "point"  # The mark that is tried first on a number that comes as text.
     trims: bool = True  # Not if a reader has done it, and has left the padding that matters.
     is_literal: bool = False  # Text is not matched by its value, as in models before release 1.2.
+    profile: Profile | None = None  # Of the training rows, once there are any.
+    salt: str = ""  # Of the hashes that stand for rare symbols, in a model that was shipped.
 
     def kind(self, column: int) -> Kind:
         if column in self.symbols:
@@ -37,7 +40,7 @@ class Schema:
     def spellings(self) -> dict[int, Spelling]:
         """Of the columns whose symbols are known."""
         known = {column: symbols for column, symbols in self.symbols.items() if symbols}
-        return {column: Spelling(symbols, self.is_literal) for column, symbols in known.items()}
+        return {c: Spelling(symbols, self.is_literal, self.salt) for c, symbols in known.items()}
 
     def locate(self, X: AnyTable) -> tuple[AnyTable, Sequence[int]]:
         """`X` as a table, and the position in it of each column.

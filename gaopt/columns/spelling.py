@@ -4,9 +4,11 @@ One program writes 007, TRUE or NA where another holds 7, True or NaN. A cell th
 have is itself. Any other is the known symbol that stands for the same value, if there is one.
 """
 
+import hashlib
 import re
 import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
@@ -21,15 +23,17 @@ from gaopt.columns.frames import is_null
 NULL_WORDS = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "<NA>", "#N/A", "#NA")
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
 _LARGEST_EXACT = 2**53  # A float holds every whole number up to here.
+_TRUTHS = {"false": Decimal(0), "true": Decimal(1)}
+_MASKED_CODE = "<code "
 Value = Decimal | str | None
 
 
 class Spelling:
     """The symbols of one training column."""
 
-    def __init__(self, known: Iterable[str], is_literal: bool = False) -> None:
+    def __init__(self, known: Iterable[str], is_literal: bool = False, salt: str = "") -> None:
         """If it `is_literal`, only cells that are not text are matched by their value."""
-        self._known, self._is_literal = dict.fromkeys(known), is_literal
+        self.known, self._is_literal, self._salt = dict.fromkeys(known), is_literal, salt
 
     def symbol(self, cell: object) -> str:
         """The known symbol that `cell` stands for, or else its own text without padding."""
@@ -38,11 +42,26 @@ class Spelling:
 
     def known_symbol(self, cell: object) -> str | None:
         text = as_text(cell)
-        if text in self._known:
+        if text in self.known:
             return text
         if (same := self._by_tidy_text.get(tidy(text))) is not None:
             return same
+        if self._salt and (mask := self._mask(text, self._salt)) in self.known:
+            return mask
         return next(iter(self._of_equal_value(cell)), None)
+
+    def masks(self, symbols: Iterable[str], salt: str) -> dict[str, str]:
+        """A hash for each of these known symbols. One that has another's value stays itself."""
+        lone = (s for s in symbols if _value(s) is not None and len(self._by_value[_value(s)]) == 1)
+        masks = {symbol: self._mask(symbol, salt) for symbol in lone}
+        uses = Counter(masks.values())
+        return {symbol: mask for symbol, mask in masks.items() if uses[mask] == 1}
+
+    def _mask(self, text: str, salt: str) -> str:
+        value = _value(text)
+        if self._has_words or not isinstance(value, Decimal):
+            return f"<word {hashed(tidy(text), salt)}>"
+        return f"{_MASKED_CODE}{hashed(str(value.as_integer_ratio()), salt)}>"
 
     def warn_if_unclear(self, column: str, cells: Iterable[object]) -> None:
         """Of the first cell in which a data frame has lost what its file told apart."""
@@ -62,9 +81,10 @@ class Spelling:
         if isinstance(cell, str):
             return []
         if isinstance(cell, float) and _LARGEST_EXACT <= abs(cell) < np.inf:
-            codes = (s for s in self._known if _NUMBER.fullmatch(s))
+            codes = (s for s in self.known if _NUMBER.fullmatch(s))
             return [code for code in codes if float(code) == cell]
-        equal = self._of_equal_value(cell)
+        is_truth = isinstance(cell, bool | np.bool_)  # No reader makes 1 of true, or the reverse.
+        equal = [s for s in self._of_equal_value(cell) if (s.lower() in _TRUTHS) == is_truth]
         return equal if len(equal) > 1 else []
 
     def _of_equal_value(self, cell: object) -> list[str]:
@@ -77,12 +97,12 @@ class Spelling:
 
     @cached_property
     def _by_tidy_text(self) -> dict[str, str]:
-        return {tidy(symbol): symbol for symbol in reversed(self._known)}
+        return {tidy(symbol): symbol for symbol in reversed(self.known)}
 
     @cached_property
     def _by_value(self) -> dict[Value, list[str]]:
         found: dict[Value, list[str]] = {}
-        nulls_first = [*(word for word in NULL_WORDS if word in self._known), *self._known]
+        nulls_first = [*(word for word in NULL_WORDS if word in self.known), *self.known]
         for symbol in dict.fromkeys(nulls_first):
             found.setdefault(_value(symbol), []).append(symbol)
         return found
@@ -90,7 +110,7 @@ class Spelling:
     @cached_property
     def _has_words(self) -> bool:
         words = {value for value in self._by_value if isinstance(value, str)}
-        return bool(words - {"true", "false", "?"})
+        return any(word != "?" and not word.startswith(_MASKED_CODE) for word in words)
 
 
 def as_text(cell: object) -> str:
@@ -102,6 +122,12 @@ def as_text(cell: object) -> str:
     if isinstance(cell, float | np.floating):
         return str(cell + 0.0).removesuffix(".0")  # Adding 0 makes -0.0 the 0.0 that it equals.
     return iso_text(cell) if isinstance(cell, date | np.datetime64) else str(cell)
+
+
+def hashed(text: str, salt: str) -> str:
+    """What stands for a rare value in a model that is shipped."""
+    content = text.encode(errors="surrogatepass")
+    return hashlib.blake2b(content, digest_size=8, key=salt.encode()).hexdigest()
 
 
 def trimmed(text: str) -> str:
@@ -130,4 +156,4 @@ def _value(text: str) -> Value:
         return None
     if _NUMBER.fullmatch(text):
         return Decimal(text)
-    return text.lower() if text.lower() in ("true", "false") else text
+    return _TRUTHS.get(text.lower(), text)

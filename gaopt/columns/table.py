@@ -1,7 +1,7 @@
 """Rows as typed columns. Every cell that reaches a learner is read here."""
 
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,7 +11,7 @@ from typing import TypeVar, cast
 import numpy as np
 from scipy import sparse
 
-from gaopt.columns.dates import as_moments, iso_text
+from gaopt.columns.dates import as_moments, iso_text, utc_offsets
 from gaopt.columns.frames import (
     AnyTable,
     Cells,
@@ -26,12 +26,14 @@ from gaopt.columns.frames import (
 )
 from gaopt.columns.kinds import Kind
 from gaopt.columns.numbers import as_numbers, is_missing
+from gaopt.columns.profile import Profile
 from gaopt.columns.schema import Schema
 from gaopt.columns.spelling import as_text, first_spellings
 from gaopt.columns.typed import Floats, Moments, Numbers, SparseNumbers, Symbols, Texts
 from gaopt.errors import GaoptError
 
 Read = TypeVar("Read")
+_MOST_DOUBTS = 5
 _FEW_ROWS = 200  # Up to here, a frame is read quicker in one call than column by column.
 
 
@@ -103,10 +105,33 @@ class Table:
                 self._once(Kind.NUMBERS, column, self._numbers)
 
     def learned_schema(self, columns: Iterable[int]) -> Schema:
-        """The schema for new rows: it knows the symbols that these rows have in `columns`."""
-        symbolic = [column for column in columns if column in self.schema.symbols]
-        learned = {column: tuple(self.symbols(column).values) for column in symbolic}
-        return replace(self.schema, symbols={**self.schema.symbols, **learned}, trims=True)
+        """The schema for new rows. It knows what these rows have in `columns`."""
+        schema, columns = self.schema, sorted(set(columns))
+        symbols = {column: self.symbols(column) for column in columns if column in schema.symbols}
+        numeric = [column for column in columns if (Kind.NUMBERS, column) in self._read]
+        numbers = self.numbers(numeric)
+        profile = Profile(
+            tuple(numeric),
+            np.fmin.reduce(numbers, axis=0),
+            np.fmax.reduce(numbers, axis=0),
+            {column: np.bincount(each.codes) for column, each in symbols.items()},
+            {c: self._usual_offsets(c) for c in columns if (Kind.DATES, c) in self._read},
+        )
+        learned = {column: tuple(each.values) for column, each in symbols.items()}
+        return replace(schema, symbols={**schema.symbols, **learned}, trims=True, profile=profile)
+
+    def warn_of_surprises(self) -> None:
+        """Once a model has read its columns: wherever they are unlike its training rows."""
+        schema, profile = self.schema, self.schema.profile
+        if profile is None:
+            return
+        doubts = list(profile.wild_numbers(self.numbers(profile.numeric), schema.names))
+        for column in profile.counts:
+            if (Kind.SYMBOLS, column) in self._read:
+                name, known = schema.names[column], schema.spellings[column].known
+                doubts += profile.unseen_symbols(column, name, known, self.symbols(column))
+        for doubt in doubts[:_MOST_DOUBTS]:
+            warnings.warn(doubt, stacklevel=2)
 
     @cached_property
     def _source(self) -> AnyTable:
@@ -131,11 +156,40 @@ class Table:
         return values
 
     def _moments(self, column: int) -> Moments:
+        """A time with a zone and one without are compared as local times."""
+        codes, distinct, offsets = self._distinct_dates(column)
+        moments, profile = as_moments(distinct), self.schema.profile
+        if profile is None or column not in profile.offsets:
+            return moments[codes]
+        usual, has_zone = profile.offsets[column], ~np.isnan(offsets)
+        differs = ~np.isnat(moments) & (has_zone != bool(usual))
+        if differs.any() and (len(usual) > 1 or self.schema.is_literal):
+            warnings.warn(
+                f"The column {self.schema.names[column]!r} has times with an offset from UTC "
+                "either here or in the training rows, but not in both. Write them alike.",
+                stacklevel=2,
+            )
+        if not self.schema.is_literal:
+            shift = np.where(differs, -usual[0] if usual else offsets, 0)
+            moments = moments + shift.astype("timedelta64[s]")
+        return moments[codes]
+
+    def _distinct_dates(self, column: int) -> tuple[Positions, Cells, Floats]:
+        """Each row's place among the distinct cells, those cells, and their offsets from UTC."""
         cells = native_values(self._source, self._places[column])
         if cells.dtype.kind == "M":
-            return as_moments(cells)
-        codes, distinct = _factorize(cells)
-        return as_moments(np.fromiter(distinct, object, len(distinct)))[codes]
+            return np.arange(len(cells)), cells, np.full(len(cells), np.nan)
+        codes, listed = _factorize(cells)
+        distinct = np.fromiter(listed, object, len(listed))
+        return codes, distinct, utc_offsets(distinct)
+
+    def _usual_offsets(self, column: int) -> tuple[float, ...]:
+        """Where only some of its times have a zone, the others were taken for UTC."""
+        codes, _, offsets = self._distinct_dates(column)
+        if np.isnan(offsets).all():
+            return ()
+        present = np.nan_to_num(offsets)[codes][~np.isnat(self.moments(column))]
+        return tuple(offset for offset, _ in Counter(present.tolist()).most_common())
 
     def _texts(self, column: int) -> Texts:
         texts = map(as_text, column_values(self._source, self._places[column]).tolist())

@@ -18,6 +18,7 @@ from scipy import sparse
 
 from gaopt.columns import operations
 from gaopt.columns.operation import Fitted, Operation
+from gaopt.columns.profile import Profile
 from gaopt.columns.schema import Schema
 from gaopt.models import heads
 from gaopt.models.heads.head import Head
@@ -104,7 +105,7 @@ def _storable_classes() -> dict[str, type]:
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
             import_module(module.name)
     families = (each for base in (Operation, Head, Model) for each in _subclasses(base))
-    return {each.__name__: each for each in (*families, Fitted, Member, Schema, Trees)}
+    return {each.__name__: each for each in (*families, Fitted, Member, Profile, Schema, Trees)}
 
 
 def _subclasses(base: type) -> Iterator[type]:

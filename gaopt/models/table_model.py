@@ -45,7 +45,9 @@ class TableModel(Model[AnyTable, Cells]):
         if len(self.members) > 1 or not len(table):
             return self.classes[self._blended(table).argmax(axis=1)]
         (member,) = self.members
-        return self.classes[member.head.choose(member.plan.apply(table))]
+        chosen = member.head.choose(member.plan.apply(table))
+        table.warn_of_surprises()
+        return self.classes[chosen]
 
     def predict_proba(self, inputs: AnyTable) -> Floats:
         """For each row, the probability of each of `classes`."""
@@ -76,4 +78,5 @@ class TableModel(Model[AnyTable, Cells]):
             else:
                 scores = member.head.scores(matrix)
             total += member.weight * scores
+        table.warn_of_surprises()
         return total / sum(member.weight for member in self.members)

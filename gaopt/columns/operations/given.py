@@ -1,6 +1,7 @@
 """Operations on a table that stays in its owner's form, for that owner's estimator."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import narwhals.stable.v2 as nw
@@ -10,6 +11,7 @@ from gaopt.columns.dates import as_moments
 from gaopt.columns.frames import (
     AnyTable,
     Cells,
+    as_cells,
     column_labels,
     column_values,
     is_frame,
@@ -44,18 +46,18 @@ class LikeTraining(Operation[AnyTable]):
         for place in range(X.shape[1]):
             kinds.append(kind_of_objects(cells := column_values(X, place)))
             if kinds[-1] is Kind.SYMBOLS:
-                known[place] = {as_text(cell): cell for cell in cells if _is_simple(cell)}
+                # A value of a single row, such as a whole text, has no place in a model.
+                counts = Counter(filter(_is_simple, cells))
+                known[place] = {as_text(c): c for c, n in counts.items() if n > 1 or is_null(c)}
         spellings = {place: Spelling(symbols) for place, symbols in known.items()}
         empty = take_rows(X, np.arange(0))
         return {"empty": empty, "kinds": kinds, "known": known, "spellings": spellings}
 
     def apply(self, state: State, columns: Sequence[AnyTable]) -> AnyTable:
         (X,), empty = columns, state["empty"]
-        vectors = [self._read(state, place, column_values(X, place)) for place in range(X.shape[1])]
         if is_pandas(empty):
-            pandas = nw.get_native_namespace(nw.from_native(empty.iloc[:, :0]))
-            typed = map(_as_pandas_type, map(pandas.Series, vectors), empty.dtypes)
-            return pandas.concat(typed, axis=1).set_axis(empty.columns, axis=1)
+            return self._as_pandas(state, X)
+        vectors = [self._read(state, place, column_values(X, place)) for place in range(X.shape[1])]
         if not is_frame(empty):
             return np.column_stack([vector.astype(object) for vector in vectors])
         frame = wrapped(empty)
@@ -63,6 +65,20 @@ class LikeTraining(Operation[AnyTable]):
         named = dict(zip(frame.columns, cells, strict=True))
         untyped = nw.from_dict(named, backend=nw.get_native_namespace(frame))
         return untyped.select(nw.col(n).cast(kind) for n, kind in frame.schema.items()).to_native()
+
+    def masked(self, state: State, masks: Mapping[str, str], salt: str) -> State:
+        return state  # It holds no rare symbol.
+
+    def _as_pandas(self, state: State, X: AnyTable) -> AnyTable:
+        import pandas
+
+        empty = state["empty"]
+        frame = X.copy() if is_pandas(X) else pandas.DataFrame(as_cells(X) if is_frame(X) else X)
+        for place, (given, wanted) in enumerate(zip(frame.dtypes, empty.dtypes, strict=True)):
+            if given != wanted or wanted.kind not in "fiubmM":
+                cells = self._read(state, place, column_values(frame, place))
+                frame.isetitem(place, _as_pandas_type(pandas.Series(cells, frame.index), wanted))
+        return frame.set_axis(empty.columns, axis=1)
 
     def _read(self, state: State, place: int, cells: Cells) -> Cells:
         if state["kinds"][place] is Kind.NUMBERS:

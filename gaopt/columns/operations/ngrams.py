@@ -1,7 +1,7 @@
 """Features of free text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from gaopt.columns.operation import Operation, State
+from gaopt.columns.spelling import hashed
 from gaopt.columns.target import Target
 from gaopt.columns.typed import Numbers, SparseNumbers, Texts
 
@@ -43,12 +44,22 @@ class Ngrams(Operation[Texts]):
         if self.sorts:
             matrix.sort_indices()
         places = {ngram: place for place, ngram in enumerate(counter.get_feature_names_out())}
-        return {"places": places, "idf": counter.idf_ if self.weighs else None}, matrix
+        is_rare = np.bincount(matrix.indices, minlength=len(places)) == 1
+        idf = counter.idf_ if self.weighs else None
+        return {"places": places, "idf": idf, "is_rare": is_rare}, matrix
+
+    def masked(self, state: State, masks: Mapping[str, str], salt: str) -> State:
+        places = state["places"].items()
+        hidden = {hashed(ngram, salt) if state["is_rare"][i] else ngram: i for ngram, i in places}
+        return {**state, "places": hidden, "salt": salt}
 
     def apply(self, state: State, columns: Sequence[Texts]) -> SparseNumbers:
         places, found, ends = state["places"], list[int](), [0]
         for text in columns[0]:
-            found += [places[ngram] for ngram in ngrams_of(text) if ngram in places]
+            ngrams = ngrams_of(text)
+            if salt := state.get("salt"):
+                ngrams = [ngram if ngram in places else hashed(ngram, salt) for ngram in ngrams]
+            found += [places[ngram] for ngram in ngrams if ngram in places]
             ends.append(len(found))
         shape = len(ends) - 1, len(places)
         counts = sparse.csr_matrix((np.ones(len(found)), np.array(found, np.int32), ends), shape)

@@ -114,13 +114,7 @@ def _copies(column: Cells, labels: list[str]) -> bool:
 
 
 def mismatch_warnings(rows: Dataset, known: TableForm, labelled: bool) -> Iterator[str]:
-    """Signs that the columns of `rows` do not mean what those of `known` do."""
-    strange, few = [], min(known.n_rows / 5, 50)
-    for index, symbols in known.schema.symbols.items():
-        if 0 < len(symbols) <= few and set(rows.X[:_SAMPLE_ROWS, index]).isdisjoint(symbols):
-            strange.append(shown(known.feature_names[index]))
-    if strange:
-        yield f"no value of {listed(strange)} occurs in the training rows. Check the columns."
+    """Classes that the training rows lack. A model itself checks the features that it reads."""
     if labelled and known.labels and (unseen := sorted(set(rows.y) - set(map(str, known.labels)))):
         names = listed([shown(label) for label in unseen])
         yield f"no training row has the class {names}, so those rows cannot be right."

@@ -1,7 +1,7 @@
 """Bagging: the mean of heads that learned from different draws of the rows."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +30,9 @@ class Bagged(Head):
     @property
     def holds_rows(self) -> bool:
         return any(head.holds_rows for head in self.heads)
+
+    def masked(self, masks: Mapping[str, str]) -> "Bagged":
+        return replace(self, heads=tuple(head.masked(masks) for head in self.heads))
 
 
 def bagged_head(estimator: Estimator, member_head: Callable[[Estimator], Head]) -> Bagged:

@@ -1,6 +1,7 @@
 """A head is one fitted learner: a plan's result goes in, and scores come out."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -34,6 +35,10 @@ class Head(ABC):
     def holds_rows(self) -> bool:
         """Whether training rows could be read back from it."""
         return False
+
+    def masked(self, masks: Mapping[str, str]) -> "Head":
+        """For a shipped model. A head that reads symbols itself replaces these rare ones."""
+        return self
 
 
 def without_holes(values: Floats) -> Floats:

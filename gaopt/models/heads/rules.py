@@ -1,8 +1,8 @@
 """An ordered list of if-then rules."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -38,6 +38,17 @@ class Rules(Head):
             fired[meeting] = number
             undecided = np.setdiff1d(undecided, meeting, assume_unique=True)
         return fired
+
+    def masked(self, masks: Mapping[str, str]) -> "Rules":
+        conditions, texts = [], []
+        for rule, text in zip(self.conditions, self.texts, strict=True):
+            rare = [value for *_, value in rule if isinstance(value, str) and value in masks]
+            for symbol in rare:
+                text = re.sub(f"= '?{re.escape(repr(symbol)[1:-1])}'?", f"= {masks[symbol]}", text)
+            hidden = [(at, op, masks[str(v)] if v in rare else v) for at, op, v in rule]
+            conditions.append(tuple(hidden))
+            texts.append(text)
+        return replace(self, conditions=tuple(conditions), texts=tuple(texts))
 
     def spelled(self, names: Sequence[str]) -> list[str]:
         """Each rule in words, given the names of the columns."""

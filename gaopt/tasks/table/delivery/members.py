@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from gaopt.columns.frames import is_frame, take_rows
+from gaopt.columns.frames import take_rows
 from gaopt.columns.operation import Fitted
-from gaopt.columns.operations.given import LikeTraining, OnlyColumn
+from gaopt.columns.operations.given import OnlyColumn
 from gaopt.columns.operations.reading import ReadAsGiven, ReadNumbers, ReadSparseNumbers
 from gaopt.columns.schema import Schema
 from gaopt.columns.table import Table
@@ -46,21 +46,10 @@ def live_member(decoder: Decoder, pipeline: Pipeline, cause: str = "") -> Member
     if isinstance(step, Prepare) and step.frame_library:
         return Member(everything, replace(head, estimator=pipeline))
     if isinstance(step, Prepare):
-        return Member(_like_training(step.fitted_, decoder), head)
+        return Member(step.fitted_, head)
     if step.is_vector:
         return Member(Fitted(OnlyColumn.of(everything.operation), {}, (everything,)), head)
     return Member(everything, head)
-
-
-def _like_training(plan: Fitted, decoder: Decoder) -> Fitted:
-    """A user's estimator gets a table unread, so new rows first take its training rows' form."""
-    X = decoder.data.X
-    if not isinstance(plan.operation, ReadAsGiven):
-        return replace(plan, inputs=tuple(_like_training(each, decoder) for each in plan.inputs))
-    if is_frame(X) or X.dtype == object:
-        like = LikeTraining.of(plan.operation)
-        return Fitted(like, like.fit([decoder.table.given(plan.operation.columns)], None), (plan,))
-    return plan
 
 
 def _as_arrays(

@@ -19,6 +19,7 @@ from gaopt.datasets.stored import stored_layout, table_from_json
 from gaopt.errors import GaoptError
 from gaopt.models.frozen import frozen
 from gaopt.models.heads.estimators import Live, Untrained
+from gaopt.models.masking import masked
 from gaopt.models.packing import NotStorableError, pack, unpack
 from gaopt.models.table_model import TableModel
 from gaopt.registry import resolve
@@ -26,6 +27,7 @@ from gaopt.runs.arrays import Arrays, write_arrays
 from gaopt.runs.files import MODEL
 from gaopt.runs.migrations import FIRST_FITTED, earlier_rows
 from gaopt.runs.shapes import blaming
+from gaopt.runs.spreadsheets import number_or_inert
 from gaopt.space.candidate import Candidate, Team
 from gaopt.space.space import LEARNER
 from gaopt.tasks.entrants import find_entrants
@@ -99,7 +101,8 @@ class StoredTable(StoredModel):
 
     def probabilities_text(self, inputs: object) -> str:
         lines = [_csv_line(row) for row in self.probabilities(inputs).tolist()]
-        return f"{_csv_line(self.model.labels)}\n{self.show(inputs, lines)}"
+        header = [number_or_inert(str(label)) for label in self.model.labels]
+        return f"{_csv_line(header)}\n{self.show(inputs, lines)}"
 
     def reasons_text(self, inputs: object) -> str:
         if not gives_reasons(self.model):
@@ -115,7 +118,9 @@ class StoredTable(StoredModel):
             task, team = self._training
             if hasattr(task.decoder.recipe(team.members[0]).entrant.estimator, "timbl_options"):
                 return export_timbl(task.decoder, team, self._trained, out)
-        return export_pipeline(self.model, out, is_from_file="format" in self._own_keys()["layout"])
+        return export_pipeline(
+            masked(self.model), out, is_from_file="format" in self._own_keys()["layout"]
+        )
 
     def __getstate__(self) -> dict[str, object]:
         """Without the task, which the folder can give again."""
@@ -182,7 +187,7 @@ class StoredTable(StoredModel):
                 learner = candidate.params.get(LEARNER, self.record["learner"])
                 cause = head.cause if isinstance(head, Live) else "keeps some as support vectors"
                 raise GaoptError(f"This model needs its training rows, as {learner} {cause}.")
-        return pack(self.model), self._own_keys()
+        return pack(masked(self.model)), self._own_keys()
 
     def _own_keys(self) -> Mapping[str, Any]:
         if self.record["version"] < FIRST_FITTED:

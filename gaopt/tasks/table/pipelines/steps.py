@@ -1,6 +1,7 @@
 """The step before a pipeline's learner."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib import import_module
 from typing import Self
 
@@ -8,8 +9,10 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from gaopt.columns.frames import AnyTable, Cells, Positions, take_rows
+from gaopt.columns.frames import AnyTable, Cells, Positions, is_frame, take_rows
 from gaopt.columns.operation import Fitted, Plan
+from gaopt.columns.operations.given import LikeTraining
+from gaopt.columns.operations.reading import ReadAsGiven
 from gaopt.columns.preparing import Cache, prepare
 from gaopt.columns.schema import Schema
 from gaopt.columns.table import Table
@@ -48,7 +51,7 @@ class Prepare(TransformerMixin, BaseEstimator):
     ) -> AnyTable:
         """As `fit_transform`, on some rows of a table that may have been read before."""
         prepared = prepare(self.plan, table, target, rows, cache=cache)
-        self.fitted_ = prepared.fitted
+        self.fitted_ = _like_training(prepared.fitted, table)
         self.schema_ = table.learned_schema(self.plan.table_columns())
         return self._named(prepared.train, self.fitted_)
 
@@ -58,7 +61,9 @@ class Prepare(TransformerMixin, BaseEstimator):
         return tuple(self._named(X, prepared.fitted) for X in (prepared.train, prepared.test))
 
     def transform(self, X: AnyTable) -> AnyTable:
-        return self._named(self.fitted_.apply(Table(self.schema_, X)), self.fitted_)
+        result = self.fitted_.apply(table := Table(self.schema_, X))
+        table.warn_of_surprises()
+        return self._named(result, self.fitted_)
 
     @property
     def n_features_in_(self) -> int:
@@ -82,6 +87,18 @@ class Prepare(TransformerMixin, BaseEstimator):
             return X
         columns = dict(zip(names, X.T.tolist(), strict=True))
         return nw.from_dict(columns, backend=import_module(self.frame_library)).to_native()
+
+
+def _like_training(plan: Fitted, table: Table) -> Fitted:
+    """A user's estimator gets a frame unread, so new rows first take its training rows' form."""
+    if not isinstance(plan.operation, ReadAsGiven):
+        inputs = tuple(_like_training(each, table) for each in plan.inputs)
+        return plan if inputs == plan.inputs else replace(plan, inputs=inputs)
+    X = table.given(plan.operation.columns)
+    if not (is_frame(X) or X.dtype == object):
+        return plan
+    like = LikeTraining.of(plan.operation)
+    return Fitted(like, like.fit([X], None), (plan,))
 
 
 class Unchanged(TransformerMixin, BaseEstimator):
