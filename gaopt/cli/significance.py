@@ -23,7 +23,9 @@ from gaopt.options import as_list, check_number
 )
 @click.option("--encoding", metavar="NAME", help="Such as cp1251.  [default: guessed]")
 @click.option("--columns", metavar="NAMES", help="With --format tags: those of GOLD.")
-@click.option("--target", metavar="NAME", help="With --format tags, in CoNLL-U: upos or xpos.")
+@click.option(
+    "--target", metavar="NAME", help="With --format tags, in CoNLL-U: upos, xpos or misc:KEY."
+)
 @click.option(
     "--scoring",
     metavar="NAME",

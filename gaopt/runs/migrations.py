@@ -73,7 +73,7 @@ class Scored:
 
     learner: str
     gained: Mapping[str, object]  # The genes that its candidate lacks, and would have today.
-    reads: frozenset[str]  # Any of "dates", "text", "sparse" and "retyped".
+    reads: frozenset[str]  # Any of "dates", "text", "sparse", "retyped" and "rewritten".
 
 
 class Correction(NamedTuple):
@@ -94,6 +94,8 @@ CORRECTIONS = (
     Correction(
         RELEASE_1_1, lambda fit: fit.learner == "xgboost" and bool(fit.reads & {"sparse", "text"})
     ),
+    # Parsers could give only one root, and taggers could give ill-formed spans.
+    Correction(RELEASE_1_1, lambda fit: "rewritten" in fit.reads),
 )
 
 

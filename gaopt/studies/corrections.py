@@ -5,6 +5,7 @@ from gaopt.datasets.dataset import Dataset
 from gaopt.runs.migrations import Scored, is_outdated
 from gaopt.space.candidate import Candidate
 from gaopt.space.space import Space
+from gaopt.tasks.sentences.task import SentenceTask
 from gaopt.tasks.task import Task
 
 
@@ -20,6 +21,8 @@ def is_corrected(candidate: Candidate, version: int, task: Task, space: Space) -
 
 
 def _kinds_read(candidate: Candidate, task: Task, space: Space) -> frozenset[str]:
+    if isinstance(task, SentenceTask) and task.rewrites_labels:
+        return frozenset(["rewritten"])
     if not isinstance(data := task.data, Dataset):
         return frozenset()
     # Under a screen, each fold keeps features of its own.

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaopt.datasets.outputs.output import Output
+from gaopt.datasets.sentences.schemes import are_span_tags, spans
 from gaopt.errors import GaoptError, unknown
 from gaopt.stats import resampling, significance
 from gaopt.stats.metrics import (
@@ -21,7 +22,6 @@ from gaopt.stats.metrics import (
     find_metric,
     ratio,
 )
-from gaopt.tasks.tagging.scores import are_span_tags, spans
 
 PARSE_SCORES = ("las", "uas", "label_accuracy")
 

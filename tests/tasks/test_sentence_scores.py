@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 from seqeval import metrics as seqeval
 from seqeval.metrics.sequence_labeling import get_entities
+from seqeval.scheme import BILOU, IOB2, IOBES
 from udtools import udeval
 
+from gaopt.datasets.sentences import schemes
 from gaopt.stats.display import show_score
 from gaopt.stats.metrics import Ratio
 from gaopt.tasks.parsing import scores as parsing
@@ -45,7 +47,7 @@ def tagged(tagset, seed):
 def test_span_scores_equal_seqevals(scheme, seed):
     sentences, gold, predicted = tagged(TAGSETS[scheme], seed)
     for tags in gold:
-        ours = [(kind or "_", start, end - 1) for start, end, kind in tagging.spans(tags)]
+        ours = [(kind or "_", start, end - 1) for start, end, kind in schemes.spans(tags)]
         assert ours == get_entities(tags)
     f1, accuracy = seqeval.f1_score(gold, predicted), seqeval.accuracy_score(gold, predicted)
     assert pooled(tagging.TALLIES["span_f1"], sentences, predicted) == pytest.approx(f1)
@@ -56,6 +58,32 @@ def test_span_scores_equal_seqevals(scheme, seed):
     assert further["span precision"] == pytest.approx(precision)
     assert further["span recall"] == pytest.approx(recall)
     assert further["span F1"][0] == pytest.approx(f1)
+
+
+def in_scheme(sentences, scheme):
+    if scheme == "IO":
+        return [[tag.partition("-")[2] or tag for tag in tags] for tags in sentences]
+    return [schemes.well_formed(tags, scheme) for tags in sentences]
+
+
+@pytest.mark.parametrize("scheme", ["IOB2", "IOBES", "BILOU", "BMES", "IO"])
+def test_every_scheme_gives_seqevals_span_score(scheme):
+    tagset = ["O", "O", "I-PER", "I-PER", "I-LOC"] if scheme == "IO" else TAGSETS["IOB"]
+    _, gold, predicted = tagged(tagset, 0)
+    gold[0] = predicted[0] = ["I-PER"] * 3  # Only a long span tells BMES from IOBES.
+    own_gold, own_predicted = in_scheme(gold, scheme), in_scheme(predicted, scheme)
+    ours = pooled(tagging.TALLIES["span_f1"], [{"tag": tags} for tags in own_gold], own_predicted)
+    assert ours == pytest.approx(seqeval.f1_score(gold, predicted))
+    assert schemes.scheme_of(own_gold) == (None if scheme == "IO" else scheme)
+    if strict := {"IOB2": IOB2, "IOBES": IOBES, "BILOU": BILOU}.get(scheme):
+        theirs = seqeval.f1_score(own_gold, own_predicted, mode="strict", scheme=strict)
+        assert ours == pytest.approx(theirs)
+
+
+def test_iob1_and_word_classes_are_left_as_they_are():
+    assert schemes.scheme_of([["O", "I-PER", "B-PER"], ["I-LOC", "O"]]) is None
+    assert schemes.scheme_of([["B", "NOUN"]]) is None
+    assert not schemes.marks_spans(["N", "V", "O"]) and schemes.marks_spans(["O", "PER"])
 
 
 def test_scores_by_span_type_equal_seqevals():
@@ -86,9 +114,9 @@ def test_sentences_without_spans_score_zero():
 
 
 def test_only_the_tags_of_a_scheme_are_span_tags():
-    assert all(map(tagging.are_span_tags, TAGSETS.values()))
-    others = [["O"], ["IN", "SYM", "EX"], ["O", "B-PER", "NOUN"], ["O", "U-PER", "B-PER"], []]
-    assert not any(map(tagging.are_span_tags, others))
+    assert all(map(schemes.are_span_tags, TAGSETS.values()))
+    others = [["O"], ["IN", "SYM", "EX"], ["O", "B-PER", "NOUN"], ["O", "X-PER", "B-PER"], []]
+    assert not any(map(schemes.are_span_tags, others))
 
 
 def test_accuracy_is_given_for_known_and_unknown_words_and_by_tag():

@@ -218,8 +218,8 @@ def test_dev_and_test_sentences_are_checked_like_the_others():
     wider = [one | {"pos": one["tag"]} for one in tagged(20)]
     with pytest.raises(api.GaoptError, match="dev sentences have the columns"):
         api.evolve(wider, task="tag", dev=tagged(5))
-    train, test = ([[("x", "O"), ("y", tag)]] * 9 for tag in ("B-PER", "U-PER"))
-    with pytest.raises(api.GaoptError, match="U-PER"):
+    train, test = ([[("x", "O"), ("y", tag)]] * 9 for tag in ("B-PER", "NOUN"))
+    with pytest.raises(api.GaoptError, match="NOUN"):
         api.evolve(train, task="tag", test=test, scoring="span_f1")
 
 

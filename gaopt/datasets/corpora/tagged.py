@@ -105,7 +105,11 @@ def _read_text(name: str, path: Path, separator: str) -> Document:
 
 def _read_conllu(name: str, path: Path, xpos: bool) -> list[Document]:
     documents: list[list[list[tuple[str, str]]]] = [[[]]]
-    for number, line in _lines(path):
+    lines = list(_lines(path))
+    declared = conll.declared_fields(line for _, line in lines)
+    for number, line in lines:
+        if declared and line.count("\t") + 1 == len(declared) and not line.startswith("#"):
+            line = "\t".join(conll.standard_cells(line, declared)[: conll.WIDTH])
         if line.startswith("# newdoc"):
             documents.append([[]])
         elif not line.strip():

@@ -1,25 +1,29 @@
 """Dependency parses in CoNLL-X and CoNLL-U."""
 
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 
 from gaopt.datasets.outputs.output import Line, Output
 from gaopt.datasets.sentences import conll
-from gaopt.datasets.sentences.conll import DEPREL, FORM, HEAD, ID, NOT_A_WORD, NUMBER, UPOS, WIDTH
+from gaopt.datasets.sentences.conll import DEPREL, FORM, HEAD, ID, NUMBER, UPOS, WIDTH
 from gaopt.errors import GaoptError
 
 NO_HEAD = -1
 
 
 def looks_like_conll(lines: list[Line]) -> bool:
-    return conll.looks_like_conll(line.text for line in lines)
+    return conll.looks_like_conll([line.text for line in lines])
 
 
 def read_conll(path: Path, lines: list[Line], is_gold: bool) -> Output:
     """A system may leave a word without a head, `_`, which then counts as wrong."""
-    lines = [line for line in lines if not NOT_A_WORD.match(line.text)]
+    fields = conll.declared_fields(line.text for line in lines)
+    lines = [line for line in lines if conll.is_word(line.text, fields)]
     if not lines:
         raise GaoptError(f"{path} holds no words.")
+    if fields:
+        lines = [_in_standard_order(line, fields) for line in lines]
     rows = [conll.cells(line.text) for line in lines]
     for line, row in zip(lines, rows, strict=True):
         if not DEPREL < len(row) <= WIDTH or not NUMBER.fullmatch(row[ID]):
@@ -44,6 +48,10 @@ def read_conll(path: Path, lines: list[Line], is_gold: bool) -> Output:
         heads=[NO_HEAD if row[HEAD] == "_" else int(row[HEAD]) for row in rows],
         is_punctuation=is_punctuation,
     )
+
+
+def _in_standard_order(line: Line, fields: tuple[str, ...]) -> Line:
+    return replace(line, text="\t".join(conll.standard_cells(line.text, fields)[:WIDTH]))
 
 
 def tags_of(parse: Output) -> list[list[str]]:

@@ -1,1 +1,1 @@
-"""Corpora for tagging and parsing: column files, CoNLL-U and CoNLL-X."""
+"""Corpora for tagging and parsing: column files, word/TAG text and the CoNLL formats."""

@@ -1,7 +1,7 @@
 """Checking the sentences that a Python caller passes, and bringing them into one form."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set, Sized
 from numbers import Integral
 from typing import Any, TypeGuard
 
@@ -18,10 +18,11 @@ _BREAK = re.compile(r"[\t\n\r]")
 def tagged(units: Iterable[object], labelled: bool) -> list[Columns]:
     """Each is a dict of lists, a list of (word, tag) pairs, or if not `labelled` of words."""
     sentences = _each(units, _tagged, labelled)
-    names = [sorted(set(sentence) - {"tag"}) for sentence in sentences]
-    for number, own in enumerate(names, 1):
-        if own != names[0]:
-            raise GaoptError(f"Sentence {number} has the inputs {own}, but the first {names[0]}.")
+    names = {n: sorted(set(one) - {"tag"}) for n, one in enumerate(sentences, 1) if one["word"]}
+    first = next(iter(names.values()), [])
+    for number, own in names.items():
+        if own != first:
+            raise GaoptError(f"Sentence {number} has the inputs {own}, but the first {first}.")
     return sentences
 
 
@@ -88,7 +89,9 @@ def _from_tokens(unit: object) -> Columns:
 
 
 def _require(given: Mapping[Any, Any], names: list[str]) -> None:
-    if "word" in given and hasattr(given["word"], "__len__") and not len(given["word"]):
+    """An empty sentence can be predicted, but not learned from."""
+    words = given.get("word")
+    if names != ["word"] and isinstance(words, Sized) and not len(words):
         raise GaoptError("it is empty.")
     if lacking := [name for name in names if name not in given]:
         raise GaoptError(

@@ -29,6 +29,11 @@ def inputs(names: Sequence[str]) -> list[str]:
     return [name for name in names if name not in (SKIP, "tag")]
 
 
+def check_inputs(names: Sequence[str], trained: Sequence[str]) -> None:
+    if lacking := [name for name in inputs(trained) if name not in names]:
+        raise GaoptError(f"--columns lacks {lacking[0]}, which the model was trained with.")
+
+
 def default_names(width: int) -> list[str]:
     return ["word", *(f"col{number}" for number in range(2, width)), "tag"]
 
@@ -50,9 +55,18 @@ def fitted(names: Sequence[str], corpus: Corpus, labelled: bool) -> list[str]:
     return (kept + [SKIP] * corpus.width)[: corpus.width]
 
 
+def are_conll_fields(names: Sequence[str]) -> bool:
+    return set(names) <= {*conll.INPUTS, "tag"}
+
+
+def target_place(target: str) -> int:
+    """Among CoNLL-U's own ten columns, MISC stands for any further target."""
+    return conll.TAG_COLUMNS.get(target, conll.MISC)
+
+
 def conll_names(names: Sequence[str], target: str | None) -> list[str]:
     """One name for each column of CoNLL-U. `names` are its own fields, or else go by position."""
-    if set(names) <= {*conll.INPUTS, "tag"}:
+    if are_conll_fields(names):
         fields = {place: name for name, place in conll.INPUTS.items() if name in names}
         placed = [fields.get(place, SKIP) for place in range(conll.WIDTH)]
     elif names.index("word") != conll.ID and names[conll.ID] != "tag" and len(names) <= conll.WIDTH:
@@ -64,7 +78,7 @@ def conll_names(names: Sequence[str], target: str | None) -> list[str]:
         )
     if target or "tag" not in placed:
         target = target or "upos"
-        place = conll.INPUTS[target]
+        place = target_place(target)
         if placed[place] not in (SKIP, "tag"):
             raise GaoptError(f"{target} cannot be both an input and the --target.")
         if "tag" in placed and placed[place] != "tag":

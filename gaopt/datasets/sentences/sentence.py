@@ -1,7 +1,7 @@
 """A sentence is a dict of equally long lists. One from a file also remembers its lines."""
 
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +10,15 @@ from gaopt.errors import GaoptError
 from gaopt.text import counted
 
 ABSENT = "_"
+SLASH = "/"  # The separator of word/TAG text.
 MAX_TOKENS = 5_000
+
+
+class Slot(NamedTuple):
+    """Where a tag stands in CoNLL."""
+
+    place: int  # Among the cells in their standard order.
+    key: str | None = None  # Within MISC.
 
 
 @dataclass(frozen=True)
@@ -20,13 +28,18 @@ class Origin:
     lines: list[str]  # With the comments before it and the blank lines after it.
     tokens: list[int]  # The places of its tokens among the lines.
     separator: str = "\t"
-    conll_tag: int | None = None  # In CoNLL, the column that a tag goes into.
+    slot: Slot | None = None  # Only CoNLL has one.
+    fields: tuple[str, ...] = ()  # The columns that CoNLL-U Plus declares.
 
 
 class Sentence(dict[str, list[Any]]):
     def __init__(self, columns: dict[str, list[Any]], origin: Origin) -> None:
         super().__init__(columns)
         self.origin = origin
+
+
+Layout = Mapping[str, Any]  # What it takes to read other files like a training file.
+Reading = tuple[list[Sentence], Layout]
 
 
 class Token(NamedTuple):
@@ -43,17 +56,11 @@ class Corpus:
     sentences: list[list[Token]]
     width: int
     separator: str = "\t"
+    fields: tuple[str, ...] = ()  # The columns that CoNLL-U Plus declares.
 
     def __post_init__(self) -> None:
         if not self.sentences:
             raise GaoptError(f"{self.path} holds no sentences.")
-        for tokens in self.sentences:
-            if len(tokens) > MAX_TOKENS:
-                raise self.error(
-                    tokens[0],
-                    f"this sentence has {len(tokens):,} tokens, and the limit is {MAX_TOKENS:,}. "
-                    "Are the blank lines between sentences missing?",
-                )
 
     def tokens(self) -> Iterator[Token]:
         return (token for tokens in self.sentences for token in tokens)
@@ -61,15 +68,16 @@ class Corpus:
     def error(self, token: Token, fault: str) -> GaoptError:
         return line_error(self.path, token.line, fault)
 
-    def pick(self, places: dict[str, int], conll_tag: int | None) -> list[Sentence]:
+    def pick(self, places: dict[str, int], slot: Slot | None) -> list[Sentence]:
         """The sentences, each with the columns at `places`."""
+        self._check_lengths()
         picked, start = [], 0
         for tokens in self.sentences:
             end = len(self.lines) if tokens is self.sentences[-1] else tokens[-1].line + 1
             while end < len(self.lines) and is_blank(self.lines[end]):
                 end += 1
             own = [token.line - start for token in tokens]
-            origin = Origin(self.lines[start:end], own, self.separator, conll_tag)
+            origin = Origin(self.lines[start:end], own, self.separator, slot, self.fields)
             columns = {name: self._column(tokens, name, at) for name, at in places.items()}
             picked.append(Sentence(columns, origin))
             start = end
@@ -81,6 +89,15 @@ class Corpus:
             f"Read {self.path} as {reading}: {counted(tokens, 'token')} in "
             f"{counted(len(self.sentences), 'sentence')}."
         )
+
+    def _check_lengths(self) -> None:
+        for tokens in self.sentences:
+            if len(tokens) > MAX_TOKENS:
+                raise self.error(
+                    tokens[0],
+                    f"this sentence has {len(tokens):,} tokens, and the limit is {MAX_TOKENS:,}. "
+                    "Are the blank lines between sentences missing?",
+                )
 
     def _column(self, tokens: list[Token], name: str, place: int) -> list[str]:
         values = [token.cells[place] for token in tokens]

@@ -1,26 +1,23 @@
 """From the files that a command names to sentences, for tagging and for parsing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from gaopt.datasets.bundled import bundled_files
 from gaopt.datasets.formats.text import read_text
 from gaopt.datasets.sentences import conll, naming
-from gaopt.datasets.sentences.column_files import check_widths, cut_columns, is_numbered
-from gaopt.datasets.sentences.naming import SKIP
-from gaopt.datasets.sentences.sentence import ABSENT, Corpus, Sentence
+from gaopt.datasets.sentences.schemes import by_frequency, marks_spans
+from gaopt.datasets.sentences.sentence import ABSENT, Layout, Reading
+from gaopt.datasets.sentences.tagged_columns import read_tagged_columns
+from gaopt.datasets.sentences.tagged_conll import read_tagged_conll
+from gaopt.datasets.sentences.targets import IN_MISC
 from gaopt.datasets.sentences.treebanks import WIDTHS, cut_treebank, tree_sentences
 from gaopt.datasets.sources import Report, Source
 from gaopt.datasets.units import Examples
 from gaopt.errors import GaoptError
 from gaopt.options import as_list, option
-from gaopt.text import counted
-
-Layout = Mapping[str, Any]
-Reading = tuple[list[Sentence], Layout]
-TARGETS = ("upos", "xpos")
 
 
 class CorpusForm(NamedTuple):
@@ -81,17 +78,19 @@ class TreeSource(_SentenceSource):
     def _sentences(
         self, path: Path, lines: list[str], like: Layout, labelled: bool, report: Report
     ) -> Reading:
-        corpus = cut_treebank(path, lines)
-        sentences = tree_sentences(corpus, labelled)
+        sentences = tree_sentences(cut_treebank(path, lines), labelled, report)
         for sentence in sentences:
             sentence.update({name: [ABSENT] * len(sentence[name]) for name in self.ignore})
-        report(corpus.description(_conll_kind(corpus)))
         return sentences, {}
 
 
 @dataclass(frozen=True)
 class TagSource(_SentenceSource):
-    """Its layout names the `columns`, and says if the file was `conll`, or else `numbered`."""
+    """Its layout names the `columns`, and says if the tags are `entities`.
+
+    For `conll` it may have a `target`. Other files may be `numbered`, and have a `separator` and
+    so many `spaces_in_word`.
+    """
 
     task = "tag"
 
@@ -101,7 +100,9 @@ class TagSource(_SentenceSource):
         metavar="NAMES",
     )
     target: str | None = option(
-        None, "The tag in CoNLL-U: upos or xpos.  [default: upos]", choices=TARGETS
+        None,
+        "The tag in CoNLL-U: upos, xpos, misc:KEY or a column of CoNLL-U Plus.  [default: upos]",
+        metavar="NAME",
     )
 
     def __post_init__(self) -> None:
@@ -109,92 +110,33 @@ class TagSource(_SentenceSource):
         if self.columns is not None:
             naming.check_names(names := as_list(self.columns))
             self._settle("columns", ",".join(names))
+        if self.target is not None:
+            self._settle("target", _spelled(str(self.target)))
 
     def _sentences(
         self, path: Path, lines: list[str], like: Layout, labelled: bool, report: Report
     ) -> Reading:
+        columns = as_list(self.columns or ())
         if conll.looks_like_conll(lines, WIDTHS if like.get("conll") else [conll.WIDTH]):
             corpus = cut_treebank(path, lines)
-            names = self._conll_names(corpus, like, labelled)
-            kind, conll_tag = _conll_kind(corpus), names.index("tag")
-            layout = {"columns": names, "conll": True}
+            reading = read_tagged_conll(corpus, columns, self.target, like, labelled, report)
+        elif self.target and not (labelled and like.get("conll")):
+            raise GaoptError(f"--target is for CoNLL-U. For {path}, give --columns.")
         else:
-            corpus = cut_columns(path, lines)
-            names = self._column_names(corpus, like, labelled)
-            kind = ("tab" if corpus.separator == "\t" else "space") + "-separated columns"
-            layout, conll_tag = {"columns": names, "numbered": is_numbered(corpus)}, None
-        if lacking := [n for n in naming.inputs(like.get("columns", ())) if n not in names]:
-            raise GaoptError(f"--columns lacks {lacking[0]}, which the model was trained with.")
-        used = naming.inputs(names) + (["tag"] if labelled else [])
-        places = {name: names.index(name) for name in used}
-        sentences = corpus.pick(places, conll_tag)
-        where = ", ".join(f"{name} in column {place + 1}" for name, place in places.items())
-        report(corpus.description(f"{kind} ({where})"))
+            reading = read_tagged_columns(path, lines, columns, like, labelled, report)
+        sentences, layout = reading
+        if labelled and marks_spans(by_frequency(tag for one in sentences for tag in one["tag"])):
+            layout = {**layout, "entities": True}
         return sentences, layout
 
-    def _conll_names(self, corpus: Corpus, like: Layout, labelled: bool) -> list[str]:
-        names = naming.inputs(like.get("columns", ["word"]))
-        if self.columns:
-            names = as_list(self.columns)
-        elif like.get("conll"):
-            names = [SKIP if self.target and n == "tag" else n for n in like["columns"]]
-        target = self.target
-        if like.get("conll") and set(names) <= set(conll.INPUTS) and not target:
-            target = "xpos" if like["columns"][conll.XPOS] == "tag" else None
-        names = naming.conll_names(names, target)
-        first, place = next(corpus.tokens()), names.index("tag")
-        if beyond := [n for n in names[corpus.width :] if n != SKIP and (labelled or n != "tag")]:
-            raise corpus.error(first, f"{corpus.width} columns, too few to hold {beyond[0]}.")
-        if labelled:
-            _check_tags(corpus, place)
-        return names
 
-    def _column_names(self, corpus: Corpus, like: Layout, labelled: bool) -> list[str]:
-        if self.target and not (labelled and like.get("conll")):
-            raise GaoptError(f"--target is for CoNLL-U. For {corpus.path}, give --columns.")
-        names = as_list(self.columns) if self.columns else _expected(corpus, like, labelled)
-        # Text that awaits tagging may have a tag on some lines only.
-        ragged = not labelled and names[-1] == "tag"
-        check_widths(corpus, (len(names) - 1, len(names)) if ragged else ())
-        return naming.fitted(names, corpus, labelled)
-
-
-def _expected(corpus: Corpus, like: Layout, labelled: bool) -> list[str]:
-    """The training file's columns, or else the default ones, unless the file belies them."""
-    names = like.get("columns") or naming.default_names(corpus.width)
-    if like.get("conll"):
-        names = [*naming.inputs(names), "tag"]
-    proposal = ",".join([SKIP, *naming.inputs(names if like else ["word"]), "tag"])
-    is_bare = not labelled and corpus.width == len(naming.inputs(names))
-    if is_numbered(corpus) and not like.get("numbered"):
-        raise GaoptError(
-            f"The first column of {corpus.path} only numbers the tokens, so it is unclear where "
-            f"the word and the tag stand. Name the columns, such as --columns {proposal}"
-        )
-    if like.get("numbered") and not is_numbered(corpus) and not is_bare:
-        fault = "its first column does not number the tokens, as that of the training file does"
-    elif corpus.width > len(names):
-        fault = f"it has {counted(corpus.width, 'column')}, where {','.join(names)} are expected"
-    else:
-        return list(names)
-    raise corpus.error(
-        next(corpus.tokens()), f"{fault}. A line holds one token, and --columns names its columns."
-    )
-
-
-def _check_tags(corpus: Corpus, place: int) -> None:
-    """Every word has a UPOS. Other columns may have gaps, but must not be all gaps."""
-    untagged = [token for token in corpus.tokens() if token.cells[place] == ABSENT]
-    if len(untagged) == sum(map(len, corpus.sentences)):
-        fault = f"no word has a tag in column {place + 1}. Choose another --target."
-        raise corpus.error(untagged[0], fault)
-    if untagged and place == conll.UPOS:
-        raise corpus.error(untagged[0], "the tag, in column 4, is missing.")
-
-
-def _conll_kind(corpus: Corpus) -> str:
-    is_old = corpus.width < conll.WIDTH or next(corpus.tokens()).cells[conll.DEPS].isdecimal()
-    return "CoNLL-X" if is_old else "CoNLL-U"
+def _spelled(target: str) -> str:
+    """Case matters only in a key of MISC."""
+    if target.lower().startswith(IN_MISC):
+        if not conll.MISC_KEY.fullmatch(key := target[len(IN_MISC) :]):
+            raise GaoptError(f"--target {target} needs a key of MISC, as in {IN_MISC}NER.")
+        return IN_MISC + key
+    return target.lower() if target.lower() in conll.TAG_COLUMNS else target
 
 
 def _unsaid(_: str) -> None:

@@ -1,12 +1,14 @@
 """The task of giving each word of a sentence a head and a relation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from gaopt.datasets.units import Examples
 from gaopt.runs.records import Details
 from gaopt.tasks.parsing import scores
 from gaopt.tasks.parsing.templates import TEMPLATES
 from gaopt.tasks.sentences.annotation import TREES
+from gaopt.tasks.sentences.roots import with_one_root
 from gaopt.tasks.sentences.task import SentenceTask
 
 
@@ -15,6 +17,14 @@ class ParsingTask(SentenceTask):
 
     annotation = TREES
     tallies = scores.TALLIES
+    most_labels = 500
+
+    @property
+    def rewrites_labels(self) -> bool:
+        return any(sentence["head"].count(0) > 1 for sentence in self.data)
+
+    def _as_learned(self, sentence: Mapping[str, Any]) -> Mapping[str, Any]:
+        return with_one_root(sentence)
 
     def own_templates(self) -> list[str]:
         return TEMPLATES.split()

@@ -1,19 +1,19 @@
 """What sets tagging apart from parsing, and the model that does either."""
 
-import warnings
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from gaopt.datasets.sentences.given import tagged, trees
+from gaopt.datasets.sentences.schemes import well_formed
 from gaopt.datasets.sentences.writing import with_tags, with_trees
 from gaopt.errors import GaoptError, unknown
 from gaopt.models.model import Model
+from gaopt.tasks.sentences.profile import Profile, warn_if_unlike
+from gaopt.tasks.sentences.roots import MARK, with_all_roots
 from learners.structured.models import Parser, SentenceModel, Tagger
 from learners.structured.notation import TREE_ATTRIBUTES, Atom, atoms_of, parser_atom, tagger_atom
-from learners.structured.words import BLANK, Words, derivation
-
-_FEW_WORDS = 20
+from learners.structured.words import Words, derivation
 
 
 @dataclass(frozen=True)
@@ -57,14 +57,27 @@ class Annotator(Model[Iterable[Any], list[list[Any]]]):
 
     annotation: Annotation
     learner: SentenceModel
+    scheme: str | None = None  # That of a tagger's spans, which its output keeps to.
+    profile: Profile = field(default_factory=dict)
 
     def predict(self, inputs: Iterable[object]) -> list[list[Any]]:
         sentences = self.annotation.checked(inputs, False)
+        filled = [sentence for sentence in sentences if sentence["word"]]
         for column in self.needs:
-            if not all(column in sentence for sentence in sentences):
+            if not all(column in sentence for sentence in filled):
                 raise GaoptError(f"The model reads the column {column}, which a sentence lacks.")
-        warn_if_blank(words := Words(sentences), self.needs, "given")
-        return self.learner.predict(words)
+        warn_if_unlike(words := Words(filled), self.needs, self.profile, "given")
+        answers = iter(self.annotate(words) if filled else [])
+        return [next(answers) if sentence["word"] else [] for sentence in sentences]
+
+    def annotate(self, words: Words) -> list[list[Any]]:
+        """The same, for words that are already checked and encoded."""
+        answers = self.learner.predict(words)
+        if self.scheme:
+            return [well_formed(tags, self.scheme) for tags in answers]
+        if any(label.endswith(MARK) for label in self.learner.classes_):
+            return [with_all_roots(arcs) for arcs in answers]
+        return answers
 
     @property
     def needs(self) -> list[str]:
@@ -75,21 +88,9 @@ class Annotator(Model[Iterable[Any], list[list[Any]]]):
     @property
     def classes_(self) -> list[str]:
         """The labels that the learner chooses from."""
-        return self.learner.classes_
+        return list(dict.fromkeys(label.removesuffix(MARK) for label in self.learner.classes_))
 
     @property
     def templates_(self) -> list[str]:
         """The feature templates that the learner was trained with."""
         return self.learner.templates_
-
-
-def warn_if_blank(words: Words, columns: Iterable[str], which: str) -> None:
-    """Warn of each column that the model reads and these sentences leave empty."""
-    for column in columns:
-        may_be_blank = column == "feats" and len(words.positions) <= _FEW_WORDS
-        if len(words.positions) and not may_be_blank and words.is_blank(column):
-            warnings.warn(
-                f"The model reads the column {column}, but the {which} sentences have only {BLANK} "
-                "there. Expect worse predictions.",
-                stacklevel=1,
-            )

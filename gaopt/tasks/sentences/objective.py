@@ -11,7 +11,7 @@ from gaopt.space.space import Params
 from gaopt.stats.metrics import Floats
 from gaopt.tasks.lineup import Lineup
 from gaopt.tasks.objective import CrossValidation, Exam, Learning
-from learners.structured.models import SentenceModel
+from gaopt.tasks.sentences.annotation import Annotator
 from learners.structured.words import Words
 
 FRESH_SEEDS = 3
@@ -23,7 +23,7 @@ class LearningFromWords(Learning, Protocol):
     feature_names: Sequence[str]
     lineup: Lineup
 
-    def train_on_words(self, candidate: Candidate, words: Words) -> SentenceModel: ...
+    def train_on_words(self, candidate: Candidate, words: Words) -> Annotator: ...
 
 
 class SentenceObjective(CrossValidation):
@@ -40,7 +40,7 @@ class SentenceObjective(CrossValidation):
     ) -> Iterator[Floats]:
         for train, test in self.folds:
             model = self.task.train_on_words(candidate, self._words.take(train))
-            yield self._fold_tally(test, model.predict(self._words.take(test)), kept)
+            yield self._fold_tally(test, model.annotate(self._words.take(test)), kept)
 
     def is_compiled(self, candidate: Candidate) -> bool:
         return self._lineup.sort_genes(candidate)[0].estimator.releases_gil

@@ -7,9 +7,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from gaopt.datasets.sentences.schemes import SCHEMES, marks_spans
 from gaopt.datasets.sentences.sources import CorpusForm
 from gaopt.errors import GaoptError
 from gaopt.runs.arrays import Arrays, write_arrays
+from gaopt.runs.shapes import check_shape
 from gaopt.tasks.entrants import find_entrants
 from gaopt.tasks.lineup import Lineup
 from gaopt.tasks.sentences.annotation import TAGS, TREES, Annotation, Annotator
@@ -17,7 +19,7 @@ from gaopt.tasks.sentences.task import SentenceTask, templates_of
 from gaopt.tasks.sentences.templates import read_templates
 from gaopt.tasks.stored_model import FinalModel, StoredModel
 
-_OWN_KEYS = ("layout", "inputs", "templates")
+_OWN_KEYS = ("layout", "inputs", "templates", "scheme", "profile")
 
 
 class StoredAnnotator(StoredModel):
@@ -33,6 +35,8 @@ class StoredAnnotator(StoredModel):
             "layout": task.data.layout or {"columns": [*task.inputs, *cls.annotation.gives]},
             "inputs": task.inputs,
             "templates": list(task.feature_names),
+            "scheme": task.scheme,
+            "profile": task.profile,
         }
 
     def known(self) -> CorpusForm:
@@ -52,7 +56,11 @@ class StoredAnnotator(StoredModel):
         templates = read_templates(templates_of(candidate, self.record["templates"]), check)
         classes = [str(label) for label in arrays.pop("classes")]
         learner = lineup.estimator(candidate).restore(templates, classes, arrays)
-        return Annotator(self.annotation, learner)
+        scheme, profile = self.record.get("scheme"), self.record.get("profile", {})
+        check_shape(profile, dict[str, list[str]], "the profile")
+        if scheme is not None and scheme not in SCHEMES:
+            raise ValueError(f"{scheme!r} is no scheme for spans")
+        return Annotator(self.annotation, learner, scheme, profile)
 
     def _slim(self) -> tuple[Arrays, Mapping[str, object]]:
         annotator = self.as_trained()
@@ -61,11 +69,18 @@ class StoredAnnotator(StoredModel):
                 "The learner timbl predicts from its training words themselves, so it cannot do "
                 "without them. Search with --learner perceptron."
             )
-        return _as_arrays(annotator), {key: self.record[key] for key in _OWN_KEYS}
+        return _as_arrays(annotator), {
+            key: self.record[key] for key in _OWN_KEYS if key in self.record
+        }
 
 
 class StoredTagger(StoredAnnotator):
     annotation = TAGS
+
+    def known(self) -> CorpusForm:
+        # A model that learned in Python, or in release 1.1, has a layout that does not say so.
+        entities = marks_spans(self.as_trained().classes_)
+        return CorpusForm({**self.record["layout"], "entities": entities})
 
 
 class StoredParser(StoredAnnotator):
@@ -73,4 +88,4 @@ class StoredParser(StoredAnnotator):
 
 
 def _as_arrays(annotator: Annotator) -> Arrays:
-    return {"classes": np.array(annotator.classes_), **annotator.learner.arrays_}
+    return {"classes": np.array(annotator.learner.classes_), **annotator.learner.arrays_}

@@ -15,17 +15,15 @@ from gaopt.space.candidate import Candidate
 from gaopt.stats.metrics import Metric, Ratio
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.lineup import TaskGene
-from gaopt.tasks.sentences.annotation import Annotation, Annotator, warn_if_blank
+from gaopt.tasks.sentences.annotation import Annotation, Annotator
 from gaopt.tasks.sentences.objective import SentenceObjective
 from gaopt.tasks.sentences.options import CONJUNCTIONS, TemplateOptions
+from gaopt.tasks.sentences.profile import Profile, profile_of, warn_if_unlike
 from gaopt.tasks.sentences.space_builder import JOINS, SentenceSpaceBuilder
 from gaopt.tasks.sentences.templates import distinct, read_templates
 from gaopt.tasks.task import Task
 from gaopt.text import digest, listed
-from learners.structured.models import SentenceModel
 from learners.structured.words import Words, derivation
-
-MOST_LABELS = 500
 
 
 class SentenceTask(Task):
@@ -37,6 +35,7 @@ class SentenceTask(Task):
 
     annotation: ClassVar[Annotation]
     tallies: ClassVar[Mapping[str, Callable[[Any, Any], tuple[float, float]]]]  # By score.
+    most_labels: ClassVar[int]  # A perceptron's memory grows with their number.
 
     def __init__(self, *arguments: Any, **named: Any) -> None:
         super().__init__(*arguments, **named)
@@ -48,30 +47,54 @@ class SentenceTask(Task):
         self.feature_names = (
             self.own_templates() if given is None else read_templates(given, self.check_template)
         )
-        self._words = Words(self.data.items)
+        self._words = self._encoded(self.data)
         if odd := next((one for one in self.data if one.keys() != self.data.items[0].keys()), None):
             raise GaoptError(f"The dev sentences have the columns {list(odd)}, unlike the others.")
         for train, dev in self._given_folds:
             known = self._words.take(train)
-            warn_if_blank(self._words.take(dev), filterfalse(known.is_blank, self.inputs), "dev")
-        if (count := len(self._words.coded(self.annotation.gives[-1])[0])) > MOST_LABELS:
+            filled = list(filterfalse(known.is_blank, self.inputs))
+            warn_if_unlike(self._words.take(dev), filled, profile_of(known, filled), "dev")
+        if (count := len(self._words.coded(self.annotation.gives[-1])[0])) > self.most_labels:
             raise GaoptError(
-                f"{self.data.name} has {count:,} different labels, and the limit is {MOST_LABELS}. "
-                "Is the right column taken for the label?"
+                f"{self.data.name} has {count:,} different labels, and the limit is "
+                f"{self.most_labels:,}. Is the right column taken for the label?"
             )
 
     @abstractmethod
     def own_templates(self) -> list[str]:
         """Those that a user gets who gives none."""
 
-    def train(self, candidate: Candidate, data: Examples) -> Annotator:
-        words = self._words if data is self.data else Words(data.items)
-        return Annotator(self.annotation, self.train_on_words(candidate, words))
+    @property
+    @abstractmethod
+    def rewrites_labels(self) -> bool:
+        """Whether its scores can differ from those of the learner's own answers."""
 
-    def train_on_words(self, candidate: Candidate, words: Words) -> SentenceModel:
-        """The learner alone, on words that are already encoded."""
+    @cached_property
+    def scheme(self) -> str | None:
+        """The scheme for spans that the labels keep to, if any."""
+        return None
+
+    @property
+    def profile(self) -> Profile:
+        """That of all its input columns, whichever of them a model comes to read."""
+        return profile_of(self._words, self.inputs)
+
+    def _as_learned(self, sentence: Mapping[str, Any]) -> Mapping[str, Any]:
+        return sentence
+
+    def _encoded(self, data: Examples) -> Words:
+        return Words([self._as_learned(sentence) for sentence in data])
+
+    def train(self, candidate: Candidate, data: Examples) -> Annotator:
+        words = self._words if data is self.data else self._encoded(data)
+        annotator = self.train_on_words(candidate, words)
+        return replace(annotator, profile=profile_of(words, annotator.needs))
+
+    def train_on_words(self, candidate: Candidate, words: Words) -> Annotator:
+        """A model without a profile, from words that are already encoded."""
         templates = templates_of(candidate, self.feature_names)
-        return self.lineup.estimator(candidate).fit(words, templates)
+        learner = self.lineup.estimator(candidate).fit(words, templates)
+        return Annotator(self.annotation, learner, self.scheme)
 
     def predict(self, model: Annotator, inputs: Iterable[object]) -> list[list[Any]]:
         return model.predict(inputs)

@@ -1,56 +1,17 @@
 """A tagger's scores: by word, and by span as conlleval counts them."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from operator import eq
 from typing import Any
 
+from gaopt.datasets.sentences.schemes import Span, Tags, by_frequency, marks_spans, spans
 from gaopt.runs.records import FurtherScore
 from gaopt.stats.metrics import ClassReport, report_of_counts
 
 Sentence = Mapping[str, Any]  # Its lists `word` and `tag` are read.
-Tags = Sequence[str]
-Span = tuple[int, int, str]
 
-OUTSIDE = "O"
 NO_SPAN, WRONG_BOUNDARIES, UNTYPED = "(no span)", "(wrong boundaries)", "(untyped)"
-_SPAN_TAG = re.compile(r"([BIES])(?:-(.*))?")
-
-
-@lru_cache(maxsize=4096)
-def _place_and_type(tag: str) -> tuple[str, str]:
-    match = _SPAN_TAG.fullmatch(tag)
-    return (match[1], match[2] or "") if match else (OUTSIDE, "")
-
-
-def are_span_tags(tagset: Iterable[str]) -> bool:
-    """Whether these are tags of IOB1, IOB2 or IOBES, and not only `O`."""
-    inside = set(tagset) - {OUTSIDE}
-    return bool(inside) and all(map(_SPAN_TAG.fullmatch, inside))
-
-
-def spans(tags: Tags) -> list[Span]:
-    """Each span's start, end and type; its words are `[start:end]`.
-
-    As in conlleval, an `I` or `E` that continues nothing opens a span. Bare `B` and `I` have the
-    type "", and a tag of no scheme lies outside.
-    """
-    found: list[Span] = []
-    start, open_type = 0, None
-    for index, (place, kind) in enumerate(map(_place_and_type, tags)):
-        if open_type is not None and (kind != open_type or place not in "IE"):
-            found.append((start, index, open_type))
-            open_type = None
-        if open_type is None and place != OUTSIDE:
-            start, open_type = index, kind
-        if place in "ES":
-            found.append((start, index + 1, kind))
-            open_type = None
-    if open_type is not None:
-        found.append((start, len(tags), open_type))
-    return found
 
 
 def _tally_words(sentence: Sentence, prediction: Tags) -> tuple[float, float]:
@@ -127,7 +88,7 @@ def further_scores(
         for which, right in groups.items()
         if right
     ]
-    if are_span_tags(tag for sentence in sentences for tag in sentence["tag"]):
+    if marks_spans(by_frequency(tag for sentence in sentences for tag in sentence["tag"])):
         micro = breakdown(sentences, predictions, by_spans=True)["micro"]
         n_gold = sum(len(spans(sentence["tag"])) for sentence in sentences)
         n_predicted = sum(len(spans(prediction)) for prediction in predictions)

@@ -1,7 +1,9 @@
 """The task of giving each word of a sentence a tag."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
+from gaopt.datasets.sentences.schemes import OUTSIDE, are_span_tags, has_prefix, scheme_of
 from gaopt.datasets.units import Examples
 from gaopt.errors import GaoptError
 from gaopt.runs.records import Details
@@ -18,6 +20,15 @@ class TaggingTask(SentenceTask):
 
     annotation = TAGS
     tallies = scores.TALLIES
+    most_labels = 2000
+
+    @cached_property
+    def scheme(self) -> str | None:
+        return scheme_of([sentence["tag"] for sentence in self.data])
+
+    @property
+    def rewrites_labels(self) -> bool:
+        return self.scheme is not None and not self._by_spans  # The spans stay as they are.
 
     def own_templates(self) -> list[str]:
         further = (COLUMN_TEMPLATES.format(column) for column in self.inputs if column != "word")
@@ -33,9 +44,9 @@ class TaggingTask(SentenceTask):
         return super().test(model, data)
 
     def _check_tags(self, data: Examples) -> None:
-        tags = {tag for sentence in data for tag in sentence["tag"]}
-        others = sorted(tag for tag in tags if not scores.are_span_tags({"B", tag}))
-        if self._by_spans and others:
+        tags = {tag for sentence in (*self.data, *data) for tag in sentence["tag"]}
+        others = sorted(tag for tag in tags - {OUTSIDE} if not has_prefix(tag))
+        if self._by_spans and others and not are_span_tags(tags):
             raise GaoptError(
                 f"span_f1 needs tags like B-PER, I-PER and O, but {data.name} has {others[0]!r}."
             )
