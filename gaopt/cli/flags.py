@@ -14,6 +14,7 @@ from gaopt.space.candidate import check_storable
 Group = TypeVar("Group", bound=Options)
 Flags = list[click.Parameter]
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+INPUT_DATA = click.Path(exists=True, path_type=Path)  # Parquet may come as a folder.
 RUN = click.Path(exists=True, file_okay=False, path_type=Path)
 
 _JSON: dict[str, Any] = {"is_flag": True, "help": "Print one JSON object."}

@@ -8,7 +8,7 @@ import click
 from click.core import ParameterSource
 
 from gaopt.cli.console import say
-from gaopt.cli.flags import INPUT_FILE, Flags, flags_of, take
+from gaopt.cli.flags import INPUT_DATA, Flags, flags_of, take
 from gaopt.cli.process import preload
 from gaopt.datasets.sources import Source
 from gaopt.datasets.units import Data
@@ -74,7 +74,7 @@ def load(given: dict[str, Any], several: bool = False) -> tuple[Sequence[Data], 
     flags = {flag.name: flag for flag in context.command.params}
     for name, path in [*(("data", path) for path in paths), ("test", test), ("dev", dev)]:
         if path:
-            INPUT_FILE.convert(path, flags[name], context)
+            INPUT_DATA.convert(path, flags[name], context)
     origins, given["task"] = [*names, *paths], task_for(names, given["task"])
     source = take_source(Setup(given["task"]).task_type, given)
     options = RunOptions(**given)

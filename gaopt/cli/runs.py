@@ -17,7 +17,7 @@ from gaopt.runs.folder import RunFolder
 from gaopt.runs.shapes import blaming
 from gaopt.text import printable
 
-_FILE_OR_DASH = click.Path(exists=True, dir_okay=False, allow_dash=True)
+_FILE_OR_DASH = click.Path(exists=True, allow_dash=True)
 _STDIN = "standard input"
 
 

@@ -115,10 +115,13 @@ def is_declared_category(X: AnyTable, index: int) -> bool:
     return is_frame(X) and wrapped(X)[:, index].dtype in (nw.Categorical, nw.Enum)
 
 
+def has_sparse_columns(X: AnyTable) -> bool:
+    return is_pandas(X) and X.ndim == 2 and any(hasattr(kind, "fill_value") for kind in X.dtypes)
+
+
 def frame_as_sparse(X: AnyTable) -> AnyTable:
     """A pandas frame of numbers with sparse columns as a matrix; anything else as it is."""
-    kinds = list(X.dtypes) if is_pandas(X) and X.ndim == 2 else []
-    if not any(hasattr(k, "fill_value") for k in kinds) or any(k.kind not in "fiub" for k in kinds):
+    if not has_sparse_columns(X) or any(kind.kind not in "fiub" for kind in X.dtypes):
         return X
     from scipy import sparse  # Too slow an import for --help.
 

@@ -10,10 +10,11 @@ from types import NoneType
 
 import numpy as np
 
-from gaopt.columns.dates import first_non_date, is_date
+from gaopt.columns.dates import first_non_date, fitting_patterns, is_date
 from gaopt.columns.frames import Cells, is_null
 from gaopt.columns.numbers import MISSING, find_code, is_missing, parse_column
 from gaopt.columns.spelling import as_text
+from gaopt.columns.units import DURATION, DURATION_TYPES, plain_text, unit_of
 
 _SAMPLE = 500
 _FEWEST_TEXTS = 20
@@ -34,7 +35,8 @@ def kind_of_objects(cells: Cells) -> Kind:
     if cells.dtype != object:
         return Kind.NUMBERS if cells.dtype.kind in "fiub" else Kind.SYMBOLS
     types = set(map(type, cells)) - {NoneType}
-    if all(issubclass(each, Real | Decimal | np.bool_) for each in types):
+    is_duration = np.timedelta64 in types  # To Python, NumPy's is a whole number.
+    if all(issubclass(each, Real | Decimal | np.bool_) for each in types) and not is_duration:
         return Kind.NUMBERS
     present = (cell for cell in cells if not is_null(cell))
     are_dates = any(issubclass(each, date | np.datetime64) for each in types) and all(
@@ -65,6 +67,23 @@ def kind_of_strings(cells: Sequence[object]) -> Kind:
     if holds_dates(texts):
         return Kind.DATES
     return Kind.TEXT if is_free_text(cells) else Kind.SYMBOLS
+
+
+def notation_of(cells: Cells) -> tuple[Kind, str] | None:
+    """The kind and the notation of numbers that have a unit, or of dates that need a pattern.
+
+    Dates that fit several patterns have none.
+    """
+    present = [cell for cell in cells if not is_null(cell)]
+    if present and all(isinstance(cell, DURATION_TYPES) for cell in present):
+        return Kind.NUMBERS, DURATION
+    if not all(isinstance(cell, str) for cell in present):
+        return None
+    if unit := unit_of(present):
+        numbers = parse_column([plain_text(text, unit) for text in present], "point")
+        return None if numbers is None else (Kind.NUMBERS, unit)
+    patterns = fitting_patterns(present)
+    return (Kind.DATES, patterns[0]) if len(patterns) == 1 else None
 
 
 def holds_dates(texts: Sequence[str]) -> bool:

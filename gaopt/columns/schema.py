@@ -1,7 +1,7 @@
 """What a model knows of its table's columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -28,6 +28,8 @@ class Schema:
     is_literal: bool = False  # Text is not matched by its value, as in models before release 1.2.
     profile: Profile | None = None  # Of the training rows, once there are any.
     salt: str = ""  # Of the hashes that stand for rare symbols, in a model that was shipped.
+    # How text in a column is written: the pattern of its dates, or the unit of its numbers.
+    notations: Mapping[int, str] = field(default_factory=dict)
 
     def kind(self, column: int) -> Kind:
         if column in self.symbols:

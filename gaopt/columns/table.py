@@ -30,6 +30,7 @@ from gaopt.columns.profile import Profile
 from gaopt.columns.schema import Schema
 from gaopt.columns.spelling import as_text, first_spellings
 from gaopt.columns.typed import Floats, Moments, Numbers, SparseNumbers, Symbols, Texts
+from gaopt.columns.units import plain_cells
 from gaopt.errors import GaoptError
 
 Read = TypeVar("Read")
@@ -149,7 +150,9 @@ class Table:
         return cast(Read, self._read[kind, column])
 
     def _numbers(self, column: int) -> Floats:
-        values = as_numbers(native_values(self._source, self._places[column]), self.schema.decimal)
+        cells = native_values(self._source, self._places[column])
+        cells = plain_cells(cells, self.schema.notations.get(column))
+        values = as_numbers(cells, self.schema.decimal)
         if (infinite := np.isinf(values)).any():
             self._warn_of_infinity(column)
             return np.where(infinite, np.nan, values)
@@ -158,7 +161,8 @@ class Table:
     def _moments(self, column: int) -> Moments:
         """A time with a zone and one without are compared as local times."""
         codes, distinct, offsets = self._distinct_dates(column)
-        moments, profile = as_moments(distinct), self.schema.profile
+        moments = as_moments(distinct, self.schema.notations.get(column))
+        profile = self.schema.profile
         if profile is None or column not in profile.offsets:
             return moments[codes]
         usual, has_zone = profile.offsets[column], ~np.isnan(offsets)
@@ -181,7 +185,7 @@ class Table:
             return np.arange(len(cells)), cells, np.full(len(cells), np.nan)
         codes, listed = _factorize(cells)
         distinct = np.fromiter(listed, object, len(listed))
-        return codes, distinct, utc_offsets(distinct)
+        return codes, distinct, utc_offsets(distinct, self.schema.notations.get(column))
 
     def _usual_offsets(self, column: int) -> tuple[float, ...]:
         """Where only some of its times have a zone, the others were taken for UTC."""

@@ -55,6 +55,7 @@ class Dataset:
     text: tuple[int, ...] = ()  # and those that hold free text.
     # Those whose cells' type misleads: strings that are numbers, and truth values that are symbols.
     retyped: tuple[int, ...] = ()
+    notations: Mapping[int, str] = field(default_factory=dict)  # As in `Schema`.
 
     def __len__(self) -> int:
         return len(self.y)
@@ -82,6 +83,7 @@ class Dataset:
             decimal=self.layout.get("decimal") or "point",
             trims=not self.layout,
             is_literal=self.layout.get("is_literal", False),
+            notations=self.notations,
         )
 
     def form(self) -> TableForm:

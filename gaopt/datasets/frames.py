@@ -13,6 +13,8 @@ from gaopt.columns.frames import (
     column_labels,
     column_values,
     frame_as_sparse,
+    has_sparse_columns,
+    is_null,
     is_pandas,
     is_sparse,
 )
@@ -48,6 +50,8 @@ def _read_sparse(
     read: Reader, source: TableSource, frame: AnyTable, parts: Mapping[str, Any]
 ) -> Dataset | None:
     """If pandas holds the features as sparse numbers, only the other columns go through `read`."""
+    if not has_sparse_columns(frame) or source.skip_unlabelled or source.date_format:
+        return None
     if source.symbolic or source.text or not all(map(is_pandas, [frame, *parts.values()])):
         return None
     names = _names(frame)
@@ -68,7 +72,7 @@ def _read_sparse(
     def widened(part: Dataset, whole: Any) -> Dataset:
         table = Table(Schema(features, {}, is_sparse=True), whole)
         X = table.sparse_numbers(range(len(features)))
-        return replace(part, X=X, feature_names=features, layout={})
+        return replace(part, X=X, feature_names=features, layout={}, notations={})
 
     more: dict[str, Any] = {name: widened(getattr(data, name), parts[name]) for name in parts}
     return replace(widened(data, frame), **more)
@@ -76,7 +80,7 @@ def _read_sparse(
 
 def _with_labels_like(data: Dataset, target: Cells) -> Dataset:
     """Classes that were whole numbers or truth values become so again, to equal the frame's."""
-    labels = set(target.tolist())
+    labels = {label for label in target.tolist() if not is_null(label)}
     if data.y.dtype != object or not all(isinstance(v, Real) and not v % 1 for v in labels):
         return data
     are_truths = all(isinstance(label, bool) for label in labels)

@@ -7,6 +7,7 @@ from numbers import Real
 import numpy as np
 from numpy.typing import NDArray
 
+from gaopt.columns.dates import fitting_patterns
 from gaopt.columns.frames import Cells, column_values, is_categorical, is_frame
 from gaopt.datasets.dataset import Dataset
 from gaopt.errors import GaoptError
@@ -64,7 +65,10 @@ def refuse_times(data: Dataset) -> None:
     for index, is_numeric in enumerate(data.numeric):
         if is_numeric or index in data.dates or is_categorical(X, index):
             continue
-        kinds = set(map(type, column_values(X, index)))
+        cells = column_values(X, index)
+        kinds = set(map(type, cells))
+        if is_frame(X) and str in kinds and index not in data.text:
+            _warn_of_ambiguous_dates(data.feature_names[index], cells)
         is_period = is_frame(X) and any(kind.__name__ == "Period" for kind in kinds)
         if is_period or any(issubclass(kind, _TIMES) for kind in kinds):
             raise GaoptError(
@@ -72,3 +76,13 @@ def refuse_times(data: Dataset) -> None:
                 "each would become a category of its own. Turn it into dates or into numbers, "
                 "such as seconds, or leave it out. If categories are meant, pass strings."
             )
+
+
+def _warn_of_ambiguous_dates(name: str, cells: Cells) -> None:
+    if len(patterns := fitting_patterns([cell for cell in cells if isinstance(cell, str)])) > 1:
+        warnings.warn(
+            f"The column {name!r} is read as symbols, because its dates fit "
+            f"{' and '.join(patterns)} alike. Convert it, as with pandas.to_datetime(..., "
+            f"format={patterns[0]!r}).",
+            stacklevel=3,
+        )

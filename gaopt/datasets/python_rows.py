@@ -1,6 +1,7 @@
 """Rows that come from Python: arrays, lists, data frames and sparse matrices."""
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,7 @@ from sklearn.utils import check_array, check_consistent_length, column_or_1d
 
 from gaopt.columns.frames import (
     AnyTable,
+    Cells,
     as_cells,
     as_table,
     column_labels,
@@ -23,6 +25,7 @@ from gaopt.columns.kinds import (
     is_free_text,
     kind_of_objects,
     kind_of_strings,
+    notation_of,
 )
 from gaopt.datasets.dataset import Dataset, default_names
 from gaopt.errors import GaoptError
@@ -45,19 +48,22 @@ def check_rows(X: AnyTable, owner: BaseEstimator | None = None, least: int = 1) 
     return X
 
 
-def _special_columns(X: AnyTable) -> dict[str, tuple[int, ...]]:
-    """A `Dataset`'s `dates`, `text` and `retyped`.
+def _with_kinds(data: Dataset) -> Dataset:
+    """With its `dates`, `text`, `retyped` and `notations`.
 
     A data frame's strings are read as those of a file. An array's are symbols, or else text.
     """
     found: dict[str, list[int]] = {"dates": [], "text": [], "retyped": []}
-    has_objects = is_frame(X) or X.dtype.kind in "OM"
+    X, notations = data.X, {}
+    has_objects = is_frame(X) or X.dtype.kind in "OMm"
     for index in range(X.shape[1] if has_objects else 0):
         if is_declared_category(X, index):
             continue
         kind = by_type = kind_of_objects(cells := native_values(X, index))
         if by_type is Kind.NUMBERS and are_truth_values(cells):
             kind = Kind.SYMBOLS
+        elif by_type is Kind.SYMBOLS and (written := _notation(cells, is_frame(X))):
+            kind, notations[index] = written
         elif by_type is Kind.SYMBOLS and is_frame(X):
             kind = kind_of_strings(cells.tolist())
         elif by_type is Kind.SYMBOLS and is_free_text(cells):
@@ -66,7 +72,14 @@ def _special_columns(X: AnyTable) -> dict[str, tuple[int, ...]]:
             found[kind].append(index)
         elif kind is not by_type:
             found["retyped"].append(index)
-    return {name: tuple(columns) for name, columns in found.items()}
+    dates, text, retyped = map(tuple, found.values())
+    return replace(data, dates=dates, text=text, retyped=retyped, notations=notations)
+
+
+def _notation(cells: Cells, reads_strings: bool) -> tuple[Kind, str] | None:
+    if not reads_strings and any(isinstance(cell, str) for cell in cells):
+        return None
+    return notation_of(cells)
 
 
 def as_dataset(
@@ -83,13 +96,4 @@ def as_dataset(
     y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
     check_consistent_length(X, y, groups)
     names = tuple(map(str, column_labels(X) or default_names(X.shape[1])))
-    special = _special_columns(X)
-    return Dataset(
-        X,
-        y,
-        names,
-        groups=None if groups is None else np.asarray(groups),
-        dates=special["dates"],
-        text=special["text"],
-        retyped=special["retyped"],
-    )
+    return _with_kinds(Dataset(X, y, names, groups=None if groups is None else np.asarray(groups)))

@@ -16,7 +16,6 @@ from gaopt.datasets.formats.columns import read_labels, read_symbols
 from gaopt.datasets.formats.detection import plain_name, read_table
 from gaopt.datasets.formats.features import (
     asked_types,
-    check_dates,
     guessed_types,
     maybe_numeric,
     read_features,
@@ -26,6 +25,7 @@ from gaopt.datasets.formats.header import settle_header
 from gaopt.datasets.formats.layout import Layout
 from gaopt.datasets.formats.matching import match, match_extras
 from gaopt.datasets.formats.matrix import sparse_dataset
+from gaopt.datasets.formats.notations import check_dates, find_patterns, find_units, notations_like
 from gaopt.datasets.formats.options import COLUMN_OPTIONS, FORMATS, ReadingOptions, Wanted
 from gaopt.datasets.formats.row_values import read_with_numbers
 from gaopt.errors import GaoptError, unknown
@@ -85,32 +85,51 @@ def read_dataset(
         lack = "nothing to learn" if is_quantity else "only one class"
         raise table.refusal(table.lines[0], f"this is the only row, so there is {lack}.")
     unnamed = "target" if is_quantity else "class"
-    names = _column_names(grid, grid.width - 1, unnamed)
+    last = grid.width - 1 - table.index_levels
+    names = _column_names(grid, last, unnamed)
     target = find_column(choices.target, names, f"{path}: --target")
-    target = grid.width - 1 if target is None else target
+    target = last if target is None else target
     names = _column_names(grid, target, unnamed)
     places, dropped = _set_aside(choices, names, target, str(path), unnamed)
     asked = [f"{role} from {grid.title(index)}" for role, index in places.items()]
     dropped |= {index for index in grid.unnamed if index != target and grid.is_empty(index)}
     if ignored := sorted(dropped - {places.get("groups"), places.get("weights")}):
         asked.append(f"left out: {listed([shown(names[index]) for index in ignored])}")
+    dropped |= set(range(last + 1, grid.width)) - {target}  # New rows need no index.
     groups = places.pop("groups", None)
     layout = Layout(grid.width, target, sorted(dropped), grid.names is not None, table.format)
     features = layout.features
     if not features:
         raise GaoptError(f"{path}: no column is left to be a feature.")
     extras = {role: (index, names[index]) for role, index in places.items()}
-    labels = _labels(grid, target, is_quantity, places)
+    labels = _labels(grid, target, is_quantity, choices, places)
     numeric, symbolic, text = asked_types(grid, choices, names, features)
     free = [index for index in features if index not in symbolic and index not in text]
+    may_be_dates = set(free) - numeric - table.categories
+    may_be_dates |= {index for role, index in places.items() if role == "order"}
+    patterns = find_patterns(grid, sorted(may_be_dates), choices.date_format)
+    dated = {index: patterns[index] for index in free if index in patterns}
+    free = [index for index in free if index not in dated]
+    candidates = maybe_numeric(grid, free, numeric)
+    units = find_units(grid, sorted({*candidates, *places.values()}))
+    notations = units | patterns
     values, numbers, mark = read_with_numbers(
-        grid, places, maybe_numeric(grid, free, numeric), choices.decimal, None
+        grid, places, candidates, notations, choices.decimal, None
     )
     dates, guessed_text = guessed_types(grid, (index for index in free if index not in numbers))
+    dates |= set(dated)
     text |= guessed_text
-    layout = replace(layout, width=table.width, sheet=table.sheet, decimal=mark, extras=extras)
+    layout = replace(
+        layout,
+        width=table.width,
+        sheet=table.sheet,
+        decimal=mark,
+        extras=extras,
+        encoding=table.encoding,
+        notations={role: notations[index] for role, index in places.items() if index in notations},
+    )
     data = Dataset(
-        read_features(grid, features, numbers, text, {}),
+        read_features(grid, features, numbers, text, dated, {}),
         feature_names=tuple(names[index] for index in features),
         name=plain_name(path).stem,
         target=names[target],
@@ -118,6 +137,11 @@ def read_dataset(
         groups=None if groups is None else read_symbols(grid, groups),
         dates=tuple(place for place, index in enumerate(features) if index in dates),
         text=tuple(place for place, index in enumerate(features) if index in text),
+        notations={
+            place: notations[index]
+            for place, index in enumerate(features)
+            if index in notations and (index in numbers or index in dated)
+        },
         **labels | values,
     )
     check_target(grid, data.y, target)
@@ -141,18 +165,25 @@ def read_like(
     places = match_extras(grid, layout, by) if labelled else {}
     is_quantity = not classes
     if labelled and target is not None:
-        labels = _labels(grid, target, is_quantity, places, classes)
+        labels = _labels(grid, target, is_quantity, choices, places, classes)
     else:
         labels = {
             "y": np.full(len(grid), np.nan) if is_quantity else np.full(len(grid), "", object)
         }
     numeric = {i: True for place, i in enumerate(features) if schema.kind(place) is Kind.NUMBERS}
     usual_mark = layout.decimal if table.format == layout.format else None
-    found, numbers, mark = read_with_numbers(grid, places, numeric, choices.decimal, usual_mark)
-    for place in schema.dates:
-        check_dates(grid, features[place])
+    notations = notations_like(grid, known, features, places, choices.date_format)
+    found, numbers, mark = read_with_numbers(
+        grid, places, numeric, notations, choices.decimal, usual_mark
+    )
+    dates = [features[place] for place in schema.dates]
+    for index in dates:
+        check_dates(grid, index, notations.get(index))
+    dated = {index: notations[index] for index in dates if index in notations}
     text = {features[place] for place in schema.text}
-    X = read_features(grid, features, numbers, text, schema.spellings) if features else table.matrix
+    X = table.matrix
+    if features:
+        X = read_features(grid, features, numbers, text, dated, schema.spellings)
     if schema.is_sparse:
         from scipy.sparse import csr_matrix  # Too slow an import for --help.
 
@@ -165,6 +196,7 @@ def read_like(
         layout=known.layout,
         dates=schema.dates,
         text=schema.text,
+        notations=schema.notations,
         **labels | found,
     )
     table.warnings.extend(mismatch_warnings(data, known, labelled))
@@ -217,13 +249,18 @@ def _set_aside(
 
 
 def _labels(
-    grid: Grid, target: int, is_quantity: bool, places: dict[str, int], known: Sequence[str] = ()
+    grid: Grid,
+    target: int,
+    is_quantity: bool,
+    choices: ReadingOptions,
+    places: dict[str, int],
+    known: Sequence[str] = (),
 ) -> dict[str, Any]:
     """Read the classes as `y`. A quantity joins `places` instead, to be read with the numbers."""
+    grid.drop_unlabelled(target, choices.skip_unlabelled, is_quantity)
     if is_quantity:
         places["y"] = target
         return {}
-    grid.drop_unlabelled(target)
     return {"y": read_labels(grid, target, known)}
 
 

@@ -38,7 +38,7 @@ class Source(Options):
 
 @dataclass(frozen=True)
 class TableSource(ReadingOptions, Source):
-    training_only = COLUMN_OPTIONS
+    training_only = (*COLUMN_OPTIONS, "skip_unlabelled")
     task: ClassVar[str] = "classify"
 
     def read(self, path: Path, test: Path | None, report: Report) -> Data:
@@ -46,7 +46,8 @@ class TableSource(ReadingOptions, Source):
         if test is None:
             return data
         # The test file may be laid out differently; the training file already informs its guesses.
-        kept = {"encoding": self.encoding, "decimal": self.decimal, "no_header": self.no_header}
+        shared = ("encoding", "decimal", "no_header", "skip_unlabelled")
+        kept = {name: getattr(self, name) for name in shared}
         are_files = isinstance(path, Path) and isinstance(test, Path)  # Python may pass frames.
         if are_files and test.suffix.lower() == path.suffix.lower() != ".gz":
             kept["format"] = self.format
@@ -55,7 +56,7 @@ class TableSource(ReadingOptions, Source):
 
     def read_bundled(self, name: str, test: Path | None, report: Report) -> Data:
         bundled_files(name, self.task)  # It refuses a set that is for another task.
-        usable = {"groups", "ignore", *(self._of_file() if test else ())}
+        usable = {"groups", "ignore", *(self._of_test() if test else ())}
         for given in reversed(self.identity()):
             if given not in usable:
                 flag = "--" + given.replace("_", "-")
@@ -63,11 +64,14 @@ class TableSource(ReadingOptions, Source):
         data = without_columns(load_dataset(name), self.groups, self.ignore)
         if test is None:
             return data
-        rows = read_like(test, data.form(), labelled=True, report=report, **self._of_file())
+        rows = read_like(test, data.form(), labelled=True, report=report, **self._of_test())
         return replace(data, test=rows)
 
     def read_unlabelled(self, path: Path, known: Any, report: Report) -> Any:
         return read_like(path, known, labelled=False, report=report, **self._of_file())
+
+    def _of_test(self) -> dict[str, Any]:
+        return {**self._of_file(), "skip_unlabelled": self.skip_unlabelled}
 
     def _of_file(self) -> dict[str, Any]:
         return {k: value for k, value in asdict(self).items() if k not in self.training_only}

@@ -23,6 +23,8 @@ def table_to_json(data: Dataset) -> dict[str, object]:
     }
     if data.weights is not None:  # In models up to version 2, the key `weights` is taken.
         record["row_weights"] = data.weights.tolist()
+    if data.notations:
+        record["notations"] = list(data.notations.items())
     if is_sparse(data.X):
         return {**record, "sparse": sparse_to_json(data.X)}
     is_read = isinstance(data.X, np.ndarray) and data.layout
@@ -58,4 +60,5 @@ def table_from_json(record: Mapping[str, Any]) -> Dataset:
         weights=None if weights is None else np.array(weights, dtype=float),
         dates=dates,
         text=text,
+        notations=dict(record.get("notations", ())),
     )

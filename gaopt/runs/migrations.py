@@ -61,6 +61,7 @@ def earlier_rows(record: Mapping[str, Any]) -> dict[str, Any]:
     """The rows of such a model. Unless it learned from Parquet, its 7 was not a text's 007."""
     count = len(record["feature_names"])
     layout = {"columns": count + 1, "target": count, **record["layout"]}
+    layout["encoding"] = "cp1252"  # Its release took any text but Unicode for this.
     return {**record, "layout": {**layout, "is_literal": layout.get("format") != "parquet"}}
 
 

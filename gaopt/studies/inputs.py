@@ -125,7 +125,7 @@ def _targets(data: Any, given: dict[str, Any]) -> Iterator[Any]:
 
 def _origins(data: Any) -> list[Any]:
     if isinstance(data, str):
-        is_file = data not in catalogue() and os.path.isfile(data)
+        is_file = data not in catalogue() and os.path.exists(data)
         return [Path(data)] if is_file else as_list(data)
     items = data if isinstance(data, list | tuple) else [data]
     if not all(isinstance(i, os.PathLike) or _is_bundled(i) or is_frame(i) for i in items):

@@ -63,7 +63,7 @@ def test_r_tables_lose_their_quotes_and_row_names(name):
     ("name", "words"),
     [
         ("single-quotes.csv", "single quotes"),
-        ("dotted-dates.csv", "column 1 ('day') holds dates"),
+        ("dotted-dates.csv", "column 1 ('day') read as dates of the form %d.%m.%Y"),
         ("missing-class.arff", "1 row without a class"),
         ("na-class.csv", "'NA' on line 9 is read as a class"),
         ("weights-last.train", "looks like a number"),
@@ -88,7 +88,7 @@ def test_python_is_not_warned_of_what_it_asked_for(file):
 def test_dates_and_quantities_are_not_classified_in_silence(file, form):
     rows = "".join(f"{form.format(10 + n % 9)},{n % 4 / 8}\n" for n in range(30))
     said = read(file("when,price\n" + rows))[1]
-    assert ("dates: when" if form.startswith("2021") else "dates or times") in said
+    assert ("dates or times" if form.startswith("9:") else "dates: when") in said
     assert "looks like a number" in said and "--task regress" in said
 
 

@@ -107,7 +107,8 @@ def test_spellings_of_numbers(read, values, options, numbers):
         (["1.1", "1.10", "2"] * 4, "the same number"),
         (["\xe9", "e\u0301", "a"] * 4, "read as one value"),
         (["a b", "a\xa0b", "c"] * 4, "look alike"),
-        (["1%", "2%", "3%"] * 4, "not a plain number"),
+        (["(1)", "(2)", "(3)"] * 4, "not a plain number"),
+        (["1%", "2%", "3%"] * 4, "read as fractions"),
     ],
 )
 def test_warnings_about_a_column(read, column, warning):

@@ -214,10 +214,8 @@ def test_parquet_types_hold_without_pandas(tmp_path):
     parquet.write_table(pa.table(columns), path := tmp_path / "t.parquet")
     with pytest.raises(GaoptError, match=r"'tags'.* holds nested values"):
         read_dataset(path)
-    with pytest.raises(GaoptError, match=r"'took'.* holds timedelta values"):
-        read_dataset(path, ignore="tags")
     script = (
-        "import gaopt, sys; data = gaopt.read_dataset(sys.argv[1], ignore='tags,took')\n"
+        "import gaopt, sys; data = gaopt.read_dataset(sys.argv[1], ignore='tags')\n"
         "print(data.X.tolist(), data.dates)"
     )
     (tmp_path / "pandas.py").write_text("raise ImportError")
@@ -225,7 +223,7 @@ def test_parquet_types_hold_without_pandas(tmp_path):
     command = [sys.executable, "-c", hiding + script, path]
     said = subprocess.run(command, capture_output=True, text=True)
     assert said.stdout == (
-        "[[1.0, 1.25, '2021-03-04 06:00:00+01:00', '1'], [nan, nan, '', '2']] (2,)\n"
+        "[[1.0, 1.25, '2021-03-04 06:00:00+01:00', '1', 86400.0], [nan, nan, '', '2', nan]] (2,)\n"
     ), said.stderr
 
 

@@ -90,9 +90,8 @@ def test_many_whole_numbers_as_classes_get_a_warning():
         search("tree").fit(X, np.arange(len(X)) % 30)
 
 
-@pytest.mark.parametrize("convert", [lambda d: d.to_period("D"), lambda d: d - d[0]])
-def test_periods_and_durations_are_refused_unless_a_pipeline_takes_them(convert):
-    frame = pd.DataFrame({"a": X[:, 0], "day": convert(pd.date_range("2020", periods=len(X)))})
+def test_periods_are_refused_unless_a_pipeline_takes_them():
+    frame = pd.DataFrame({"a": X[:, 0], "day": pd.period_range("2020", periods=len(X), freq="D")})
     for learner in ("tree", "timbl", Tree()):
         with pytest.raises(GaoptError, match="'day' holds times"):
             search(learner).fit(frame, y)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gaopt.columns.date_patterns import pattern_fault
 from gaopt.datasets.formats.table import RawTable, filled_lines
 from gaopt.datasets.formats.timbl import without_final_dot
 from gaopt.text import shown
@@ -16,12 +17,36 @@ _BEFORE_COMMENT = re.compile(rf"((?:{_QUOTED}|[^'\"])*?[^,\s])(?:\s+|(?<=}}))%")
 # To Weka, commas are white space, and any % outside quotes starts a comment.
 _TOKEN = re.compile(rf"({_QUOTED}|[^\s,%]+)|%.*")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_JAVA_PART = re.compile(r"'[^']*'|([A-Za-z])\1*|.")
+_JAVA_FIELDS = {
+    "yyyy": "%Y",
+    "yy": "%y",
+    "MMMM": "%B",
+    "MMM": "%b",
+    "MM": "%m",
+    "M": "%m",
+    "dd": "%d",
+    "d": "%d",
+    "EEEE": "%A",
+    "EEE": "%a",
+    "HH": "%H",
+    "H": "%H",
+    "hh": "%I",
+    "h": "%I",
+    "a": "%p",
+    "mm": "%M",
+    "ss": "%S",
+    "SSS": "%f",
+    "Z": "%z",
+    "XXX": "%z",
+}
 
 
 class _Attribute(NamedTuple):
     name: str
     numeric: bool = False
     values: tuple[str, ...] = ()
+    pattern: str | None = None
 
 
 def looks_like_arff(lines: Sequence[str]) -> bool:
@@ -44,6 +69,7 @@ def read_arff(table: RawTable, lines: Sequence[str]) -> None:
         table.names = [attribute.name for attribute in attributes]
         table.declared_numeric = [attribute.numeric for attribute in attributes]
         table.categories = {index for index, each in enumerate(attributes) if each.values}
+        table.date_patterns = {i: each.pattern for i, each in enumerate(attributes) if each.pattern}
     table.fill(_records(table, numbered, attributes))
 
 
@@ -54,10 +80,26 @@ def _attribute(table: RawTable, number: int, line: str) -> _Attribute:
             return _Attribute(name, values=tuple(_values(kind[1 : kind.rindex("}")])))
         if kind.lower().startswith(("numeric", "real", "integer")):
             return _Attribute(name, numeric=True)
-        if kind.lower().startswith(("string", "date")):
+        if kind.lower().startswith("date"):
+            return _Attribute(
+                name, pattern=_date_pattern(table, number, _unquoted(kind[4:].strip()))
+            )
+        if kind.lower().startswith("string"):
             return _Attribute(name)
     cause = "an attribute needs a name and a type: numeric, string, date or {values}."
     raise table.refusal(number, cause)
+
+
+def _date_pattern(table: RawTable, number: int, declared: str) -> str | None:
+    """Java's pattern as that of `strptime`. None leaves the column to the usual guess."""
+    pattern = ""
+    for part in _JAVA_PART.finditer(declared):
+        if part[1] and part[0] not in _JAVA_FIELDS:
+            return None
+        pattern += _JAVA_FIELDS[part[0]] if part[1] else part[0].strip("'").replace("%", "%%")
+    if pattern.startswith("%Y-%d-%m"):
+        raise table.refusal(number, f"{declared} cannot be used: {pattern_fault(pattern)}.")
+    return None if pattern_fault(pattern) else pattern
 
 
 def _records(

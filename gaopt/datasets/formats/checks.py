@@ -1,24 +1,26 @@
 """Tables that read well but would mislead."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from gaopt.columns.dates import DATE_FORM, first_non_date, is_date
+from gaopt.columns.date_patterns import USUAL_PATTERNS
+from gaopt.columns.dates import date_form, first_non_date, is_date
 from gaopt.columns.frames import Cells
 from gaopt.columns.numbers import is_missing, parse_number
+from gaopt.columns.units import unit_of
 from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.form import TableForm
-from gaopt.datasets.formats.grid import Grid
+from gaopt.datasets.formats.grid import NO_CLASS, Grid
 from gaopt.datasets.formats.header import name_key
 from gaopt.errors import GaoptError
 from gaopt.text import listed, shown
 
 _ENOUGH_ROWS = 10
 _SAMPLE_ROWS = 2000
-_NO_CLASS = ("?", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")
 _DAY = r"\d{4}([-./])\d\d?\1\d\d?|\d\d?[-./ ](\d\d?|[^\W\d]{3,9})[-./ ]\d{4}|\d\d?/\d\d?/\d\d"
+_DAY += r"|\d\d[-.]\d\d[-.]\d\d"
 _WHEN = re.compile(rf"(?:{_DAY}|\w{{3,9}} \d\d?, \d{{4}})([ T]\d.*)?|\d\d?(:\d\d){{1,2}}( ?[AP]M)?")
 
 
@@ -48,9 +50,12 @@ def _class_warnings(grid: Grid, labels: list[str], target: int) -> Iterator[str]
         )
     elif many:
         yield f"most of the {len(labels):,} rows have a class of their own. See --target."
-    for label in filter(labels.__contains__, _NO_CLASS if grid.names or len(numbers) < 4 else ()):
+    for label in filter(labels.__contains__, NO_CLASS if grid.names or len(numbers) < 4 else ()):
         line = grid.table.lines[labels.index(label)]
-        yield f"{label!r} on line {line} is read as a class of its own, not as a missing one."
+        yield (
+            f"{label!r} on line {line} is read as a class of its own, not as a missing one "
+            "(see --skip-unlabelled)."
+        )
     if all(re.fullmatch("'.+'", label) for label in labels):
         yield 'single quotes stay part of the classes and values. Remove them, or write ".'
 
@@ -68,14 +73,8 @@ def feature_warnings(grid: Grid, data: Dataset, features: Sequence[int]) -> Iter
             continue
         title, advice = grid.title(index), f"Leave it out with --ignore {index + 1}."
         words = {v for v in column[:200] if not is_missing(v)} if type(column[0]) is str else set()
-        if words and (
-            all(map(_WHEN.fullmatch, words)) or sum(map(is_date, words)) > len(words) / 2
-        ):
-            if (odd := first_non_date(grid.column(index))) is not None:  # Else symbols are meant.
-                yield (
-                    f"{title} holds dates or times, read as unordered symbols: {shown(odd)} on "
-                    f"line {grid.line_of(index, odd)} is not {DATE_FORM}. Write them all so."
-                )
+        if sum(bool(_WHEN.fullmatch(word)) or is_date(word) for word in words) > len(words) / 2:
+            yield from _unread_dates(grid, index, words)
         elif len(words) > 5 and sum(word.count(" ") for word in words) > 4 * len(words):
             yield f"{title} is free text, read as whole symbols. Give --text {index + 1}."
         elif enough and _is_identifier(column, grid.names[index] if grid.names else ""):
@@ -91,6 +90,19 @@ def feature_warnings(grid: Grid, data: Dataset, features: Sequence[int]) -> Iter
             yield f"{title} copies the class, so scores will be too good. {advice}"
         elif enough and column[0] == "" and grid.is_empty(index):
             yield f"{title} is empty. {advice}"
+
+
+def _unread_dates(grid: Grid, index: int, sample: Collection[str]) -> Iterator[str]:
+    """Name the first cell that does not fit the likeliest pattern. If all do, symbols are meant."""
+    patterns = (None, *USUAL_PATTERNS)
+    pattern = max(patterns, key=lambda each: sum(is_date(text, each) for text in sample))
+    texts = grid.column(index)
+    if (odd := first_non_date(texts, pattern)) is not None and not unit_of(texts):
+        yield (
+            f"{grid.title(index)} holds dates or times, read as unordered symbols: {shown(odd)} on "
+            f"line {grid.line_of(index, odd)} is not {date_form(pattern)}. Write them all so, or "
+            "give --date-format. Write a time of day or a duration as 14:30:00."
+        )
 
 
 def _is_identifier(column: Cells, name: str) -> bool:

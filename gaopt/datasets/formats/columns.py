@@ -17,6 +17,7 @@ from gaopt.columns.numbers import (
     resembles_number,
 )
 from gaopt.columns.spelling import Spelling, first_spellings, trimmed
+from gaopt.columns.units import is_quantity, plain_text, unit_of
 from gaopt.datasets.formats.grid import Grid
 from gaopt.datasets.formats.options import DECIMAL_MARKS
 from gaopt.datasets.formats.timbl import without_final_dot
@@ -50,7 +51,7 @@ def read_labels(grid: Grid, index: int, known: Iterable[str] = ()) -> Cells:
     for text in dict.fromkeys(texts):  # Before an empty cell could pass for a class named NA.
         label = trimmed(text)
         if not label.strip() or (label == "?" and table.format == "arff"):
-            cause = "is missing. Fill it in, delete the row, or choose another with --target"
+            cause = "is missing. Fill it in, give --skip-unlabelled, or choose another --target"
         elif label.splitlines() != [label]:
             cause = "has a line break in it, but predictions are written one a line"
         else:
@@ -78,6 +79,7 @@ def read_labels(grid: Grid, index: int, known: Iterable[str] = ()) -> Cells:
 def read_numbers(
     grid: Grid,
     wanted: Mapping[int, bool],
+    units: Mapping[int, str],
     mark: str | None,
     usual_mark: str | None,
     unremarked: Collection[int],
@@ -97,7 +99,7 @@ def read_numbers(
     numbers, open_cases = {}, {}
     shown_marks: set[str] = set()
     for index, required in wanted.items():
-        readings = _readings(grid, index, marks, required)
+        readings = _readings(grid, index, marks, required, units.get(index))
         if len(readings) == 2 and not np.array_equal(
             readings["point"], readings["comma"], equal_nan=True
         ):
@@ -129,16 +131,18 @@ def read_numbers(
     return numbers, found
 
 
-def _readings(grid: Grid, index: int, marks: Iterable[str], required: bool) -> dict[str, Numbers]:
-    texts = grid.column(index)
+def _readings(
+    grid: Grid, index: int, marks: Iterable[str], required: bool, unit: str | None
+) -> dict[str, Numbers]:
+    written = grid.column(index)
+    texts = [plain_text(text, unit) for text in written] if unit else written
     readings = {mark: n for mark in marks if (n := parse_column(texts, mark)) is not None}
-    if required and not readings:
-        text = _odd_one_out(texts, marks)
+    if (required or unit) and not readings:
+        text = written[texts.index(_odd_one_out(texts, marks))]
         cause = f"{shown(text)} is not a number, but {grid.title(index)} is numeric."
-        raise grid.table.refusal(
-            grid.line_of(index, text), cause + (" See --decimal." if is_number(text) else "")
-        )
-    if required:
+        advice = " See --decimal." if is_number(plain_text(text, unit)) else ""
+        raise grid.table.refusal(grid.line_of(index, text), cause + advice)
+    if required or unit:
         return readings
     if not readings:
         _question_symbols(grid, index, texts, marks)
@@ -164,21 +168,26 @@ def _odd_one_out(texts: list[str], marks: Iterable[str]) -> str:
 def _question_symbols(grid: Grid, index: int, texts: list[str], marks: Iterable[str]) -> None:
     """Speak up if a column is symbolic only because of a few cells, or of how it is written."""
     counts = Counter(text for text in texts[:_SAMPLE_ROWS] if not is_missing(text))
-    amounts = [text for text in counts if resembles_number(text)]
+    amounts = [text for text in counts if resembles_number(text) or is_quantity(text)]
     if len(amounts) < 3 or len(amounts) <= len(counts) / 2:
         return
-    text = _odd_one_out(texts, marks)
+    # Among amounts that have a unit, the fault lies with a cell that lacks it.
+    units = Counter(unit_of([amount]) for amount in amounts)
+    plain = [plain_text(text, units.most_common(1)[0][0]) for text in texts]
+    strays = (t for t, p in zip(texts, plain, strict=True) if t == p and t.strip("0 "))
+    text = _odd_one_out(texts, marks) if plain == texts else next(strays, amounts[0])
+    fault = "is not a plain number" if plain == texts else "lacks the unit of the other cells"
     line, title = grid.line_of(index, text), grid.title(index)
     fractions = sum("." in amount or "," in amount for amount in amounts)
     if fractions > len(amounts) / 2 and sum(counts[a] for a in amounts) > 0.9 * counts.total():
         raise grid.table.refusal(
             line,
-            f"{shown(text)} is not a plain number, though {title} seems to hold numbers. Correct "
+            f"{shown(text)} {fault}, though {title} seems to hold numbers. Correct "
             f"it, leave it empty if it is missing, or give --symbolic {index + 1}"
             + (" or --decimal." if is_number(text) else "."),
         )
     grid.table.warnings.append(
-        f"{title} is read as symbols, because {shown(text)} on line {line} is not a plain number. "
+        f"{title} is read as symbols, because {shown(text)} on line {line} {fault}. "
         f"Correct it, or confirm with --symbolic {index + 1}."
     )
 

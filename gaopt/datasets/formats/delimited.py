@@ -4,10 +4,11 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 
-from gaopt.datasets.formats.table import RawTable, filled_lines
+from gaopt.datasets.formats.table import RawTable, Records, filled_lines
 
 SEPARATORS = {"csv": ",", "semicolon": ";", "tsv": "\t", "pipe": "|", "space": " "}
 MAX_FIELD = 10_000_000
+_BREAKS_BY_CHANCE = 3
 
 
 def read_delimited(table: RawTable, lines: Sequence[str], guess_quoting: bool) -> None:
@@ -18,7 +19,8 @@ def read_delimited(table: RawTable, lines: Sequence[str], guess_quoting: bool) -
         return
     previous_limit = csv.field_size_limit(MAX_FIELD)
     try:
-        table.fill(_records(table, lines, separator))
+        records = _records(table, lines, separator)
+        table.fill(_unless_swallowing(table, lines, records) if guess_quoting else records)
     finally:
         csv.field_size_limit(previous_limit)
 
@@ -43,6 +45,32 @@ def _records(
         if "field limit" in str(error):
             cause = f"a value exceeds the limit of {MAX_FIELD:,} characters."
         raise table.refusal(start, cause) from error
+
+
+def _unless_swallowing(table: RawTable, lines: Sequence[str], records: Records) -> Records:
+    """Refuse a quoted value whose lines all look like rows, as between two stray quotes.
+
+    If the file has other values of several lines, a short one may look so by chance.
+    """
+    separator, suspects, has_others = SEPARATORS[table.format], [], False
+    for start, fields in records:
+        if len(fields) > 1 and (breaks := "".join(fields).count("\n")):
+            spanned = [line for line in lines[start - 1 : start + breaks] if line.strip()]
+            if len(spanned) > 1 and all(n.count(separator) == len(fields) - 1 for n in spanned):
+                suspects.append((breaks, start))
+            else:
+                has_others = True
+        yield start, fields
+    breaks, start = max(suspects, default=(0, 0))
+    if breaks > (_BREAKS_BY_CHANCE if has_others else 0):
+        plain = {"csv": "c4.5", "tsv": "tabbed", "space": "columns"}.get(table.format)
+        raise table.refusal(
+            start,
+            f"a quote opens here and closes on line {start + breaks}, so {breaks + 1} lines that "
+            "look like rows would become one. If it is a stray quote, remove it"
+            + (f", or give --format {plain}" if plain else "")
+            + f". If the value does span these lines, give --format {table.format}.",
+        )
 
 
 def _quotes_are_words(lines: Sequence[str], separator: str) -> bool:

@@ -4,11 +4,12 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from gaopt.columns.frames import is_frame
+from gaopt.columns.numbers import is_missing, is_number
 from gaopt.datasets.form import TableForm
 from gaopt.datasets.formats import arff, libsvm, timbl, typed
 from gaopt.datasets.formats.delimited import SEPARATORS, read_delimited
@@ -38,27 +39,34 @@ def read_table(
 ) -> RawTable:
     """Read a file or a data frame. `known` is the training data, if this should be like it."""
     path = Path(("test or dev data" if known else "data") if is_frame(source) else source)
-    content = b"" if is_frame(source) else read_bytes(path)
+    is_folder = not is_frame(source) and choices.format in (None, "parquet") and path.is_dir()
+    content = b"" if is_frame(source) or is_folder else read_bytes(path)
     trained = None if known is None else Layout.of(known)
     table = RawTable(path, "xlsx", header_line=choices.skip or 0)
-    is_parquet = content.startswith(typed.PARQUET_MARK) and b"\0" in content
+    is_parquet = is_folder or (content.startswith(typed.PARQUET_MARK) and b"\0" in content)
     if is_frame(source) or choices.format == "parquet" or (not choices.format and is_parquet):
         table = RawTable(path, "parquet", is_frame=is_frame(source))
         unusable = [option for option in _OF_TEXT if getattr(choices, option) is not None]
         if unusable and not trained:
             flag = "--" + unusable[0].replace("_", "-")
             raise GaoptError(f"{path}: {flag} means nothing for Parquet or a data frame.")
+        asked = [choices.order, choices.groups, choices.weights]
+        asked += [name for _, name in trained.extras.values()] if trained else []
         if is_frame(source):
-            typed.read_frame(table, source)
+            typed.read_frame(table, source, asked)
         else:
-            typed.read_parquet(table, content)
+            typed.read_parquet(table, None if is_folder else content, asked)
     elif choices.format == "xlsx" or (not choices.format and content.startswith(b"PK\x03\x04")):
         table.sheet = trained.sheet if trained else None
-        read_workbook(table, content, choices)
+        # A model of release 1.1 or before has learned that most merged cells are empty.
+        read_workbook(table, content, choices, unmerges=not (trained and trained.is_literal))
     else:
-        text, encoding = decode(content, path, choices.encoding)
+        text, encoding = decode(
+            content, path, choices.encoding, trained.encoding if trained else None
+        )
         lines = text.split("\n")
-        if not choices.encoding and is_uncertain(text, encoding):
+        table.encoding = encoding if is_uncertain(text, encoding) else None
+        if table.encoding and not choices.encoding:
             table.notes.append(f"{encoding} (a guess; see --encoding)")
         if len(text.encode(errors="replace")) + content.count(b"\r\n") == path.stat().st_size:
             table.plain_lines = sum(1 for _ in filled_lines(lines))
@@ -69,6 +77,8 @@ def read_table(
             lines[0], table.header_line = "", 1
         format = choices.format or format or (None if labelled else _lone_column(lines, known))
         table.format = format or _guess(path, lines, trained, labelled)
+        if not format and table.format == "space" and _quotes_belong_to_values(lines, known):
+            table.format = "columns"
         _read_lines(table, lines, choices, known, labelled)
     if not table.rows:
         raise GaoptError(f"{path} is empty: it has no rows of data.")
@@ -119,6 +129,23 @@ def _lone_column(lines: Sequence[str], known: TableForm | None) -> str | None:
         return None
     first = next((line for _, line in filled_lines(lines)), "")
     return "csv" if first.strip('" ') == known.feature_names[0] else None
+
+
+def _quotes_belong_to_values(lines: Sequence[str], known: TableForm | None) -> bool:
+    """Of space-separated rows. A program that quotes a column's words quotes them all."""
+    rows = [timbl.split_columns(line) for _, line in islice(filled_lines(lines), _SAMPLE_LINES)]
+    if len(set(map(len, rows))) > 1 or any(cell.count('"') == 1 for row in rows for cell in row):
+        return False  # Quotes may hold a value with a space together.
+    if known is not None:
+        symbols = chain(map(str, known.labels), *known.schema.symbols.values())
+        return Layout.of(known).format == "columns" and any(s.startswith('"') for s in symbols)
+    if _QUOTED_NAMES.fullmatch(" ".join(rows[0])):
+        rows = rows[1:]
+    for column in zip(*rows, strict=True):
+        words = [cell for cell in column if not (is_number(cell) or is_missing(cell))]
+        if len({word.startswith('"') for word in words}) > 1:
+            return True
+    return False
 
 
 def _guess(path: Path, lines: Sequence[str], trained: Layout | None, labelled: bool) -> str:

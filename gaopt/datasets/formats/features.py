@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
-from gaopt.columns.dates import DATE_FORM, first_non_date
+from gaopt.columns.dates import iso_text
 from gaopt.columns.frames import Cells
 from gaopt.columns.kinds import holds_dates, is_free_text
 from gaopt.columns.numbers import is_missing
@@ -58,24 +58,22 @@ def guessed_types(grid: Grid, columns: Iterable[int]) -> tuple[set[int], set[int
     return dates, text
 
 
-def check_dates(grid: Grid, index: int) -> None:
-    if (text := first_non_date(grid.column(index))) is not None:
-        cause = f"{shown(text)} is not {DATE_FORM}, but {grid.title(index)} holds dates."
-        raise grid.table.refusal(grid.line_of(index, text), cause)
-
-
 def read_features(
     grid: Grid,
     features: list[int],
     numbers: Mapping[int, Numbers],
     text: Collection[int],
+    patterns: Mapping[int, str],
     known: Mapping[int, Spelling],
 ) -> Cells:
-    """`known` has the training rows' symbols, by their feature's place."""
+    """`known` has the training rows' symbols, by their feature's place. Dates become ISO text."""
     X = np.empty((len(grid), len(features)), dtype=object)
     for place, index in enumerate(features):
         if index in numbers:
             X[:, place] = numbers[index]
+        elif index in patterns:
+            in_iso = {cell: iso_text(cell, patterns[index]) for cell in set(grid.column(index))}
+            X[:, place] = [in_iso[cell] for cell in grid.column(index)]
         elif index in text:
             X[:, place] = ["" if is_missing(cell) else cell.strip() for cell in grid.column(index)]
         else:

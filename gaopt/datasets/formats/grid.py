@@ -8,11 +8,14 @@ from itertools import chain, compress
 import numpy as np
 
 from gaopt.columns.frames import distinct_names
+from gaopt.columns.numbers import MISSING
 from gaopt.datasets.formats.header import name_key
 from gaopt.datasets.formats.options import FORMATS, Wanted
 from gaopt.datasets.formats.table import RawTable
 from gaopt.errors import GaoptError, unknown
 from gaopt.text import counted, listed, shown
+
+NO_CLASS = ("?", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")
 
 
 class Grid:
@@ -67,13 +70,27 @@ class Grid:
                 gaps[row + 1] -= "".join(self._cells[row]).count("\n")
         return gaps.tolist()
 
-    def drop_unlabelled(self, index: int) -> None:
-        """Only ARFF has a way to say that a class is unknown."""
-        gone = self._cells[:, index] == "?"
-        if self.table.format == "arff" and gone.any() and not gone.all():
-            self.table.notes.append(f"{counted(int(gone.sum()), 'row')} without a class left out")
-            self._cells, self._places = self._cells[~gone], self._places[~gone]
-            self.table.lines = list(compress(self.table.lines, ~gone))
+    def drop_unlabelled(self, index: int, is_asked: bool, is_quantity: bool) -> None:
+        """Leave out the rows without a target. Only ARFF's unknown classes go unasked."""
+        table, texts = self.table, self.column(index)
+        if is_asked:
+            holes = MISSING if is_quantity else frozenset(("", *NO_CLASS))
+        else:
+            holes = frozenset("?" if table.format == "arff" and not is_quantity else "")
+        kept = np.array([text.strip() not in holes for text in texts])
+        if kept.all() or not (kept.any() or is_asked):
+            return
+        if not kept.any():
+            raise GaoptError(f"{table.path}: no row has a value in {self.title(index)}.")
+        note = f"{counted(int((~kept).sum()), 'row')} without a "
+        note += "target left out" if is_quantity else "class left out"
+        if words := sorted({text.strip() for text in compress(texts, ~kept)} - {""}):
+            note += f" (written {listed([shown(word) for word in words])})"
+        table.notes.append(note)
+        self._cells, self._places = self._cells[kept], self._places[kept]
+        table.lines = list(compress(table.lines, kept))
+        if table.matrix is not None:
+            table.matrix = table.matrix[kept]
 
     def warn_alike(
         self, index: int, texts: Iterable[str], key: Callable[[str], object], outcome: str
@@ -104,7 +121,9 @@ def _common_width(table: RawTable) -> int:
             hint = "If the file is not " + FORMATS[table.format] + ", give --format."
             if width == 10 and table.format in ("tsv", "tabbed", "columns"):
                 hint += " If it is CoNLL-U, give --task parse or --task tag."
-            if len(row) - row.count("") == width and row[-1]:
+            if len(row) > width and _has_cut_quote(row):
+                hint = 'Single quotes do not hold a value together: write " in their place.'
+            elif len(row) - row.count("") == width and row[-1]:
                 hint = "A doubled tab or other separator makes an empty field: delete one."
             elif index == 0 and not table.names:
                 hint = "If this is a title, give --skip."
@@ -113,6 +132,12 @@ def _common_width(table: RawTable) -> int:
             cause = f"{counted(len(row), 'field')}, where {others} {width}. {hint}"
             raise table.refusal(table.lines[index], cause)
     return width
+
+
+def _has_cut_quote(row: Sequence[str]) -> bool:
+    """Whether a separator has cut a value in single quotes in two."""
+    ends = [(cell.lstrip().startswith("'"), cell.rstrip().endswith("'")) for cell in row]
+    return (True, False) in ends and (False, True) in ends
 
 
 def _distinct_names(table: RawTable, written: list[str]) -> list[str]:

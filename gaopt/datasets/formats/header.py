@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
-from gaopt.columns.numbers import is_missing, is_number
+from gaopt.columns.numbers import is_missing
+from gaopt.columns.units import is_quantity
 from gaopt.datasets.formats.detection import SPREADSHEET_SUFFIXES, suffix
 from gaopt.datasets.formats.options import ReadingOptions
 from gaopt.datasets.formats.table import RawTable, Row
@@ -75,14 +76,14 @@ def _has_row_names(rows: Sequence[Row]) -> bool:
 
 def _is_units(rows: Sequence[Row]) -> bool:
     cells = [(c, column) for c, column in zip(rows[0], _sample(rows, 0), strict=True) if c.strip()]
-    return not any(is_number(cell) or cell.strip() in column for cell, column in cells) and (
+    return not any(is_quantity(cell) or cell.strip() in column for cell, column in cells) and (
         all(re.fullmatch(r"[(\[].+[)\]]|-", cell.strip()) for cell, _ in cells)
         or any(_names_numbers(*each) for each in cells)
     )
 
 
 def _is_totals(rows: Sequence[Row]) -> bool:
-    words = [cell for cell in rows[-1] if not is_number(cell) and not is_missing(cell)]
+    words = [cell for cell in rows[-1] if not is_quantity(cell) and not is_missing(cell)]
     named = len(words) == 1 and _TOTAL.fullmatch(words[0].strip()) is not None
     return named and words[0] != rows[-1][-1] and sum(words[0] in row for row in rows) == 1
 
@@ -101,7 +102,7 @@ def _first_row_is_header(table: RawTable, keys: set[str], known_values: Collecti
         table.warnings.append(f"{where} is read as a header. If it is data, give --no-header.")
     elif not found and len(rows) > 1:
         own_class = all(row[-1] != rows[0][-1] for row in rows[1:])
-        if evidence > 0 or (own_class and len(rows) > 10 and not is_number(rows[0][-1])):
+        if evidence > 0 or (own_class and len(rows) > 10 and not is_quantity(rows[0][-1])):
             table.warnings.append(f"{where} is read as data. If it names columns, give --header.")
     return found
 
@@ -171,13 +172,13 @@ def _sample(rows: Sequence[Row], index: int) -> list[Counter[str]]:
 
 def _holds_numbers(column: Counter[str]) -> bool:
     values = [value for value, _ in column.most_common(40) if not is_missing(value)]
-    return sum(column[value] for value in values if is_number(value)) > 0.9 * sum(
+    return sum(column[value] for value in values if is_quantity(value)) > 0.9 * sum(
         column[value] for value in values
     )
 
 
 def _names_numbers(cell: str, column: Counter[str]) -> bool:
-    unlike = not is_number(cell) and not is_missing(cell) and cell.strip() not in column
+    unlike = not is_quantity(cell) and not is_missing(cell) and cell.strip() not in column
     return unlike and _holds_numbers(column)
 
 
@@ -204,7 +205,7 @@ def _evidence(rows: Sequence[Row], index: int) -> float:
         novelty = (sum(count == 1 for count in column.values()) + 0.5) / (column.total() + 1)
         if _names_numbers(cell, column):
             evidence += 2 * _CLEAR
-        elif is_number(cell):
+        elif is_quantity(cell):
             unlike = cell not in column and not _holds_numbers(column)
             evidence += -2.0 if not counting else _CLEAR if unlike else 0.0
         elif cell in column or not any(map(str.isalnum, cell)):

@@ -22,9 +22,13 @@ class Layout:
     # The position and name of the weights and of the order. A saved model has no use for them.
     extras: dict[str, tuple[int, str]] = field(default_factory=dict)
     is_literal: bool = False  # As in `Schema`.
+    encoding: str | None = None  # Unless it was Unicode.
+    # As in `Schema`, but of the target, the weights and the order, by their fields in `Dataset`.
+    notations: dict[str, str] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, object]:
-        unsaid = [key for key in ("extras", "is_literal") if not getattr(self, key)]
+        optional = ("extras", "is_literal", "encoding", "notations")
+        unsaid = [key for key in optional if not getattr(self, key)]
         return {key: value for key, value in asdict(self).items() if key not in unsaid}
 
     @classmethod

@@ -63,7 +63,10 @@ def store(
         sparse = wide or table.format.startswith("libsvm")
     texts = [text for _, values, _ in listings for text in values.values()] if sparse else []
     numbers = parse_column(texts, "point")
-    if not sparse or numbers is None or not 0 < width <= MAX_FEATURES:
+    if sparse and numbers is not None and width > MAX_FEATURES:
+        widest = max(listings, key=lambda item: max(item[1], default=0))[0]
+        raise table.refusal(widest, f"the table exceeds the limit of {MAX_FEATURES:,} features.")
+    if not sparse or numbers is None or not width:
         spread(table, listings, width)
         return
     from scipy.sparse import csr_matrix

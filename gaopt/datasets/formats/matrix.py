@@ -13,12 +13,13 @@ from gaopt.errors import GaoptError
 
 def sparse_dataset(grid: Grid, choices: ReadingOptions, is_quantity: bool) -> Dataset:
     table, width = grid.table, grid.table.matrix.shape[1]
-    for name in (*COLUMN_OPTIONS, "header", "decimal"):
+    for name in (*COLUMN_OPTIONS, "header", "decimal", "date_format"):
         given = getattr(choices, name)
         if given is not None and given is not False and name != "numeric":
             raise GaoptError(f"{table.path} is read as a sparse matrix, which takes no --{name}.")
+    grid.drop_unlabelled(0, choices.skip_unlabelled, is_quantity)
     if is_quantity:
-        y = read_with_numbers(grid, {"y": 0}, {}, "point", None)[0]["y"]
+        y = read_with_numbers(grid, {"y": 0}, {}, {}, "point", None)[0]["y"]
     else:
         y = read_labels(grid, 0)
     check_target(grid, y, 0)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from gaopt.columns.date_patterns import pattern_fault
 from gaopt.errors import GaoptError
 from gaopt.options import Options, option
 
@@ -62,6 +63,10 @@ class ReadingOptions(Options):
     decimal: str | None = option(
         None, "The decimal mark.", choices=DECIMAL_MARKS, noun="decimal mark"
     )
+    date_format: str | None = option(
+        None, "How dates are written, such as %d/%m/%Y.  [default: guessed]", metavar="PATTERN"
+    )
+    skip_unlabelled: bool = option(False, "Leave out the rows that have no target.")
     sheet: str | int | None = option(
         None, "A workbook's sheet.  [default: the first]", metavar="NAME"
     )
@@ -73,5 +78,10 @@ class ReadingOptions(Options):
         super().__post_init__()
         if self.header and self.no_header:
             raise GaoptError("Give either --header or --no-header, not both.")
+        if self.date_format is not None and (fault := pattern_fault(str(self.date_format))):
+            raise GaoptError(
+                f"--date-format {self.date_format} cannot be used: {fault}. For 31/03/2024, "
+                "write %d/%m/%Y."
+            )
         if self.no_header:
             self._settle("header", False)

@@ -27,10 +27,13 @@ class RawTable:
     header_line: int = 0  # The last line above the rows.
     declared_numeric: list[bool] | None = None
     categories: set[int] = field(default_factory=set)  # Columns that are declared as such.
+    date_patterns: dict[int, str] = field(default_factory=dict)  # Those that are declared.
     unreadable: dict[int, str] = field(default_factory=dict)  # Columns of a type without a use.
     is_frame: bool = False  # A data frame is read as a Parquet file is.
     width: int | None = None  # What --width means for this format.
     sheet: str | None = None
+    encoding: str | None = None  # Unless it is Unicode, or the text is ASCII.
+    index_levels: int = 0  # The last columns, if they come from pandas' index.
     plain_lines: int = 0  # The filled lines of a file that is bare UTF-8.
     matrix: Any = None  # Features that stay sparse; `rows` then holds only the classes.
     notes: list[str] = field(default_factory=list)

@@ -9,6 +9,7 @@ from gaopt.errors import GaoptError
 
 MAX_BYTES = 2**30
 _MARKED = ("UTF-8-SIG", "UTF-16", "UTF-32")  # What chardet calls text with a byte-order mark.
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _OTHER_KINDS = {
     b"\xd0\xcf\x11\xe0": "an old .xls or a password-protected workbook. Save it as xlsx or CSV",
     b"PK\x03\x04": "a zip archive. Unpack it first",
@@ -41,18 +42,27 @@ def read_bytes(path: Path) -> bytes:
     return bytes(content)
 
 
-def decode(content: bytes, path: Path, encoding: str | None = None) -> tuple[str, str]:
-    """Return the text and the name of its encoding."""
+def decode(
+    content: bytes, path: Path, encoding: str | None = None, trained: str | None = None
+) -> tuple[str, str]:
+    """Return the text and the name of its encoding.
+
+    `trained` is the code page of a training file. The guess is then between that and Unicode.
+    """
     for start, kind in _OTHER_KINDS.items():
         if content.startswith(start):
             raise GaoptError(f"{path} is {kind}.")
     import chardet
+    from chardet.registry import lookup_encoding
 
+    candidates = [*_UNICODE, trained] if trained and lookup_encoding(trained) else None
     # Among all eras, a Windows file with few accents is often taken for one from DOS or an old Mac.
     guess = chardet.detect(
         content,
         max_bytes=MAX_BYTES,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        encoding_era=chardet.EncodingEra.ALL if candidates else chardet.EncodingEra.MODERN_WEB,
+        include_encodings=candidates,
+        no_match_encoding=trained if candidates else "cp1252",
         prefer_superset=True,
     )["encoding"]
     if not encoding or guess in _MARKED:

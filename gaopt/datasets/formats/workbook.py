@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 import zipfile
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
@@ -17,13 +18,20 @@ from gaopt.datasets.formats.table import RawTable
 from gaopt.errors import GaoptError
 from gaopt.text import listed, shown
 
+_MERGED = re.compile(rb"<(?:\w+:)?mergeCell ref=.([A-Z]+[0-9]+:[A-Z]+[0-9]+)")
 
-def read_workbook(table: RawTable, content: bytes, choices: ReadingOptions) -> None:
-    """Read the chosen sheet, or else one named `table.sheet`, or else the first with a table."""
+
+def read_workbook(table: RawTable, content: bytes, choices: ReadingOptions, unmerges: bool) -> None:
+    """Read the chosen sheet, or else one named `table.sheet`, or else the first with a table.
+
+    If it `unmerges`, each of several merged cells gets their value.
+    """
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # They concern styles and extensions, not values.
             _read(table, content, choices)
+            if unmerges and table.rows:
+                _unmerge(table, _merged_ranges(content, table.sheet))
     except (GaoptError, MemoryError):
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise.
@@ -56,6 +64,35 @@ def _read(table: RawTable, content: bytes, choices: ReadingOptions) -> None:
                 _refuse_uncalculated(table, formulas[title], sheets[title])
     if choices.sheet is None and (others := [shown(other) for other in sheets if other != title]):
         table.notes.append(f"sheet {shown(title)} (--sheet picks {listed(others)})")
+
+
+def _merged_ranges(content: bytes, title: str | None) -> list[str]:
+    """openpyxl gives them only after loading every cell of every sheet, which is slow."""
+    from openpyxl.reader.excel import ExcelReader
+
+    reader = ExcelReader(io.BytesIO(content), read_only=True)
+    with reader.archive as archive:
+        reader.read_manifest()
+        reader.read_workbook()
+        parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
+        return [found.decode() for found in _MERGED.findall(archive.read(parts[title]))]
+
+
+def _unmerge(table: RawTable, ranges: list[str]) -> None:
+    """Empty rows stay out, and a title across the table stays one cell."""
+    from openpyxl.utils import range_boundaries
+
+    for left, top, right, bottom in map(range_boundaries, ranges):
+        first, end = bisect_left(table.lines, top), bisect_right(table.lines, bottom)
+        if first == end or table.lines[first] != top or len(table.rows[first]) < left:
+            continue
+        value = table.rows[first][left - 1]
+        if not value or (right > left and sum(map(bool, table.rows[first])) == 1):
+            continue
+        table.check_size(top, (end - first) * right, right)
+        for place in range(first, end):
+            row = table.rows[place] + ("",) * (left - len(table.rows[place]))
+            table.rows[place] = row[: left - 1] + (value,) * (right - left + 1) + row[right:]
 
 
 def _candidates(table: RawTable, sheets: dict[str, Any], wanted: str | int | None) -> list[str]:
