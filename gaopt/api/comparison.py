@@ -11,7 +11,6 @@ from typing import Any
 from gaopt.errors import GaoptError
 from gaopt.report.comparison_summary import comparison_text
 from gaopt.report.progress import ComparisonProgress, Meter
-from gaopt.runs.folder import kept_longer_run
 from gaopt.runs.records import ComparisonResult, Pair, SystemSummary
 from gaopt.studies.comparison.design import Design
 from gaopt.studies.comparison.nested import ComparisonStudy
@@ -82,6 +81,6 @@ def compare(
         if journal is None:
             return Compared(study.run(None, progress))
         done = study.conclude(journal, progress)
-        if done.folder != journal.folder:
-            warnings.warn(kept_longer_run(done.folder), stacklevel=2)
+        for note in done.notes:
+            warnings.warn(note, stacklevel=2)
     return Compared(done.result)

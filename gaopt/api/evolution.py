@@ -8,7 +8,6 @@ from typing import Any
 from gaopt.api.run import Run
 from gaopt.errors import GaoptError
 from gaopt.report.progress import Meter, SearchProgress
-from gaopt.runs.folder import kept_longer_run
 from gaopt.search.endings import Ending
 from gaopt.search.methods import GA, find_method
 from gaopt.studies.inputs import from_python
@@ -42,16 +41,14 @@ def evolve(
     with study.claim(Path(out) if out else None) as journal:
         with Meter(silent=not verbose) as meter:
             progress = SearchProgress(meter, study.limits, study.method, study.setup.scoring_name)
-            result, folder, is_repeat = study.run(journal, [progress])
-        for warning in study.warnings:
+            result, folder, notes = study.run(journal, [progress])
+        for warning in [*study.warnings, *notes]:
             warnings.warn(warning, stacklevel=2)
-        if folder != journal.folder:
-            warnings.warn(kept_longer_run(folder), stacklevel=2)
         if report:
             from gaopt.report import publish
 
-            if publish.needs_report(folder, is_repeat):
-                publish.write_report(folder)
+            if publish.needs_report(folder):
+                publish.try_report(folder)
     if result["stopped"] == Ending.INTERRUPTED:
         raise KeyboardInterrupt  # The folder keeps the best so far.
     return Run(folder)

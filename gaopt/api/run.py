@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from gaopt.columns.typed import Floats
 from gaopt.report.notebook import inline, run_html
-from gaopt.runs.folder import RESULT, RunFolder
+from gaopt.runs.files import RESULT
+from gaopt.runs.folder import RunFolder
+from gaopt.runs.replacing import result_home
 from gaopt.runs.shapes import blaming
 from gaopt.studies.inputs import warn
 from gaopt.tasks.stored_model import StoredModel, open_model
@@ -53,7 +55,7 @@ class Run(RunFolder):
         return source.read_unlabelled(Path(X), self._stored.known(), warn)
 
     def _repr_html_(self) -> str | None:
-        has_result = (self.folder / RESULT).exists() and self.kind == "search"
+        has_result = (result_home(self.folder) / RESULT).exists() and self.kind == "search"
         return run_html(self.result) if has_result else None
 
     def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":

@@ -3,11 +3,10 @@
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from gaopt.errors import GaoptError
-from gaopt.runs.files import MODEL, write_json
-from gaopt.runs.folder import RESULT, kept_longer_run
 from gaopt.runs.journal import Journal
 from gaopt.runs.records import TuningResult
 from gaopt.search.clock import Afterwork
@@ -19,9 +18,10 @@ from gaopt.search.options import Limits
 from gaopt.space.candidate import Candidate, Team
 from gaopt.stats.display import direction
 from gaopt.studies.journals import claim_for
-from gaopt.studies.repeats import asked, finished_search
-from gaopt.studies.search_result import folder_for, search_result
+from gaopt.studies.repeats import asked, asked_besides_limits, finished_search
+from gaopt.studies.search_result import search_result
 from gaopt.studies.searcher import Searcher, Tuned, restored
+from gaopt.studies.storing import store_search
 from gaopt.tasks.stored_model import FinalModel, open_model
 
 
@@ -43,22 +43,28 @@ def search_into(
     wanted = asked(searcher.options, [searcher.task.data])
     with claim_for([searcher], method, out, "") as journal:
         finished = finished_search(journal, searcher.options, method, wanted)
-        is_repeat = finished is not None and not has_callbacks
-        if finished and is_repeat:
+        if finished and not has_callbacks:
             tuned = _recall(finished, journal, searcher, method)
             if (final := refit(tuned)) and not _has_model(out):
-                _save(final, out)
+                _save(final, out, out)
         else:
             afterwork = Afterwork(baseline=searcher.untuned())  # The result gives its score.
             tuned = searcher.tune(method, limits, observers, journal, afterwork)
             if tuned.search.stopped is Ending.INTERRUPTED:
                 return tuned
-            result: TuningResult = {**search_result(searcher, method, tuned), "asked": wanted}
-            if (out := folder_for(result, journal.folder)) != journal.folder:
-                warnings.warn(kept_longer_run(out), stacklevel=4)
-            _save(refit(tuned), out)
-            write_json(out / RESULT, "result", result)
-        if needs_report(out, is_repeat):
+            result: TuningResult = {
+                **search_result(searcher, method, tuned),
+                "asked": wanted,
+                "asked_besides_limits": asked_besides_limits(
+                    searcher.options, [searcher.task.data]
+                ),
+            }
+            final = refit(tuned)
+            done = store_search(out, result, [partial(_save, final, out)] if final else [])
+            out = done.folder
+            for note in done.notes:
+                warnings.warn(note, stacklevel=4)
+        if needs_report(out):
             try_report(out)
     return tuned
 
@@ -71,15 +77,12 @@ def _has_model(folder: Path) -> bool:
     return True
 
 
-def _save(final: FinalModel | None, folder: Path) -> None:
-    """The estimator keeps its model in any case. An earlier one would not match the result."""
+def _save(final: FinalModel, out: Path, folder: Path) -> None:
+    """Write the model of the run `out` into `folder`. The estimator keeps it in any case."""
     try:
-        if final:
-            final.save(folder)
-            return
+        final.save(folder)
     except GaoptError as error:
-        warnings.warn(f"{folder} gets no model. {error}", stacklevel=5)
-    (folder / MODEL).unlink(missing_ok=True)
+        warnings.warn(f"{out} gets no model. {error}", stacklevel=1)
 
 
 def _recall(result: TuningResult, journal: Journal, searcher: Searcher, method: Method) -> Tuned:

@@ -43,10 +43,10 @@ def compare(out: Path | None, scheduler: str | None, as_json: bool, **given: Any
     methods = [*(system.method for system in study.systems), GA]
     running.warn(study.warnings)
     with use_scheduler(scheduler), study.claim(out) as journal:
-        running.begin(journal, options, methods)
+        save_config = running.begin(journal, options, methods)
         with Meter() as meter:
-            done = study.conclude(journal, ComparisonProgress(meter, study))
-        running.finish(journal, done, options, methods)
+            done = study.conclude(journal, ComparisonProgress(meter, study), [save_config])
+        running.finish(done, save_config)
     result, folder = done.result, done.folder
     console.begin_answer()
     if as_json:

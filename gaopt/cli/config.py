@@ -11,7 +11,7 @@ from click.core import ParameterSource
 
 from gaopt.errors import GaoptError, unknown
 from gaopt.options import declarations
-from gaopt.runs.files import write_file
+from gaopt.runs.files import CONFIG, write_file
 from gaopt.search.methods import Method
 from gaopt.space.candidate import check_storable
 from gaopt.space.notation import read_genes
@@ -19,7 +19,6 @@ from gaopt.studies.options import RunOptions
 from gaopt.tasks.catalog import TASKS
 from gaopt.tasks.options import Setup
 
-NAME = "config.toml"
 VERSION = 2
 NOT_SAVED = ("out", "jobs", "scheduler", "json")  # None of these changes what a run finds.
 _RIVALS = (
@@ -136,8 +135,8 @@ def save(folder: Path, options: RunOptions, methods: Sequence[Method]) -> None:
             continue
         elif key not in NOT_SAVED and value not in (None, (), {}):
             config[key] = _plain(value)
-    heading = f"# Repeat this with: gaopt {context.command.name} --config {NAME}\n"
-    write_file(folder / NAME, (heading + tomli_w.dumps(config)).encode(errors="replace"))
+    heading = f"# Repeat this with: gaopt {context.command.name} --config {CONFIG}\n"
+    write_file(folder / CONFIG, (heading + tomli_w.dumps(config)).encode(errors="replace"))
 
 
 def overruled_by_command_line(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -78,9 +78,9 @@ def evaluate(
     if out:
         study = study_of(data, setting, test, dev)
         with study.claim(out) as journal:
-            running.begin(journal, options, [study.method])
-            done = study.run(journal)
-            running.finish(journal, done, options, [study.method])
+            save_config = running.begin(journal, options, [study.method])
+            done = study.run(journal, beside=[save_config])
+            running.finish(done, save_config)
         out = done.folder
     console.begin_answer()
     if predictions:

@@ -53,7 +53,7 @@ def learning_curve(
     curve = LearningCurveStudy(data, options, [int(count) for count in counts], share)
     running.warn(curve.warnings)
     with use_scheduler(scheduler), curve.claim(out) as journal:
-        running.begin(journal, options, [])
+        save_config = running.begin(journal, options, [])
         done = curve.finished(journal)
         if done is None:
             points, units = [], f"{curve.setup.task_type.unit}s"
@@ -65,8 +65,8 @@ def learning_curve(
                     )
                     meter.show(line, number / curve.n_points)
                     meter.log(line)
-            done = curve.save(journal, points)
-        running.finish(journal, done, options, [])
+            done = curve.save(journal, points, [save_config])
+        running.finish(done, save_config)
     result, folder = done.result, done.folder
     console.begin_answer()
     if as_json:

@@ -1,18 +1,19 @@
 """What the commands that fill a run folder do before and after their study."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from gaopt.cli import config
 from gaopt.cli.console import say
-from gaopt.runs.files import is_plain_file
-from gaopt.runs.folder import RESULT, kept_longer_run
+from gaopt.runs.files import CONFIG, RESULT, is_plain_file
 from gaopt.runs.journal import Journal
 from gaopt.search.methods import Method
 from gaopt.studies.options import RunOptions
 
 if TYPE_CHECKING:
     from gaopt.studies.repeats import Concluded
+    from gaopt.studies.storing import Writer
 
 
 def warn(warnings: Iterable[str]) -> None:
@@ -21,21 +22,24 @@ def warn(warnings: Iterable[str]) -> None:
         say(f"Warning: {warning}")
 
 
-def begin(journal: Journal, options: RunOptions, methods: Sequence[Method]) -> None:
-    """Save the command, so that a run which is broken off can be repeated from its folder."""
+def begin(journal: Journal, options: RunOptions, methods: Sequence[Method]) -> "Writer":
+    """Save the command, so that a run which is broken off can be repeated from its folder.
+
+    Return what saves it beside the result.
+    """
+    save_config = partial(config.save, options=options, methods=methods)
     if not (journal.folder / RESULT).exists():  # Otherwise its config describes that result.
-        config.save(journal.folder, options, methods)
+        save_config(journal.folder)
+    return save_config
 
 
-def finish(
-    journal: Journal, done: "Concluded[Any]", options: RunOptions, methods: Sequence[Method]
-) -> None:
-    """Save the command and the report. A run that was finished before only gets what it lacks."""
+def finish(done: "Concluded[Any]", save_config: "Writer") -> None:
+    """Write the report. A run that was finished before only gets what it lacks."""
     from gaopt.report.publish import needs_report, try_report
 
-    if not (done.is_repeat and is_plain_file(done.folder / config.NAME)):
-        config.save(done.folder, options, methods)
-    if done.folder != journal.folder:
-        say(kept_longer_run(done.folder))
-    if needs_report(done.folder, done.is_repeat):
+    if not is_plain_file(done.folder / CONFIG):
+        save_config(done.folder)
+    for note in done.notes:
+        say(note)
+    if needs_report(done.folder):
         try_report(done.folder)

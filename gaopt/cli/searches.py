@@ -63,13 +63,13 @@ def _tune(
     study = TuningStudy(data, options, method, share)
     running.warn(study.warnings)
     with use_scheduler(scheduler), study.claim(out) as journal:
-        running.begin(journal, options, [method])
+        save_config = running.begin(journal, options, [method])
         if journal.fits:
             say(f"Resuming {journal.folder}: {len(journal.fits):,} fits done.")
         with Meter() as meter:
             progress = SearchProgress(meter, study.limits, method, study.setup.scoring_name)
-            done = study.run(journal, [progress])
-        running.finish(journal, done, options, [method])
+            done = study.run(journal, [progress], [save_config])
+        running.finish(done, save_config)
     result, folder = done.result, done.folder
     console.begin_answer()
     if as_json:

@@ -36,9 +36,9 @@ def write_report(folder: Path) -> Path:
     return folder / "report.html"
 
 
-def needs_report(folder: Path, is_repeat: bool) -> bool:
-    """A run whose command was only repeated keeps the report that it has."""
-    return not (is_repeat and is_plain_file(folder / "report.html"))
+def needs_report(folder: Path) -> bool:
+    """A new result takes the old one's report away, so a report that is there is up to date."""
+    return not is_plain_file(folder / "report.html")
 
 
 def try_report(folder: Path) -> None:

@@ -17,7 +17,7 @@ from gaopt.runs.records import (
 )
 from gaopt.runs.shapes import blaming, check_shape
 
-MODEL = "model.json"
+RESULT, MODEL, CONFIG = "result.json", "model.json", "config.toml"
 VERSIONS = {
     "journal": 3,
     "result": 1,

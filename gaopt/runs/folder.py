@@ -9,12 +9,12 @@ from typing import Any
 
 from gaopt.errors import GaoptError
 from gaopt.runs import journal
-from gaopt.runs.files import MODEL, read_json, refuse_link, write_file
+from gaopt.runs.files import MODEL, RESULT, read_json, refuse_link, write_file
 from gaopt.runs.records import Identity, JournalHeader, Step
+from gaopt.runs.replacing import recover, result_home
 from gaopt.stats.display import reported
 from gaopt.text import digest
 
-RESULT = "result.json"
 SEARCHES = "searches"
 
 
@@ -59,7 +59,9 @@ def claim(out: Path | None, label: str, header: journal.Header) -> Iterator[jour
     except OSError as error:
         raise GaoptError(f"Cannot write to {folder}: {error.strerror}.") from error
     try:
-        yield journal.Journal.open(path, header)
+        opened = journal.Journal.open(path, header)
+        recover(folder)
+        yield opened
     finally:
         lock.release()
 
@@ -77,18 +79,14 @@ def is_shorter(now: Mapping[Hashable, int], before: Mapping[Hashable, int]) -> b
     return any(amount < before.get(search, 0) for search, amount in now.items())
 
 
-def branch_off(folder: Path, fits: int, journals: Iterable[str | None] = ()) -> Path:
-    """A run folder within `folder`, for a shorter run whose result must not replace a longer's."""
-    branch = refuse_link(folder / f"first-{fits}-fits")
-    for name in filter(None, [journal.NAME, *journals]):
-        refuse_link((branch / name).parent).mkdir(parents=True, exist_ok=True)
-        write_file(branch / name, (folder / name).read_bytes())
+def branch_off(folder: Path, name: str, journals: Iterable[str] = ()) -> Path:
+    """A run folder within `folder`, for a result that must not replace the one that is there."""
+    branch = refuse_link(folder / name)
+    for own in [journal.NAME, *journals]:
+        refuse_link((branch / own).parent).mkdir(parents=True, exist_ok=True)
+        write_file(branch / own, (folder / own).read_bytes())
+    recover(branch)
     return branch
-
-
-def kept_longer_run(branch: Path) -> str:
-    """What to tell the user after `branch_off`."""
-    return f"{branch.parent} keeps the result of a longer run. This one's is in {branch}."
 
 
 class RunFolder:
@@ -114,7 +112,8 @@ class RunFolder:
     @cached_property
     def result(self) -> Any:
         """The dict in result.json; None if the run was killed before it wrote one."""
-        path, kind = self.folder / RESULT, "result" if self.kind == "search" else self.kind
+        path = result_home(self.folder) / RESULT
+        kind = "result" if self.kind == "search" else self.kind
         return read_json(path, kind) if path.exists() else None
 
     @property

@@ -20,7 +20,7 @@ from gaopt.text import digest
 RELEASE_1_0, RELEASE_1_1 = 1, 2  # As the versions of their journals.
 _UNSET_C = "deprecated"  # On scikit-learn 1.10, release 1.0 took it for logistic regression's `C`.
 
-# Journals, configs and probabilities.
+# Journals and configs.
 
 
 def searched_as(header: JournalHeader) -> int:
@@ -45,11 +45,6 @@ def current_fit_line(line: FitLine) -> FitLine:
 def current_config(config: Mapping[str, Any]) -> dict[str, Any]:
     """A config without the keys that are no longer options."""
     return {key: value for key, value in config.items() if key != "revision"}
-
-
-def earlier_probability_folders(has_row_weights: bool) -> list[str]:
-    """Those that can still be read. Version 1 scaled each row by its weight."""
-    return [] if has_row_weights else ["probabilities-1"]
 
 
 # Models.

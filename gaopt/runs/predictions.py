@@ -15,12 +15,9 @@ from gaopt.runs.spreadsheets import csv_text, number_or_inert
 AS_TABLE, AS_TEXT = "predictions.csv", "predictions.txt"
 
 
-def save_predictions(folder: Path, content: Mapping[str, NDArray[Any]] | str | None) -> None:
-    """Columns by name, or text. None removes those of an earlier result, which had test units."""
-    if content is None:
-        for name in (AS_TABLE, AS_TEXT):
-            (folder / name).unlink(missing_ok=True)
-    elif isinstance(content, str):
+def save_predictions(folder: Path, content: Mapping[str, NDArray[Any]] | str) -> None:
+    """Columns by name, or text."""
+    if isinstance(content, str):
         write_file(folder / AS_TEXT, content)
     else:
         cells = (

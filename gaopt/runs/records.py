@@ -77,6 +77,7 @@ class Result(TypedDict):
     gaopt: str
     versions: NotRequired[dict[str, str]]
     asked: NotRequired[str]  # A digest of what may differ between two results of one folder.
+    asked_besides_limits: NotRequired[str]  # The same without the limits, which only extend it.
     weighted: NotRequired[bool]
     by_time: NotRequired[bool]  # Every fold and hold-out trained on the past only.
     task: NotRequired[str]

@@ -9,8 +9,7 @@ import numpy as np
 from gaopt.datasets.folds import set_aside
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
-from gaopt.runs.files import write_json
-from gaopt.runs.folder import RESULT, branch_off, earlier_result, is_shorter
+from gaopt.runs.folder import earlier_result, is_shorter
 from gaopt.runs.journal import Journal
 from gaopt.runs.migrations import config_agrees
 from gaopt.runs.records import Band, CurvePoint, CurveResult
@@ -23,8 +22,9 @@ from gaopt.studies.heading import result_heading
 from gaopt.studies.journals import claim_for, journal_within
 from gaopt.studies.options import HoldOut, RunOptions
 from gaopt.studies.overlap import overlap_warnings
-from gaopt.studies.repeats import Concluded, asked
+from gaopt.studies.repeats import Concluded, asked, asked_besides_limits
 from gaopt.studies.searcher import Searcher, options_by_learner
+from gaopt.studies.storing import Writer, store, store_shorter
 from gaopt.tasks.options import Setup
 
 
@@ -72,7 +72,7 @@ class LearningCurveStudy:
                 and sorted({point["rows"] for point in result["points"]}) == self._sizes
                 and result["test_rows"] == len(self._tested)
             )
-        return Concluded(result, journal.folder, is_repeat=True) if is_repeat else None
+        return Concluded(result, journal.folder) if is_repeat else None
 
     def points(self, journal: Journal) -> Iterator[CurvePoint]:
         """Score each learner at each size, or resume doing so."""
@@ -92,21 +92,25 @@ class LearningCurveStudy:
                     "joint": _band(joint, scoring),
                 }
 
-    def save(self, journal: Journal, points: list[CurvePoint]) -> Concluded[CurveResult]:
+    def save(
+        self, journal: Journal, points: list[CurvePoint], beside: Sequence[Writer] = ()
+    ) -> Concluded[CurveResult]:
         """Store the points as the folder's result."""
         result: CurveResult = {
             **result_heading(self.setup, "learning-curve", self.warnings, [self._data]),
             "asked": self._asked,
+            "asked_besides_limits": asked_besides_limits(self._options, [self._data]),
             "dataset": self._data.name,
             "learners": list(self._learners),
             "test_rows": len(self._tested),
             "points": points,
         }
         folder, earlier = journal.folder, earlier_result(journal.folder)
-        if earlier and is_shorter(_settings_tried(result), _settings_tried(earlier)):
-            folder = branch_off(folder, self._options[Limits].budget or 0)
-        write_json(folder / RESULT, "learning-curve", result)
-        return Concluded(result, folder)
+        now, before = _settings_tried(result), _settings_tried(earlier) if earlier else {}
+        if is_shorter(now, before):
+            fits = self._options[Limits].budget or 0
+            return store_shorter(folder, "learning-curve", result, beside, fits)
+        return store(folder, "learning-curve", result, beside, before.keys() <= now.keys())
 
     @property
     def _asked(self) -> str:

@@ -4,12 +4,13 @@ A journal's identity says which search it is. One search has many results all th
 limits, another vote or other test units each give their own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from gaopt.datasets.units import Data
+from gaopt.options import declarations
 from gaopt.runs import migrations
 from gaopt.runs.folder import earlier_result
 from gaopt.runs.identity import digest_of_repr
@@ -17,6 +18,7 @@ from gaopt.runs.journal import Journal
 from gaopt.runs.records import TuningResult
 from gaopt.search.endings import Ending
 from gaopt.search.methods import Method
+from gaopt.search.options import Limits
 from gaopt.studies.options import RunOptions
 
 # The identity covers these in a form that does not depend on how they were written.
@@ -29,12 +31,23 @@ class Concluded(NamedTuple, Generic[Stored]):
 
     result: Stored
     folder: Path
-    is_repeat: bool = False  # It lay there already, and nothing was written.
+    notes: Sequence[str] = ()  # For the user, on where this result or an earlier one has gone.
 
 
 def asked(options: RunOptions, datasets: Sequence[Data], *more: object) -> str:
     """A digest of all that can make two results of one folder differ."""
-    left_out = {"jobs", *_IN_THE_IDENTITY.split()}
+    return _digest(options, datasets, more)
+
+
+def asked_besides_limits(options: RunOptions, datasets: Sequence[Data], *more: object) -> str:
+    """The same for a run and for its extension."""
+    return _digest(options, datasets, more, without=declarations(Limits))
+
+
+def _digest(
+    options: RunOptions, datasets: Sequence[Data], more: object, without: Iterable[str] = ()
+) -> str:
+    left_out = {"jobs", *_IN_THE_IDENTITY.split(), *without}
     given = sorted(item for item in options.changed().items() if item[0] not in left_out)
     parts = [part for data in datasets for part in (data, data.test, data.dev) if part]
     return digest_of_repr([given, [_describe(part) for part in parts], more])

@@ -1,8 +1,5 @@
 """What a search alone has to say: a result without test scores and without a final model."""
 
-from pathlib import Path
-
-from gaopt.runs.folder import branch_off, earlier_result
 from gaopt.runs.records import Family, HeldOutScores, TuningResult, Winner
 from gaopt.search.endings import Ending
 from gaopt.search.loop import Search
@@ -109,11 +106,3 @@ def search_result(searcher: Searcher, method: Method, tuned: Tuned) -> TuningRes
             for step in search.history
         ],
     }
-
-
-def folder_for(result: TuningResult, folder: Path) -> Path:
-    """`folder`; or one within it, if it holds the result of a longer run."""
-    earlier = earlier_result(folder)
-    if earlier and earlier["fits"] > result["fits"] and result["stopped"] != Ending.FINISHED:
-        return branch_off(folder, result["fits"])
-    return folder

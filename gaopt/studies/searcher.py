@@ -216,7 +216,7 @@ class Searcher:
         size, library, clock = values["vote"], None, None
         if (values["ensemble"] or 1) > 1:
             size, truth = values["ensemble"], objective.truth()
-            store = ProbabilityStore(journal.path, truth.weights is not None) if journal else None
+            store = ProbabilityStore(journal.path) if journal else None
             library = Library(truth, self._workers, store, self.space(method).features.cap)
         if method.plans_time:
             seconds = limits.time and limits.time - (monotonic() - self.started)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from math import isclose
 from pathlib import Path
 from time import monotonic
@@ -15,8 +15,6 @@ from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.folds import DEFAULT_HOLDOUT, hold_out, order_of, set_aside
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
-from gaopt.runs.files import write_json
-from gaopt.runs.folder import RESULT
 from gaopt.runs.identity import forgiving_side_effects
 from gaopt.runs.journal import Journal
 from gaopt.runs.migrations import delivered_team
@@ -35,10 +33,11 @@ from gaopt.studies.corrections import is_corrected
 from gaopt.studies.journals import claim_for
 from gaopt.studies.options import HoldOut, RunOptions
 from gaopt.studies.overlap import overlap_warnings, refuse_dev_in_time
-from gaopt.studies.repeats import Concluded, asked, finished_search
-from gaopt.studies.search_result import UNTESTED, folder_for, front_of, search_result
+from gaopt.studies.repeats import Concluded, asked, asked_besides_limits, finished_search
+from gaopt.studies.search_result import UNTESTED, front_of, search_result
 from gaopt.studies.searcher import Searcher, build_task
 from gaopt.studies.starts import start_warnings
+from gaopt.studies.storing import Writer, store_search
 from gaopt.tasks.options import Setup
 from gaopt.tasks.stored_model import FinalModel, open_model
 from gaopt.tasks.task import Task
@@ -87,10 +86,15 @@ class TuningStudy:
         label = f"{self.data.name}-{searcher.task.lineup.title}-{method.stored_name}"
         return claim_for([searcher], method, out, label)
 
-    def run(self, journal: Journal, observers: Sequence[Observer] = ()) -> Concluded[TuningResult]:
-        """Search, or resume, and save the model and the result. A finished run is only read."""
+    def run(
+        self, journal: Journal, observers: Sequence[Observer] = (), beside: Sequence[Writer] = ()
+    ) -> Concluded[TuningResult]:
+        """Search, or resume, and save the model and the result. A finished run is only read.
+
+        `beside` writes further files, which change together with the result.
+        """
         if finished := self._finished(journal):
-            return Concluded(finished, journal.folder, is_repeat=True)
+            return Concluded(finished, journal.folder)
         searcher = self.searcher
         trains_on_dev = self.dev is not None and self.setup.train_on_dev
         everything = self.data.followed_by(self.dev) if trains_on_dev else self.data
@@ -111,6 +115,9 @@ class TuningStudy:
             **search_result(searcher, self.method, tuned),
             **whole.explain(model, team.members),
             "asked": self._asked,
+            "asked_besides_limits": asked_besides_limits(
+                self.options, [self.data], len(self._tested)
+            ),
             "warnings": self.warnings,
             "search_rows": self._search_rows,
             "dev_rows": len(self.dev) if self.dev else 0,
@@ -119,11 +126,10 @@ class TuningStudy:
         }
         if self.method.plans_time:
             result["total_seconds"] = before + search.seconds + monotonic() - tuned.searched_at
-        folder = folder_for(result, journal.folder)
-        FinalModel(whole, team, model, [fit.candidate for fit in front]).save(folder)
-        save_predictions(folder, self._predictions(chosen) if chosen else None)
-        write_json(folder / RESULT, "result", result)
-        return Concluded(result, folder)
+        writers = [FinalModel(whole, team, model, [fit.candidate for fit in front]).save, *beside]
+        if chosen:
+            writers.append(partial(save_predictions, content=self._predictions(chosen)))
+        return store_search(journal.folder, result, writers)
 
     @property
     def _holds_out(self) -> bool:

@@ -14,6 +14,7 @@ from gaopt.registry import resolve
 from gaopt.runs.arrays import Arrays, read_arrays, write_arrays
 from gaopt.runs.files import MODEL, read_json, write_json
 from gaopt.runs.records import ModelRecord
+from gaopt.runs.replacing import result_home
 from gaopt.runs.shapes import blaming
 from gaopt.space.candidate import Candidate, Team
 from gaopt.tasks.catalog import CLASSIFY, TASKS, TaskType
@@ -159,7 +160,7 @@ class StoredModel(ABC):
 
 def open_model(folder: Path, trust: bool = False, point: int | None = None) -> StoredModel:
     """The model in a run folder. One that would run somebody's code needs `trust`."""
-    path = folder / MODEL
+    path = result_home(folder) / MODEL
     if not path.exists():
         raise GaoptError(
             f"{folder} holds no model. Comparisons and learning curves have none. An unfinished "
@@ -170,7 +171,9 @@ def open_model(folder: Path, trust: bool = False, point: int | None = None) -> S
         has = f"points 1 to {count}" if count else "none; see evolve --pareto"
         raise GaoptError(f"There is no point {point}: the run has {has}.")
     with blaming(path):
-        return resolve(_task_type(record).stored_model)(folder, record, trust, point or _WINNER)
+        return resolve(_task_type(record).stored_model)(
+            path.parent, record, trust, point or _WINNER
+        )
 
 
 def _task_type(record: Mapping[str, Any]) -> TaskType:

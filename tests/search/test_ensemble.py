@@ -45,12 +45,12 @@ def test_the_answers_are_out_of_fold_probabilities(learner):
     assert (truth.argmax(axis=1) == np.searchsorted(list("XYZ"), NOISY.y[order])).all()
 
 
-@pytest.mark.parametrize("learner", ["timbl", "tree", "timbl,knn"])
+@pytest.mark.parametrize("learner", ["timbl", "tree --set min_samples_leaf=1", "timbl,knn"])
 def test_the_stored_model_is_the_weighted_mean_of_the_listed_members(gaopt, table, learner):
     result = gaopt(f"{LINE} --jobs 1 --out run --learner {learner}").json
     members, run = result["ensemble"], load_run("run")
     assert 1 < len(members) <= 5 and sum(m["weight"] for m in members) == pytest.approx(1)
-    task = make_task(as_dataset(symbolic_rows(120, seed=0)), learner=learner)
+    task = make_task(as_dataset(symbolic_rows(120, seed=0)), learner=learner.split()[0])
     each = [task.fit([Candidate.from_json(member)]).predict_proba(NOISY.X) for member in members]
     wanted = np.average(each, axis=0, weights=[member["weight"] for member in members])
     assert run.predict_proba(NOISY.X) == pytest.approx(wanted)
@@ -88,7 +88,7 @@ def test_it_repeats_no_fit_of_the_search_even_on_resuming(tmp_path):
 def test_the_library_stays_within_its_bytes_and_keeps_the_best(tmp_path, monkeypatch):
     truth = np.zeros((100, 2), dtype=np.float32)
     monkeypatch.setattr(library, "MOST_BYTES", 10 * truth.nbytes)
-    rows, store = np.arange(100), ProbabilityStore(tmp_path / "journal", has_row_weights=False)
+    rows, store = np.arange(100), ProbabilityStore(tmp_path / "journal")
     held = Library(Truth(Answers(rows, truth)), NoWorkers(), store)
     for place, score in enumerate(np.random.default_rng(0).permutation(200).tolist(), 1):
         held.add(Fit(Candidate((score,)), score), place, Answers(rows, truth + 199 - score), True)
@@ -108,6 +108,16 @@ def test_answers_are_unweighted_and_the_blend_counts_each_row_by_its_weight():
             own = truth.answers.probabilities * (answers.rows % 2 == right)[:, np.newaxis]
             held.add(Fit(Candidate((right,)), 0.5), right, Answers(answers.rows, own), True)
         assert held.blend(size=1).members == [Candidate((heavy,))]
+
+
+def test_a_blend_that_can_afford_only_weak_candidates_gives_way_to_the_best_single_one():
+    truth = np.random.default_rng(0).normal(size=(100, 1)).astype(np.float32)
+    rows, strong, weak = np.arange(100), Candidate((0,)), Candidate((1,))
+    held = Library(Truth(Answers(rows, truth)), NoWorkers())
+    held.add(Fit(strong, 0.84), 1, Answers(rows, 0.6 * truth), True)
+    held.add(Fit(weak, 0.0), 2, Answers(rows, 0 * truth), True)
+    team = held.blend(10, cost=lambda fit: 5 if fit.candidate == strong else 0.01, allowance=0.1)
+    assert (team.members, team.weights) == ([strong], [1.0])
 
 
 class NoWorkers:
@@ -138,7 +148,7 @@ def test_the_summary_and_the_page_list_the_members(gaopt, reports, table):
     assert len(Path("run/tables/ensemble.csv").read_text().splitlines()) == 1 + len(members)
     assert "algorithm=" not in out.partition("Members of the blend")[2]  # All have the same.
     assert "for the best single candidate, " in Path("run/report.html").read_text()
-    assert json.loads(Path("run/model.json").read_text())["version"] == 2
+    assert json.loads(Path("run/model.json").read_text())["version"] == 3
 
 
 def test_a_vote_and_an_ensemble_exclude_each_other(gaopt, table):

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -45,3 +45,11 @@ def choose_blend(
         shared += products[best]
         allowance, unpaid[best] = allowance - unpaid[best], 0
     return chosen
+
+
+def squared_loss(
+    picks: Mapping[int, int], library: Sequence[Probabilities], truth: Probabilities
+) -> float:
+    """That of the blend which has picked each candidate so often."""
+    blend = sum(count * library[index].astype(float) for index, count in picks.items())
+    return float(((blend / sum(picks.values()) - truth) ** 2).sum())

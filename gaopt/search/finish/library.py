@@ -1,6 +1,7 @@
 """The candidates that a blend may take, with their out-of-fold probabilities."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from gaopt.errors import GaoptError
 from gaopt.runs.probabilities import ProbabilityStore
-from gaopt.search.finish.blending import choose_blend
+from gaopt.search.finish.blending import choose_blend, squared_loss
 from gaopt.search.jobs import Answers, Job, Probabilities
 from gaopt.search.workers.pool import Workers
 from gaopt.space.candidate import Fit, Team
@@ -77,7 +78,10 @@ class Library:
     def blend(
         self, size: int, cost: Callable[[Fit], float] = lambda _: 0, allowance: float = math.inf
     ) -> Team:
-        """The best blend of `size` picks whose members' costs stay within the allowance."""
+        """The best blend of `size` picks whose members' costs stay within the allowance.
+
+        If that is worse out of fold than the best single candidate, it is that candidate alone.
+        """
         self._fetch_missing()
         known = self._probabilities
         # The better candidate comes first, and so wins a tie.
@@ -85,15 +89,21 @@ class Library:
         if not keys:
             raise GaoptError("No candidate gives probabilities that an ensemble could blend.")
         fits = [self._fits[key] for key in keys]
-        chosen = choose_blend(
-            [self._truth.weighted(known[key]) for key in keys],
-            self._truth.weighted(self._truth.answers.probabilities),
+        answers = [self._truth.weighted(known[key]) for key in keys]
+        truth = self._truth.weighted(self._truth.answers.probabilities)
+        picks = choose_blend(
+            answers,
+            truth,
             size,
             [cost(fit) for fit in fits],
             allowance,
             [fit.candidate.features for fit in fits],
             self._most_features,
-        ).most_common()
+        )
+        # An allowance can leave only weak candidates. Being late is then the smaller evil.
+        if squared_loss(picks, answers, truth) > squared_loss({0: size}, answers, truth):
+            picks = Counter({0: size})
+        chosen = picks.most_common()
         self._members = {keys[index] for index, _ in chosen}
         members = [fits[index].candidate for index, _ in chosen]
         return Team(members, [count / size for _, count in chosen])

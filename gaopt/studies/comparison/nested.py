@@ -13,8 +13,7 @@ from scipy import sparse
 
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
-from gaopt.runs.files import write_json
-from gaopt.runs.folder import RESULT, SEARCHES, branch_off, earlier_result, is_shorter
+from gaopt.runs.folder import SEARCHES, earlier_result, is_shorter
 from gaopt.runs.journal import Journal
 from gaopt.runs.migrations import RELEASE_1_1
 from gaopt.runs.records import ComparisonResult, FoldWinner
@@ -34,9 +33,10 @@ from gaopt.studies.heading import result_heading
 from gaopt.studies.journals import claim_for, journal_within
 from gaopt.studies.options import RunOptions
 from gaopt.studies.overlap import overlap_warnings, refuse_dev_in_time
-from gaopt.studies.repeats import Concluded, asked, config_agrees
+from gaopt.studies.repeats import Concluded, asked, asked_besides_limits, config_agrees
 from gaopt.studies.searcher import Searcher, options_by_learner
 from gaopt.studies.starts import start_warnings
+from gaopt.studies.storing import Writer, store, store_shorter
 from gaopt.tasks.options import Setup
 
 
@@ -146,6 +146,7 @@ class ComparisonStudy:
             "verdict": [],
             **result_heading(self.setup, "compare", self.warnings, self.datasets),
             "asked": self._asked,
+            "asked_besides_limits": asked_besides_limits(self.options, self.datasets),
             "learners": list(self.learners),
             "seeds": list(self.design.seeds),
             "folds": 1 if has_dev else self.setup.n_folds,
@@ -159,17 +160,19 @@ class ComparisonStudy:
         result["verdict"] = verdict(result)
         return result
 
-    def conclude(self, journal: Journal, watcher: Watcher) -> Concluded[ComparisonResult]:
+    def conclude(
+        self, journal: Journal, watcher: Watcher, beside: Sequence[Writer] = ()
+    ) -> Concluded[ComparisonResult]:
         """Run the comparison into its folder. A finished one is only read."""
         folder, earlier = journal.folder, earlier_result(journal.folder)
         if earlier and self._is_answered_by(earlier, journal):
-            return Concluded(_as_computed(earlier), folder, is_repeat=True)
+            return Concluded(_as_computed(earlier), folder)
         result = self.run(journal, watcher)
-        fits = _fits_by_journal(result)
-        if earlier and is_shorter(fits, _fits_by_journal(earlier)):
-            folder = branch_off(folder, sum(fits.values()), map(str, fits))
-        write_json(folder / RESULT, "comparison", result)
-        return Concluded(result, folder)
+        fits, before = _fits_by_journal(result), _fits_by_journal(earlier) if earlier else {}
+        if is_shorter(fits, before):
+            journals = list(map(str, fits))
+            return store_shorter(folder, "comparison", result, beside, sum(fits.values()), journals)
+        return store(folder, "comparison", result, beside, before.keys() <= fits.keys())
 
     @cached_property
     def _asked(self) -> str:
