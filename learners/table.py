@@ -3,10 +3,11 @@
 import math
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import count
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -65,6 +66,11 @@ class Table:
     @property
     def n_features(self) -> int:
         return self.codes.shape[0]
+
+    def of_features(self, features: Sequence[int]) -> Self:
+        """Return the table of these columns, with a copy of one that is named twice."""
+        columns = tuple(self.columns[feature] for feature in features)
+        return replace(self, codes=self.codes[list(features)], columns=columns)
 
 
 def encode_table(X: ArrayLike, y: ArrayLike) -> Table:

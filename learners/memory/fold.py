@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from learners.memory.model import Batch, QueryColumn, build_model
+from learners.memory.model import Batch, Model, QueryColumn, build_model
 from learners.memory.settings import Variants, check_variants
 from learners.memory.statistics import Statistics
 from learners.table import Codes, Floats, Indices, Table, renumber
@@ -52,12 +52,21 @@ class MemoryFold:
         variants : tuple of (k, voting)
             These replace the k and voting of `params`. One neighbour search answers them all.
         """
-        model = build_model(self._statistics, features, params)
-        return self._batch.predict(model, check_variants(variants))
+        batch, model = self._prepared(features, params)
+        return batch.predict(model, check_variants(variants))
 
     def predict_proba(
         self, features: Sequence[int], params: Mapping[str, Any], variants: Variants
     ) -> Floats:
         """Return shares of the vote, of shape (len(variants), len(test), len(table.classes))."""
+        batch, model = self._prepared(features, params)
+        return batch.predict_proba(model, check_variants(variants))
+
+    def _prepared(self, features: Sequence[int], params: Mapping[str, Any]) -> tuple[Batch, Model]:
         model = build_model(self._statistics, features, params)
-        return self._batch.predict_proba(model, check_variants(variants))
+        if len(set(features)) == len(features):
+            return self._batch, model
+        # The kernels keep one cost for each value, so a repeated feature needs a column of its own.
+        table, train, test = self._arguments
+        copied = MemoryFold(table.of_features(features), train, test)
+        return copied._prepared(range(len(features)), params)

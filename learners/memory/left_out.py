@@ -83,6 +83,9 @@ class MemoryLeaveOneOut:
 
         settings, pairs = check_settings(params), check_variants(variants)
         build_model(self._statistics, features, params)  # It checks the features.
+        if len(set(features)) < len(features):  # As in `MemoryFold`, each needs its own column.
+            copied = MemoryLeaveOneOut(self._table.of_features(features))
+            return copied._classify(range(len(features)), params, variants, shares)
         asked = check_feature_metrics(params["feature_metrics"], len(features))
         multipliers = check_feature_weights(params["feature_weights"], len(features))
         metrics = np.array(

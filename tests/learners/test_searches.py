@@ -70,8 +70,18 @@ def test_extreme_weights_and_a_repeated_feature(force, metric, weights):
     params = {"metric": metric, "weighting": "none", "feature_weights": weights}
     variants = ((1, "majority"), (3, "majority"))
     assert_searches_agree(force, fold, (3, 7, 4), params, variants)
-    # These keep one cost for each value, even where its feature has two weights.
-    assert_searches_agree(force, fold, (3, 7, 3), params, variants, ["scan", "tally", "trie"])
+    assert_searches_agree(force, fold, (3, 7, 3), params, variants)
+
+
+@pytest.mark.parametrize("search", ["scan", "trie", "boxes"])
+def test_a_feature_that_is_passed_twice_counts_as_two_columns(force, search):
+    force(search)
+    rows, twice = np.vstack(oracle.tied_split(0, 400, 100, 5)), [3, 7, 3]
+    params = DEFAULTS | {"feature_weights": [1, 2, 5], "feature_metrics": ["mvdm", None, None]}
+    copied = split_fold(rows[:, [*twice, -1]], 400)
+    variants = ((3, "inverse_distance"),)
+    wanted = copied.predict_proba(range(3), params, variants)
+    assert np.array_equal(split_fold(rows, 400).predict_proba(twice, params, variants), wanted)
 
 
 @pytest.mark.parametrize("seed", range(24))
