@@ -15,7 +15,7 @@ from gaopt.columns import encodings
 from gaopt.columns.frames import AnyTable, Cells, as_dense, as_table, column_values, take_columns
 from gaopt.columns.numbers import as_numbers
 from gaopt.columns.operation import Fitted, Plan, State
-from gaopt.columns.operations.calendar import PARTS, CalendarPart
+from gaopt.columns.operations.calendar import CalendarPart
 from gaopt.columns.operations.given import Replace
 from gaopt.columns.operations.joining import JoinMatrix
 from gaopt.columns.operations.ngrams import MostTelling, Ngrams
@@ -32,14 +32,15 @@ from gaopt.columns.planning import Choices, as_given, encoded
 from gaopt.columns.schema import Schema as NewSchema
 from gaopt.columns.spelling import as_text
 from gaopt.datasets.dataset import default_names
+from gaopt.tasks.table.delivery.earlier import CALENDAR, earlier_encoding
 from gaopt.tasks.table.pipelines.steps import Prepare
 
 Pickled: TypeAlias = dict[str, Any]  # An old object's attributes.
 _ENCODINGS = {
-    "one-hot": encodings.ONE_HOT,
-    "dense": encodings.DENSE,
-    "binned": encodings.BINNED,
-    "ordinal": encodings.SPARSE_ORDINAL,
+    "one-hot": earlier_encoding(encodings.ONE_HOT),
+    "dense": earlier_encoding(encodings.DENSE),
+    "binned": earlier_encoding(encodings.BINNED),
+    "ordinal": earlier_encoding(encodings.SPARSE_ORDINAL),
 }
 
 
@@ -175,7 +176,7 @@ class Derive(_Former):
             schema = NewSchema(default_names(len(dates)), {}, tuple(range(len(dates))), (), False)
             moments = [ReadMoments((place,)) for place in schema.dates]
             plan: Plan = JoinMatrix.of(
-                *(CalendarPart((m,), part) for m in moments for part in PARTS)
+                *(CalendarPart((m,), part) for m in moments for part in CALENDAR)
             )
             if is_fitted or is_cells:
                 calendar = _in_turn(_fitted(schema, plan, {}), old.get("calendar_"))
@@ -187,7 +188,7 @@ class Derive(_Former):
             branches.append(_in_turn(_Pick(dates), calendar))
         for place, column in enumerate(text):
             schema = NewSchema(default_names(1), {}, text=(0,), is_named=False)
-            ngrams = plan = Ngrams.of(ReadTexts((0,)), weighs=not is_cells)
+            ngrams = plan = Ngrams.of(ReadTexts((0,)), weighs=not is_cells, any_script=False)
             if is_dense:
                 plan = MostTelling.of(ngrams, count=encodings.MOST_DENSE_NGRAMS)
             step = Prepare(schema, plan, old["is_quantity"])

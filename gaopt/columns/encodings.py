@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from gaopt.columns.operation import Plan
+from gaopt.columns.operations.boosting import FitSinglePrecision, ManyCategories
+from gaopt.columns.operations.calendar import PARTS
 from gaopt.columns.operations.ngrams import MostTelling, Ngrams
 from gaopt.columns.operations.numeric import BinIndicators, ScaleSparse, Standardise, ZeroIfEmpty
 from gaopt.columns.operations.symbolic import Categories, OneHot
@@ -16,6 +18,10 @@ Step = Callable[[Plan], Plan]  # It puts an operation after a plan, as `Operatio
 
 def unchanged(plan: Plan) -> Plan:
     return plan
+
+
+def for_single_precision(numbers: Plan) -> Plan:
+    return FitSinglePrecision.of(ZeroIfEmpty.of(numbers))
 
 
 def all_ngrams(texts: Plan) -> Plan:
@@ -40,6 +46,7 @@ class Encoding:
     # Each column stays one column, and a month is a number. The learner is told which were symbols.
     is_ordinal: bool = False
     writes_zeros: bool = False  # The learner takes a cell that is not stored for a missing one.
+    calendar: tuple[str, ...] = PARTS  # What a date gives.
 
     def dense(self) -> "Encoding":
         """For a learner that takes no sparse matrix."""
@@ -60,6 +67,12 @@ BINNED = Encoding(partial(BinIndicators.of, count=10), OneHot.of, all_ngrams, nu
 ORDINAL = Encoding(
     ZeroIfEmpty.of, partial(Categories.of, most=MOST_DENSE_VALUES), telling_ngrams, is_ordinal=True
 )
-SPARSE_ORDINAL = replace(ORDINAL, text=all_ngrams, sparse_numbers=unchanged)
+SPARSE_ORDINAL = replace(
+    ORDINAL,
+    numbers=for_single_precision,
+    symbols=partial(ManyCategories.of, most=MOST_DENSE_VALUES),
+    text=all_ngrams,
+    sparse_numbers=unchanged,
+)
 STORED_ZEROS = replace(SPARSE_ORDINAL, writes_zeros=True)
 CELLS = Encoding(unchanged, unchanged, partial(telling_ngrams, weighs=False), gives_cells=True)

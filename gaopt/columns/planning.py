@@ -7,7 +7,7 @@ from itertools import groupby
 from gaopt.columns.encodings import Encoding
 from gaopt.columns.kinds import Kind
 from gaopt.columns.operation import Plan
-from gaopt.columns.operations.calendar import PARTS, CalendarPart
+from gaopt.columns.operations.calendar import CalendarPart
 from gaopt.columns.operations.given import Replace
 from gaopt.columns.operations.joining import JoinCells, JoinMatrix
 from gaopt.columns.operations.numeric import BinNumbers, BinSymbols, Multiply, WriteZeros
@@ -116,8 +116,12 @@ def _read(column: int, schema: Schema, choices: Choices) -> Plan:
 
 
 def _calendar(dates: Sequence[int], encoding: Encoding) -> list[Plan]:
-    """A linear model needs an indicator for each month, weekday and hour."""
-    parts = [CalendarPart((ReadMoments((column,)),), part) for column in dates for part in PARTS]
+    """A linear model needs an indicator for each month, day, weekday and hour."""
+    parts = [
+        CalendarPart((ReadMoments((column,)),), part)
+        for column in dates
+        for part in encoding.calendar
+    ]
     if encoding.numbers_first:
         parts.sort(key=lambda each: each.part != "year")
     return [

@@ -69,7 +69,7 @@ class Scored:
 
     learner: str
     gained: Mapping[str, object]  # The genes that its candidate lacks, and would have today.
-    reads: frozenset[str]  # Any of "dates", "text", "sparse", "retyped" and "rewritten".
+    reads: frozenset[str]  # Kinds of data, as `Task.kinds_read` names them.
 
 
 class Correction(NamedTuple):
@@ -86,6 +86,28 @@ CORRECTIONS = (
     Correction(RELEASE_1_1, lambda fit: "retyped" in fit.reads),
     # Beside the words of a text, Manhattan distances were wrong.
     Correction(RELEASE_1_1, lambda fit: fit.learner == "knn" and "text" in fit.reads),
+    # Words lost their marks, and scripts without spaces were not cut.
+    Correction(RELEASE_1_1, lambda fit: "text beyond ASCII" in fit.reads),
+    # A date gave no day of the month.
+    Correction(RELEASE_1_1, lambda fit: "calendar" in fit.reads),
+    # Named learners got the weights and a quantity in the user's units.
+    Correction(RELEASE_1_1, lambda fit: "standard units" in fit.reads),
+    # Whole quantities were sampled as classes, and classes that are floats as a quantity.
+    Correction(RELEASE_1_1, lambda fit: "mistaken sample" in fit.reads),
+    # Screening ignored the weights, and took dates and text for categories.
+    Correction(
+        RELEASE_1_1,
+        lambda fit: "screen" in fit.reads and bool(fit.reads & {"weights", "dates", "text"}),
+    ),
+    # A column that was constant in a fold's training rows counted in its test rows.
+    Correction(RELEASE_1_1, lambda fit: "constant" in fit.reads),
+    # LightGBM did not split small groups of a category, and both lost all but 254 of them.
+    Correction(RELEASE_1_1, lambda fit: fit.learner == "lightgbm" and "symbols" in fit.reads),
+    Correction(RELEASE_1_1, lambda fit: fit.learner == "xgboost" and "many symbols" in fit.reads),
+    # Single precision blurred numbers that lie far from 0.
+    Correction(
+        RELEASE_1_1, lambda fit: fit.learner in ("lightgbm", "xgboost") and "far" in fit.reads
+    ),
     # XGBoost misread sparse tables, and so the words of a text.
     Correction(
         RELEASE_1_1, lambda fit: fit.learner == "xgboost" and bool(fit.reads & {"sparse", "text"})

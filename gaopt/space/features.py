@@ -35,6 +35,11 @@ class FeatureSpace:
         return count > 0 and (self.cap is None or count <= self.cap)
 
     @property
+    def is_capped(self) -> bool:
+        """Whether the cap forbids taking all the units."""
+        return bool(self.units) and not self.allows([True] * len(self.units))
+
+    @property
     def fewest(self) -> int:
         """The fewest columns that a candidate can have."""
         return len(self.forced) or min(map(len, self.units))

@@ -1,7 +1,5 @@
 """Whether a correction has changed the score that an earlier release gave a candidate."""
 
-from gaopt.columns.frames import is_sparse
-from gaopt.datasets.dataset import Dataset
 from gaopt.runs.migrations import Scored, is_outdated
 from gaopt.space.candidate import Candidate
 from gaopt.space.space import Space
@@ -23,14 +21,9 @@ def is_corrected(candidate: Candidate, version: int, task: Task, space: Space) -
 def _kinds_read(candidate: Candidate, task: Task, space: Space) -> frozenset[str]:
     if isinstance(task, SentenceTask) and task.rewrites_labels:
         return frozenset(["rewritten"])
-    if not isinstance(data := task.data, Dataset):
-        return frozenset()
-    # Under a screen, each fold keeps features of its own.
-    columns = set(task.default.features if space.screens(candidate.params) else candidate.features)
-    found = {
-        "dates": bool(columns.intersection(data.dates)),
-        "text": bool(columns.intersection(data.text)),
-        "retyped": bool(columns.intersection(data.retyped)),
-        "sparse": is_sparse(data.X),
-    }
-    return frozenset(kind for kind, is_read in found.items() if is_read)
+    if not space.screens(candidate.params):
+        return frozenset(task.kinds_read(candidate))
+    # Each fold keeps features of its own.
+    return frozenset(
+        {"screen", *task.kinds_read(Candidate(task.default.features, candidate.params))}
+    )

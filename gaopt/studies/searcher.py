@@ -187,8 +187,12 @@ class Searcher:
         promising = self.task.space_builder.promising(self.space(method), for_front)
         starts = [*self.starts(method), *promising]
         if journal:
-            return Briefing(journal.header.get("thrifty", False), starts)
-        return Briefing(self.is_thrifty(method, limits), starts)
+            is_thrifty = journal.header.get("thrifty", False)
+        else:
+            is_thrifty = self.is_thrifty(method, limits)
+        if is_thrifty and not method.plans_time:
+            starts += self.task.space_builder.thrifty_starts(self.space(method))
+        return Briefing(is_thrifty, starts)
 
     def _inheritance(self, method: Method, briefing: Briefing, journal: Journal) -> Inheritance:
         """Take over an earlier release's journal, unless today's search would have made it too."""

@@ -26,6 +26,7 @@ class Entrant:
     estimator: Any
     learner: Learner
     is_object: bool = False  # The user passed the estimator itself, so its name says little.
+    is_earlier: bool = False  # It trains a model of release 1.0 or 1.1, as that release did.
 
 
 def find_entrants(wanted: object, task: str) -> list[Entrant]:
@@ -110,7 +111,7 @@ def _imported(path: str) -> Entrant:
     plain: dict[str, Any] = {"gene_sets": {}, "feels_scale": False, "per_feature": {}}
     known = recognise(estimator)
     learner = Learner(path, {}) if known.extra else replace(known, name=path, **plain)
-    return Entrant(path, estimator, learner)
+    return Entrant(path, estimator, replace(learner, standard_units=False))
 
 
 def recognise(estimator: Estimator) -> Learner:

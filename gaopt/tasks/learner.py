@@ -73,6 +73,8 @@ class Learner:
     takes_sparse: bool = True
     # With an ordinal encoding: its parameters, given the places of the columns that are categories.
     categories: Callable[[list[int]], Mapping[str, Any]] = _as_scikit_learn_marks_them
+    # By its name, it gets weights of mean 1, and a quantity that is centred and scaled.
+    standard_units: bool = True
     feels_scale: bool = False  # Weights on its columns are worth searching.
     # Per-feature genes that it carries out itself, and the parameter that takes each as a list.
     per_feature: Mapping[str, str] = field(default_factory=dict)

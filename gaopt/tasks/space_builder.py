@@ -42,6 +42,10 @@ class SpaceBuilder:
         """Candidates that are worth trying early, besides the default."""
         return []
 
+    def thrifty_starts(self, space: Space) -> list[Candidate]:
+        """Further candidates to begin with, for a search that has too few fits to find them."""
+        return []
+
     def stability(self, candidate: Candidate) -> Stability | None:
         """How far the folds agree on its features, if each chooses its own."""
         return None

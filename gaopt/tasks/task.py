@@ -164,6 +164,10 @@ class Task(ABC):
         """What there is to say about predictions besides their score, such as scores by class."""
         return {}
 
+    def kinds_read(self, candidate: Candidate) -> set[str]:
+        """Names for what its fits meet in the data, by which corrections tell outdated scores."""
+        return set()
+
     def explain(self, model: Trained, members: Sequence[Candidate]) -> Explanation:
         """What a final model has learned, where that can be put in words."""
         return {"timbl_options": None, "timbl_note": None, "rules": None}

@@ -75,6 +75,6 @@ def test_the_calendar_is_that_of_pandas():
     when = pd.Series(pd.to_datetime(seconds, unit="s"))
     schema, choices = Schema(("when",), {}, dates=(0,)), Choices((), dates=(0,))
     parts = prepared(when.to_frame("when"), 199, encodings.ORDINAL, schema, choices).train
-    theirs = np.column_stack([when.dt.month, when.dt.day_of_week + 1, when.dt.hour])
+    theirs = np.column_stack([when.dt.month, when.dt.day, when.dt.day_of_week + 1, when.dt.hour])
     assert parts[:, 1:].tolist() == theirs[:199].tolist()
     assert parts[:, 0] == pytest.approx((when.dt.year + when.dt.day_of_year / 365)[:199], abs=0.01)

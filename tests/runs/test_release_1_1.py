@@ -88,6 +88,13 @@ def assert_is_returned(gaopt, folder, stored):
         assert line in printed, done.out
 
 
+def is_outdated(fit):
+    """The date `sent` now gives its day too, and LightGBM splits by `port` in smaller groups."""
+    params, features = fit["params"], fit["features"]
+    has_port = params.get("learner") == "lightgbm" and 3 in features
+    return has_port or (params.get("dates") == "calendar" and 5 in features)
+
+
 def assert_finishes(gaopt, folder, stored):
     """The search may go another way than it would have, but it builds on its fits."""
     before = all_fits(folder)
@@ -99,7 +106,7 @@ def assert_finishes(gaopt, folder, stored):
         kept, new = after[name][: len(old)], after[name][len(old) :]
         assert_holds(kept, old, str(name))
         assert [fit["elapsed"] for fit in kept] == [fit["elapsed"] for fit in old]
-        scored = [(fit["features"], fit["params"]) for fit in old]
+        scored = [(fit["features"], fit["params"]) for fit in old if not is_outdated(fit)]
         assert not [fit for fit in new if (fit["features"], fit["params"]) in scored]
     if load_run(folder).kind == "search":
         best = max(fit["score"] for fit in before[Path("journal.jsonl")])

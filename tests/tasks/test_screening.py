@@ -21,7 +21,7 @@ from tests.tables import write_rows
 
 
 def signals_of(X, y):
-    return Signals(Table(table_of(X, y).schema, X), range(X.shape[1]), np.arange(len(y)))
+    return Signals(Table(table_of(X, y).schema, X), range(X.shape[1]), np.arange(len(y)), y)
 
 
 def table_of(X, y):

@@ -8,13 +8,13 @@ import numpy as np
 from gaopt.columns.operation import Operation, State
 from gaopt.columns.typed import Floats, Moments, Numbers
 
-PARTS = ("year", "month", "weekday", "hour")
+PARTS = ("year", "month", "day", "weekday", "hour")
 _SECONDS_A_YEAR = 31_556_952
 
 
 @dataclass(frozen=True)
 class CalendarPart(Operation[Moments]):
-    """The year with its fraction, the month, the weekday from Monday as 1, or the hour."""
+    """The year with its fraction, the month, its day, the weekday (Monday is 1), or the hour."""
 
     part: str
 
@@ -24,6 +24,8 @@ class CalendarPart(Operation[Moments]):
             values = _since_1970(moments, "s") / _SECONDS_A_YEAR + 1970
         elif self.part == "month":
             values = _since_1970(moments, "M") % 12 + 1
+        elif self.part == "day":
+            values = _since_1970(moments, "D") - _since_1970(moments.astype("M8[M]"), "D") + 1
         elif self.part == "weekday":
             values = (_since_1970(moments, "D") + 3) % 7 + 1  # 1970 began on a Thursday.
         else:

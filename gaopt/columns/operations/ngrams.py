@@ -1,6 +1,5 @@
 """Features of free text."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,18 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from gaopt.columns.operation import Operation, State
+from gaopt.columns.operations.words import LETTERS, words_of
 from gaopt.columns.spelling import hashed
 from gaopt.columns.target import Target
 from gaopt.columns.typed import Numbers, SparseNumbers, Texts
 
 MOST_NGRAMS = 50_000
-_WORD = re.compile(r"\w+")
-
-
-def ngrams_of(text: str) -> list[str]:
-    """Its words in lower case, and each pair of neighbours."""
-    words = _WORD.findall(text.lower())
-    return words + [f"{first} {second}" for first, second in pairwise(words)]
 
 
 @dataclass(frozen=True)
@@ -32,12 +25,23 @@ class Ngrams(Operation[Texts]):
 
     weighs: bool
     sorts: bool = True  # Manhattan distances need it. Models of release 1.1 were trained without.
+    any_script: bool = True  # Without it, as in those models, a word is a run of bare letters.
+
+    def ngrams_of(self, text: str) -> list[str]:
+        """Its words in lower case, and each pair of neighbours."""
+        words = words_of(text) if self.any_script else LETTERS.findall(text.lower())
+        return words + [f"{first} {second}" for first, second in pairwise(words)]
 
     def fit_apply(self, columns: Sequence[Texts], target: Target | None) -> tuple[State, object]:
         # Predicting needs no scikit-learn.
         from sklearn.feature_extraction.text import TfidfVectorizer
 
-        counter = TfidfVectorizer(analyzer=ngrams_of, max_features=MOST_NGRAMS, sublinear_tf=True)
+        if not any(map(self.ngrams_of, columns[0])):  # A learner needs a column, if only of zeros.
+            state = {"places": {"": 0}, "idf": np.ones(1), "is_rare": np.zeros(1, dtype=bool)}
+            return state, self.apply(state, columns)
+        counter = TfidfVectorizer(
+            analyzer=self.ngrams_of, max_features=MOST_NGRAMS, sublinear_tf=True
+        )
         if not self.weighs:
             counter.set_params(binary=True, norm=None, use_idf=False)
         matrix = counter.fit_transform(columns[0])
@@ -56,7 +60,7 @@ class Ngrams(Operation[Texts]):
     def apply(self, state: State, columns: Sequence[Texts]) -> SparseNumbers:
         places, found, ends = state["places"], list[int](), [0]
         for text in columns[0]:
-            ngrams = ngrams_of(text)
+            ngrams = self.ngrams_of(text)
             if salt := state.get("salt"):
                 ngrams = [ngram if ngram in places else hashed(ngram, salt) for ngram in ngrams]
             found += [places[ngram] for ngram in ngrams if ngram in places]

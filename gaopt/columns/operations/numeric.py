@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from gaopt.columns.frames import Positions
@@ -11,13 +12,18 @@ from gaopt.columns.operation import Operation, State
 from gaopt.columns.target import Target
 from gaopt.columns.typed import Floats, Indicators, Matrix, Numbers, SparseNumbers, Symbols
 
+_ROUNDING = 4 * np.finfo(np.float64).eps  # As between 0.1 + 0.2 and 0.3.
+
 
 @dataclass(frozen=True)
 class Standardise(Operation[Numbers]):
     """To mean 0 and spread 1. A missing number becomes the mean.
 
-    A column with holes in the training rows is followed by a flag that marks them.
+    A column with holes in the training rows is followed by a flag that marks them. One that is
+    constant there is 0 in all rows, since nothing can be learned about its other values.
     """
+
+    mutes_constants: bool = True  # Models of release 1.1 were trained without.
 
     is_cheap = True
 
@@ -30,6 +36,8 @@ class Standardise(Operation[Numbers]):
             mean[column], spread[column] = (
                 (present.mean(), present.std()) if len(present) else (0, 0)
             )
+        if self.mutes_constants:
+            spread[is_constant(np.fmin.reduce(values), np.fmax.reduce(values))] = np.inf
         return {"mean": mean, "spread": np.where(spread > 0, spread, 1), "flagged": flagged}
 
     def apply(self, state: State, columns: Sequence[Numbers]) -> Numbers:
@@ -47,15 +55,26 @@ class Standardise(Operation[Numbers]):
         return result
 
 
+def is_constant(low: Floats, high: Floats) -> NDArray[np.bool_]:
+    """For each column, given its extremes. One without any number has NaN for both."""
+    return np.isnan(low) | (high - low <= _ROUNDING * np.abs(high))
+
+
 @dataclass(frozen=True)
 class ScaleSparse(Operation[SparseNumbers]):
     """To spread 1. Without centring, the matrix stays sparse."""
+
+    mutes_constants: bool = True  # As in `Standardise`.
 
     def fit(self, columns: Sequence[SparseNumbers], target: Target | None) -> State:
         from sklearn.preprocessing import StandardScaler  # Predicting needs no scikit-learn.
 
         scaler = StandardScaler(with_mean=False).fit(columns[0])
-        return {"mean": scaler.mean_, "spread": scaler.scale_}
+        spread = scaler.scale_
+        if self.mutes_constants:
+            low, high = columns[0].nanmin(axis=0), columns[0].nanmax(axis=0)
+            spread[is_constant(low.toarray().ravel(), high.toarray().ravel())] = np.inf
+        return {"mean": scaler.mean_, "spread": spread}
 
     def apply(self, state: State, columns: Sequence[SparseNumbers]) -> SparseNumbers:
         (X,) = columns

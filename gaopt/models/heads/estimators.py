@@ -7,6 +7,7 @@ import numpy as np
 from gaopt.columns.frames import AnyTable, Cells, Positions
 from gaopt.columns.typed import Floats
 from gaopt.models.heads.head import Estimator, Head, linked
+from gaopt.models.heads.units import Units
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +31,11 @@ class Live(Head):
     estimator: Estimator
     classes: Cells | None  # None for a quantity.
     cause: str = ""  # As in `Untrained`.
+    units: Units | None = None  # Those of the estimator's answers, unless they are the user's.
 
     def scores(self, X: AnyTable) -> Floats:
-        return scores_of(self.estimator, X, self.classes)
+        scores = scores_of(self.estimator, X, self.classes)
+        return self.units.restored(scores) if self.units else scores
 
     def choose(self, X: AnyTable) -> Positions:
         assert self.classes is not None

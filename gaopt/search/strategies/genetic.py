@@ -23,6 +23,7 @@ SAMPLING_TRIES = 300
 POPULATION, FEWEST = 30, 4
 SMALL_BUDGET, TINY_BUDGET = 10 * POPULATION, 2 * POPULATION  # For slow fits, and for fast ones.
 PARAMETERS_ONLY = 16  # The fits of a thrifty search before it touches a feature.
+CAPPED_MOVES = 0.5  # Under a cap on features, this share of its steps change them from the start.
 
 
 @dataclass(frozen=True)
@@ -146,7 +147,8 @@ class Genetic(Strategy):
                 yield Individual(bits, values)
         for _ in range(size - len(self._seen)):
             bits, values = space.sample(self.rng)
-            yield Individual(everything if self.briefing.is_thrifty else bits, values)
+            takes_all = self.briefing.is_thrifty and not space.features.is_capped
+            yield Individual(everything if takes_all else bits, values)
 
     def _breed(self) -> Iterator[Individual]:
         if self.briefing.is_thrifty and self._size == POPULATION and not self._has_roamed:
@@ -180,6 +182,8 @@ class Genetic(Strategy):
         bits = space.features.repair(bits, rng)  # Crossover may have left none, or too many.
         names = space.active_genes(bits, values)
         moves_features = rng.random() < min((len(self._seen) - PARAMETERS_ONLY) / 64, 0.7)
+        if space.features.is_capped:  # No parameter makes up for the wrong columns.
+            moves_features = moves_features or rng.random() < CAPPED_MOVES
         for attempt in range(MUTATION_TRIES):
             if bits and (moves_features or attempt >= MUTATION_TRIES // 2):
                 step = space.mutate_bits(bits, rng, 1 / len(bits) if rate is None else rate), values

@@ -30,6 +30,7 @@ from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.table.delivery.explaining import explanation
 from gaopt.tasks.table.options import TableOptions
 from gaopt.tasks.table.pipelines.decoder import Decoder, can_stay_sparse
+from gaopt.tasks.table.scoring.kinds_read import kinds_read
 from gaopt.tasks.table.scoring.objective import TableObjective
 from gaopt.tasks.table.scoring.plain_path import PlainPath
 from gaopt.tasks.table.scoring.scorers import ROW_MEANS, Scoring
@@ -188,6 +189,9 @@ class TableTask(Task):
 
     def details(self, data: Dataset, predictions: Cells) -> Details:
         return {"per_class": class_report(data.y, predictions)}
+
+    def kinds_read(self, candidate: Candidate) -> set[str]:
+        return kinds_read(self.decoder, self.folds, candidate)
 
     def explain(self, model: Estimator, members: Sequence[Candidate]) -> Explanation:
         return explanation(model, members, self.decoder)

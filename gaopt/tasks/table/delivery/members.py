@@ -14,11 +14,13 @@ from gaopt.columns.schema import Schema
 from gaopt.columns.table import Table
 from gaopt.models.heads.bagged import bagged_head
 from gaopt.models.heads.estimators import Live, Untrained
+from gaopt.models.heads.units import Restored
 from gaopt.models.table_model import Member, TableModel, vote_weights
 from gaopt.registry import resolve
 from gaopt.search.quiet import ignoring
 from gaopt.space.candidate import Candidate, Team
 from gaopt.tasks.table.pipelines.decoder import Decoder
+from gaopt.tasks.table.pipelines.standard import units_of
 from gaopt.tasks.table.pipelines.steps import Prepare
 
 CHECKED_ROWS = 200
@@ -41,10 +43,10 @@ def table_model(decoder: Decoder, team: Team, pipelines: Sequence[Pipeline | Non
 
 def live_member(decoder: Decoder, pipeline: Pipeline, cause: str = "") -> Member:
     """The pipeline's own learner as the head."""
-    step, head = pipeline[0], Live(pipeline[-1], decoder.target.classes, cause)
+    step, head = pipeline[0], Live(pipeline[-1], decoder.target.classes, cause, units_of(pipeline))
     everything = Fitted(ReadAsGiven(tuple(range(len(decoder.schema.names)))), {})
     if isinstance(step, Prepare) and step.frame_library:
-        return Member(everything, replace(head, estimator=pipeline))
+        return Member(everything, replace(head, estimator=pipeline, units=None))
     if isinstance(step, Prepare):
         return Member(step.fitted_, head)
     if step.is_vector:
@@ -73,12 +75,15 @@ def _as_arrays(
         with ignoring(Warning):
             head = bagged_head(pipeline[-1], head_of) if recipe.bagging else head_of(pipeline[-1])
             assert isinstance(live.head, Live)
-            is_exact = live.head.agrees_with(live.plan.apply(table), head, plan.apply(table))
+            bare = replace(live.head, units=None)
+            is_exact = bare.agrees_with(live.plan.apply(table), head, plan.apply(table))
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         # A setting, or a release of its library, that the head does not know.
         return Member(_NO_PLAN, Untrained(f"could not be stored as arrays ({error!r})"))
     if not is_exact:
         return Member(_NO_PLAN, Untrained("gave other answers when it was stored as arrays"))
+    if units := units_of(pipeline):
+        head = Restored(head, units.centre, units.spread)
     return Member(plan, head)
 
 

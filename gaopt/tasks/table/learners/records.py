@@ -165,9 +165,11 @@ TABLE_LEARNERS = (
             "min_child_samples": Ordered([5, 20, 60]),
             "reg_lambda": Ordered([0.0, 10.0]),
         },
-        # The first four are its own defaults, which its scikit-learn class does not all list.
+        # The first three are its own defaults, which its scikit-learn class does not all list.
         arguments={"colsample_bytree": 1.0, "extra_trees": False, "max_bin": 255}
-        | {"min_data_per_group": 100, "n_jobs": 1, "verbosity": -1}
+        # With its own 100 and 10, it cannot split a small table by a category.
+        | {"min_data_per_group": 5, "cat_smooth": 5}
+        | {"n_jobs": 1, "verbosity": -1}
         | {"subsample_freq": 1},  # Without it, `subsample` has no effect.
         encoding="gaopt.columns.encodings:SPARSE_ORDINAL",
         head=f"{_HEADS}.boosters:lightgbm_head",
@@ -278,6 +280,7 @@ TABLE_LEARNERS = (
         },
         encoding=None,
         head=f"{_HEADS}.layers:constant_head",
+        standard_units=False,  # Its `constant` is in the user's.
     ),
 )
 

@@ -15,6 +15,7 @@ from sklearn.utils.metaestimators import available_if
 from gaopt.columns.frames import AnyTable, Cells, own_copy
 from gaopt.columns.typed import Floats
 from gaopt.models.heads.head import Estimator
+from gaopt.models.heads.units import Units
 from gaopt.registry import resolve
 from gaopt.space.space import Params
 from gaopt.tasks.entrants import recognise
@@ -33,6 +34,14 @@ class Rows(NamedTuple):
     y: Cells
     params: Params
     test: AnyTable
+    units: Units | None = None  # Those of `y`, unless it is as the user gave it.
+
+    def for_scorer(self, fitted: Estimator) -> Estimator:
+        """A model of this fold, with its answers for the test rows in the user's units."""
+        if self.units is None:
+            return fitted
+        answers = {"predict": self.units.restored(fitted.predict(self.test))}
+        return Answers(fitted, answers.__getitem__)
 
     def fitted(self, model: Estimator, **setting: object) -> Estimator:
         """A copy of `model` with this setting, trained on the fold."""

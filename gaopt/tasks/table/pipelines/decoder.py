@@ -29,6 +29,7 @@ from gaopt.tasks.learner import ENCODINGS, Learner
 from gaopt.tasks.lineup import Lineup
 from gaopt.tasks.table.pipelines.positions import Selection, follow_selection, narrowed
 from gaopt.tasks.table.pipelines.sampling import Sample, SampledPipeline, sampled_rows
+from gaopt.tasks.table.pipelines.standard import StandardPipeline
 from gaopt.tasks.table.pipelines.steps import Prepare, Unchanged
 from gaopt.tasks.table.requests import Request, for_rows
 from gaopt.tasks.table.space.pipeline_genes import PIPELINE_GENES
@@ -130,7 +131,8 @@ class Decoder:
         if by_kind:
             choices = _with_genes(choices, by_kind)
         fractions = whole["train_fraction"], whole["class_cap"]
-        sample = None if fractions == (1, 1) else Sample(*fractions, self._seed)
+        is_quantity = None if entrant.is_earlier else self.target.is_quantity
+        sample = None if fractions == (1, 1) else Sample(*fractions, self._seed, is_quantity)
         return Recipe(entrant, params, choices, sample, whole["bagging"])
 
     def plan(self, recipe: Recipe) -> Plan:
@@ -155,6 +157,8 @@ class Decoder:
 
             model = bagged(model, recipe.bagging, self._seed)
         steps = [("prepare", self._first_step(recipe)), ("model", model)]
+        if self.has_standard_units(recipe.entrant):
+            return StandardPipeline(steps, sample=recipe.sample)
         is_usual = not (recipe.sample or self._request.fit)
         return Pipeline(steps) if is_usual else SampledPipeline(steps, sample=recipe.sample)
 
@@ -166,8 +170,18 @@ class Decoder:
         rows = np.arange(len(y)) if rows is None else rows
         rows = rows[sampled_rows(pipeline, y[rows])]
         X = pipeline[0].fit_rows(self.table, self.target, rows, cache)
-        pipeline[-1].fit(own_copy(X), y[rows], **for_rows(self._request.fit, rows, len(y)))
+        params = for_rows(self._request.fit, rows, len(y))
+        if isinstance(pipeline, SampledPipeline):
+            pipeline.fit_learner(own_copy(X), y[rows], params)
+        else:
+            pipeline[-1].fit(own_copy(X), y[rows], **params)
         return pipeline
+
+    def has_standard_units(self, entrant: Entrant) -> bool:
+        """A user's own estimator gets the weights and the target untouched."""
+        if entrant.is_object or entrant.is_earlier or not entrant.learner.standard_units:
+            return False
+        return self.target.is_quantity or self.target.weights is not None
 
     def _choices(self, features: tuple[int, ...], learner: Learner, has_calendar: bool) -> Choices:
         if learner.takes_cells or not (self.data.dates or self.data.text):

@@ -9,6 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from gaopt.columns.frames import AnyTable, Cells, Positions, as_table, take_rows
 from gaopt.models.heads.head import Estimator
+from gaopt.space.space import Params
 from gaopt.tasks.table.requests import for_rows
 
 
@@ -19,13 +20,15 @@ class Sample:
     fraction: float
     class_cap: float
     seed: int
+    is_quantity: bool | None = None  # In models of release 1.1 it is unknown, and floats are one.
 
     def rows(self, y: Cells) -> Positions:
         """The positions of the rows to train on, which are the same for the same seed."""
         if not (0 < self.fraction <= 1 and 0 < self.class_cap <= 1):
             raise ValueError("train_fraction and class_cap must be above 0 and at most 1.")
         order = np.random.RandomState(self.seed).permutation(len(y))
-        if y.dtype.kind == "f" and self.class_cap == 1:  # Quantities, perhaps, and not classes.
+        is_quantity = y.dtype.kind == "f" if self.is_quantity is None else self.is_quantity
+        if is_quantity and self.class_cap == 1:
             return np.sort(order[: math.ceil(self.fraction * len(y))])
         _, classes, sizes = np.unique(y[order], return_inverse=True, return_counts=True)
         # Rounding up keeps every class, so probabilities keep their columns.
@@ -58,8 +61,12 @@ class SampledPipeline(Pipeline):
         X = take_rows(as_table(X), rows) if self.sample else X
         for _, step in self.steps[:-1]:
             X = step.fit_transform(X, y[rows])
-        self[-1].fit(X, y[rows], **for_rows(own, rows, len(y)))
+        self.fit_learner(X, y[rows], for_rows(own, rows, len(y)))
         return self
+
+    def fit_learner(self, X: AnyTable, y: Cells, params: Params) -> None:
+        """Fit the last step on rows that have been through the others."""
+        self[-1].fit(X, y, **params)
 
 
 def sampled_rows(pipeline: Pipeline, y: Cells) -> Positions:

@@ -76,11 +76,14 @@ class TableObjective(CrossValidation):
     def truth(self) -> Truth:
         rows = self._tested_rows()
         y = self._data.y[rows, np.newaxis]
-        perfect = y if self._is_quantity else y == self._scoring.classes
+        if self._is_quantity:
+            perfect = self._plain_path.blending_units.standard(y)
+        else:
+            perfect = y == self._scoring.classes
         weights = self._request.score.get("sample_weight")
         return Truth(
             Answers(rows, perfect.astype(np.float32)),
-            None if weights is None else np.asarray(weights, float),
+            None if weights is None else np.asarray(weights, float) / np.mean(weights),
         )
 
     def costs(self) -> TableCosts:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from time import perf_counter
 
 import numpy as np
@@ -14,6 +14,7 @@ from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.folds import Fold
 from gaopt.models.heads.estimators import scores_of
 from gaopt.models.heads.head import Estimator
+from gaopt.models.heads.units import Units
 from gaopt.search.fitting import OutOfFold
 from gaopt.search.quiet import ignoring
 from gaopt.space.candidate import Candidate
@@ -98,7 +99,7 @@ class PlainPath:
         kept: OutOfFold,
     ) -> list[Floats]:
         if len(variants) == 1:
-            return [self._score(rows.fitted(model), rows.test, test, kept)]
+            return [self._score(rows.for_scorer(rows.fitted(model)), rows.test, test, kept)]
         settings = [{re.split(r"\.|__", key)[-1]: v for key, v in one.items()} for one in variants]
 
         def answer(fitted: Estimator) -> list[Floats]:
@@ -109,7 +110,7 @@ class PlainPath:
         answers: list[list[Floats] | Exception] = []
         for trained in _trainings(model, settings, rows):
             try:
-                answers.append(answer(trained()))
+                answers.append(answer(rows.for_scorer(trained())))
             except Exception as error:  # One setting may be bad, and the others good.
                 answers.append(error)
         if not (sound := [one for one in answers if not isinstance(one, Exception)]):
@@ -124,13 +125,22 @@ class PlainPath:
             kept.note({f"{SETTING}{place}": score for place, score in enumerate(scores)})
         return tallies
 
+    @cached_property
+    def blending_units(self) -> Units:
+        """A blend is chosen in single precision, which cannot hold a quantity in just any units."""
+        return Units.of(self.data.y)
+
+    def _for_blending(self, model: Estimator, X: AnyTable) -> Floats:
+        if self.decoder.target.is_quantity:
+            return self.blending_units.standard(scores_of(model, X, None))
+        return scores_of(model, X, self.scoring.classes)
+
     def _score(self, model: Estimator, X: AnyTable, test: Positions, kept: OutOfFold) -> Floats:
         y, count, started = self.data.y[test], len(self.data), perf_counter()
         if kept.predictions is not None:
             kept.predictions[test] = model.predict(X)
         if kept.probabilities is not None:
-            classes = None if self.decoder.target.is_quantity else self.scoring.classes
-            kept.probabilities.append(scores_of(model, X, classes)[np.newaxis])
+            kept.probabilities.append(self._for_blending(model, X)[np.newaxis])
         tally = self.scoring.tally_model(model, X, y, **for_rows(self._request.score, test, count))
         for name, (scoring, params) in self._more.items():
             score = scoring.score(model, X, y, **for_rows(params, test, count))

@@ -21,6 +21,7 @@ from gaopt.space.space import Params
 from gaopt.tasks.table.learners.sweeps import Rows
 from gaopt.tasks.table.pipelines.decoder import Decoder
 from gaopt.tasks.table.pipelines.sampling import sampled_rows
+from gaopt.tasks.table.pipelines.standard import lesson_for
 from gaopt.tasks.table.requests import Request, for_rows
 
 MOST_BYTES = 2**27  # In each process.
@@ -99,7 +100,8 @@ class SharedSteps:
             )
 
         X, unseen = after(len(steps))
-        return Rows(X, y[train], for_rows(self._request.fit, train, len(y)), own_copy(unseen))
+        lesson = lesson_for(model, y[train], for_rows(self._request.fit, train, len(y)))
+        return Rows(X, lesson.y, lesson.params, own_copy(unseen), lesson.units)
 
 
 def _through(step: Estimator, pair: Pair, y: Cells) -> Pair:

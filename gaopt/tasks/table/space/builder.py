@@ -52,6 +52,9 @@ class TableSpaceBuilder(SpaceBuilder):
         screened = self._screen.promising(space) if space.screen else []
         return self._portfolio_starts(space, screened[:3]) if self._portfolio else screened
 
+    def thrifty_starts(self, space: Space) -> list[Candidate]:
+        return [space.decode(bits, space.start) for bits in self._ranked_subsets(space)]
+
     def stability(self, candidate: Candidate) -> Stability | None:
         return self._screen.stability(candidate) if self._is_screened(candidate) else None
 
@@ -157,17 +160,24 @@ class TableSpaceBuilder(SpaceBuilder):
             self._decoder.table, self._decoder.target, self._plain_path.folds, allowed
         )
 
+    def _ranked_subsets(self, space: Space) -> list[list[bool]]:
+        """Under a cap on features, columns that chance picks would often be noise."""
+        is_wanted = space.features.is_capped and self._options.screen == "auto"
+        return self._screen.best_within_cap() if is_wanted else []
+
     # A preset's portfolio.
 
     def _portfolio_starts(self, space: Space, screened: Sequence[Candidate]) -> list[Candidate]:
-        """On a wide table, the first settings also try the fewer columns of `screened`."""
+        """The first settings also try the fewer columns of `screened`, or others within a cap."""
         everything = space.features.repair([True] * len(space.features.units), Random(0))
+        usual, *others = self._ranked_subsets(space) or [everything]
         sample = {SAMPLE: space.genes[SAMPLE].grid()[0]} if SAMPLE in space.genes else {}
         settings = [space.start | self._as_genes(one, space) | sample for one in self._portfolio]
         fewer = ({n: c.params[n] for n in ("keep", "ranking") if n in c.params} for c in screened)
         narrowed = [one | genes for genes in fewer for one in settings[:2]]
-        first = [space.decode(everything, one) for one in settings[:2] + narrowed]
-        later = [space.decode(everything, one) for one in settings[2:]]
+        first = [space.decode(usual, one) for one in settings[:2] + narrowed]
+        first += [space.decode(bits, one) for bits in others for one in settings[:2]]
+        later = [space.decode(usual, one) for one in settings[2:]]
         # No deadline holds for the very first fit, so that must be the cheapest.
         return sorted(first, key=self._costs.effort) + later
 

@@ -10,8 +10,12 @@ from sklearn.preprocessing import maxabs_scale
 
 from gaopt.columns.frames import AnyTable, Positions
 from gaopt.columns.kinds import Kind
+from gaopt.columns.operations.calendar import PARTS, CalendarPart
+from gaopt.columns.operations.ngrams import Ngrams
+from gaopt.columns.operations.symbolic import NumbersAsSymbols
 from gaopt.columns.table import Table
-from gaopt.columns.typed import Numbers, Symbols
+from gaopt.columns.target import INNER_FOLDS
+from gaopt.columns.typed import Moments, Numbers, Symbols, Texts
 from gaopt.stats.metrics import Codes, Floats, ratio
 
 MOST_VALUES = 32  # Of a symbolic column. Rarer ones count as one value.
@@ -20,9 +24,21 @@ FEWEST_TO_HALVE = 8
 
 
 class Signals:
-    """A table as numbers of like scale: one signal for a number, and one for each common symbol."""
+    """A table as numbers of like scale: one signal for a number, and one for each common symbol.
 
-    def __init__(self, table: Table, columns: Sequence[int], rows: Positions) -> None:
+    A date gives its calendar, and a text what its words say about the `classes` of the `rows`.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        columns: Sequence[int],
+        rows: Positions,
+        classes: Codes,
+        weights: Floats | None = None,
+    ) -> None:
+        shares = np.ones(len(rows)) if weights is None else weights / weights.mean()
+        self.weights = shares.astype(np.float32)
         self.is_numeric = np.array([table.schema.kind(c) is Kind.NUMBERS for c in columns])
         self.feature = np.flatnonzero(self.is_numeric)  # Of each signal, as a place in `columns`.
         if table.schema.is_sparse:
@@ -33,8 +49,15 @@ class Signals:
         blocks = [_standardised(table.numbers(list(compress(columns, self.is_numeric)))[rows])]
         features = [self.feature]
         for place in np.flatnonzero(~self.is_numeric).tolist():
-            blocks.append(_indicators(table.symbols(columns[place])[rows]))
-            features.append(np.full(blocks[-1].shape[1], place))
+            column = columns[place]
+            if column in table.schema.text:
+                own = [_verdicts(table.texts(column)[rows], classes, shares)]
+            elif column in table.schema.dates:
+                own = _calendar(table.moments(column)[rows])
+            else:
+                own = [_indicators(table.symbols(column)[rows])]
+            blocks += own
+            features += [np.full(block.shape[1], place) for block in own]
         self.feature = np.concatenate(features)
         self.matrix = blocks[0]
         if blocks[1:]:
@@ -64,12 +87,32 @@ def _indicators(symbols: Symbols) -> sparse.csc_array:
     return sparse.csc_array((heights, (np.arange(len(codes)), codes)))
 
 
+def _calendar(moments: Moments) -> list[AnyTable]:
+    year, *others = (CalendarPart((), part).apply({}, [moments]) for part in PARTS)
+    symbols = (NumbersAsSymbols(()).apply({}, [part]) for part in others)
+    return [_standardised(year), *map(_indicators, symbols)]
+
+
+def _verdicts(texts: Texts, classes: Codes, weights: Floats) -> NDArray[np.float32]:
+    """For each class but one, how much a text resembles those of other rows of that class."""
+    ngrams = sparse.csr_array(Ngrams((), weighs=True).fit_apply([texts], None)[1])
+    members = _one_hot(classes)[:, : np.clip(classes.max(), 1, MOST_VALUES)]
+    part = np.random.RandomState(0).permutation(len(texts)) % INNER_FOLDS
+    verdicts = np.zeros(members.shape)
+    for number in np.unique(part):
+        own, others = part == number, part != number
+        excess = members[others] - np.average(members[others], 0, weights[others])
+        verdicts[own] = ngrams[own] @ (ngrams[others].T @ (excess * weights[others, np.newaxis]))
+    return _standardised(verdicts)
+
+
 def univariate(signals: Signals, classes: Codes) -> Floats:
     """Each column alone: analysis of variance for numbers, and chi-squared for symbols."""
-    Z, members = signals.matrix, _one_hot(classes)
-    sizes, mean = members.sum(axis=0), np.ravel(Z.mean(axis=0))
+    Z, members = signals.matrix, _one_hot(classes) * signals.weights[:, np.newaxis]
+    shares = signals.weights.astype(np.float64) / len(classes)
+    sizes, mean = members.sum(axis=0), Z.T @ shares
     between = ((Z.T @ members - np.outer(mean, sizes)) ** 2 / sizes).sum(axis=1)
-    square = np.ravel((Z.power(2) if sparse.issparse(Z) else Z**2).mean(axis=0))
+    square = (Z.power(2) if sparse.issparse(Z) else Z**2).T @ shares
     spread = square - mean**2 * signals.is_numeric[signals.feature]
     statistic = signals.by_feature(ratio(between, spread))
     values = signals.by_feature(np.ones(len(mean)))
@@ -83,7 +126,7 @@ def linear(signals: Signals, classes: Codes) -> Floats:
     from sklearn.linear_model import Ridge
 
     def weights(Z: AnyTable) -> Floats:
-        ridge = Ridge(alpha=0.1 * Z.shape[0]).fit(Z, _one_hot(classes))
+        ridge = Ridge(alpha=0.1 * Z.shape[0]).fit(Z, _one_hot(classes), signals.weights)
         return (np.atleast_2d(ridge.coef_) ** 2).sum(axis=0)
 
     return _by_halving(signals, weights)
@@ -101,6 +144,7 @@ def relief(signals: Signals, classes: Codes) -> Floats:
         np.fill_diagonal(distances, np.inf)
         alike = classes[rows, np.newaxis] == classes[rows]
         pull = _nearest(distances, ~alike) - _nearest(distances, alike)
+        pull *= np.outer(signals.weights[rows], signals.weights[rows])
         return (pull.sum(axis=0) + pull.sum(axis=1)) @ squares - 2 * ((pull @ Z) * Z).sum(axis=0)
 
     return _by_halving(signals, weights)

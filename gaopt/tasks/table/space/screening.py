@@ -66,6 +66,12 @@ class RankingScreen:
         settings = product(dict.fromkeys(nearest), space.genes["ranking"].grid())
         return [space.decode([], space.start | {"keep": n, "ranking": by}) for n, by in settings]
 
+    def best_within_cap(self) -> list[list[bool]]:
+        """For a space with a bit for each unit: the bits of each ranking's first columns."""
+        count = self.allowed.cap or len(self._all)
+        subsets = dict.fromkeys(self.features({"keep": count, "ranking": by}) for by in RANKINGS)
+        return [[unit[0] in subset for unit in self.allowed.units] for subset in subsets]
+
     def applies(self, params: Mapping[str, Any]) -> bool:
         """Whether these genes choose the features."""
         return "keep" in params
@@ -93,10 +99,14 @@ class RankingScreen:
 
     def _rank(self, ranking: str, fold: int | None) -> Positions:
         rows = np.arange(len(self._table)) if fold is None else self._folds[fold][0]
-        y = self._target.values[rows]
+        if self._target.weights is not None:
+            rows = rows[self._target.weights[rows] > 0]
+        y, weights = self._target.values[rows], self._target[rows].weights
         if self._target.is_quantity:
             y = np.searchsorted(np.quantile(y, np.arange(1, QUANTILES) / QUANTILES), y)
+        classes = np.unique(y, return_inverse=True)[1]
         with one_thread():  # Last bits, and so ties, must not depend on the number of cores.
-            signals = Signals(self._table, self._all, rows)  # Not what a pipeline drops.
-            merit = RANKINGS[ranking](signals, np.unique(y, return_inverse=True)[1])
+            # `_all` is without what a pipeline drops.
+            signals = Signals(self._table, self._all, rows, classes, weights)
+            merit = RANKINGS[ranking](signals, classes)
         return np.array(self._all)[np.argsort(-merit, kind="stable")]
