@@ -70,6 +70,7 @@ def test_conllu_plus_gains_the_columns_that_it_lacks(read):
         ({"target": "misc:NE"}, TREEBANK, "no word has a tag in MISC's NE"),
         ({"columns": "-,word" + ",-" * 7 + ",tag"}, ENTITIES.format("A=1|B=2", "_"), "misc:KEY"),
         ({}, "a/D b/N c/V\nd/D e f/V\n", "line 2: 'e' is not of the form word/TAG"),
+        ({}, "a\tX\n\tX\n\tX\n", "line 2: the word, in column 1, is empty"),
         ({}, "B-PER\tBo\nO\tsings\n", "--columns tag,word"),
     ],
 )
@@ -148,6 +149,12 @@ def test_a_token_of_white_space_keeps_its_place(read, said):
     data = read(TagSource(), "a\tX\n\tY\nb\tZ\n")
     assert list(data) == [{"word": ["a", "_", "b"], "tag": ["X", "Y", "Z"]}]
     assert "1 token without a word, first on line 2" in said[-1]
+
+
+def test_quotes_around_a_whole_column_are_dropped(read):
+    quoted = read(TagSource(), tabbed('"a"|"X"\n""""|"Y"\n""|""\n"b"|"Z"\n'))
+    assert list(quoted) == [{"word": ["a", '"'], "tag": ["X", "Y"]}, {"word": ["b"], "tag": ["Z"]}]
+    assert read(TagSource(), '"a" X\nb Y\n').items[0]["word"] == ['"a"', "b"]
 
 
 def test_tabs_at_the_ends_of_lines_separate_nothing(read, said):

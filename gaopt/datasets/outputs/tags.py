@@ -10,6 +10,7 @@ from gaopt.datasets.sentences.column_files import (
     cut_columns,
     cut_endless,
     fill_blank_words,
+    unquoted,
 )
 from gaopt.datasets.sentences.sentence import SLASH, Sentence
 from gaopt.datasets.sentences.sources import TagSource
@@ -23,7 +24,7 @@ def read_tags(paths: Sequence[Path], source: TagSource) -> list[Output]:
         if gold.layout.get("conll") or gold.layout["separator"] == SLASH:
             outputs.append(_output(path, source.read(path, None, lambda _: None).items))
             continue
-        corpus = cut_columns(path, read_text(path, source.encoding).split("\n"))
+        corpus = unquoted(cut_columns(path, read_text(path, source.encoding).split("\n")))
         check_widths(corpus)
         word = gold.layout["columns"].index("word")
         places = {"word": word if word < corpus.width - 1 else 0, "tag": corpus.width - 1}

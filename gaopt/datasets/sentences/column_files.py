@@ -14,6 +14,8 @@ _DOCUMENT_START = "-DOCSTART-"
 _METADATA = re.compile(r"# +(new(doc|par)\b|[\w.-]+ =( |$))")
 _GAP = re.compile(r"[ \t]+")  # Not `str.split`: a no-break space is part of a word.
 _FULL_STOP = re.compile(r"[.!?…。！？؟।॥።]+")  # noqa: RUF001
+_QUOTED = re.compile(r'"(.+)"')
+_QUOTED_GAP = re.compile(r'""([ \t]+"")+')  # A blank line, from a program that quotes every cell.
 _LONGEST_PIECE = 200
 
 
@@ -62,10 +64,29 @@ def is_numbered(corpus: Corpus) -> bool:
     return corpus.width > 1 and 2 * counting > len(corpus.sentences)
 
 
+def unquoted(corpus: Corpus) -> Corpus:
+    """R and spreadsheets may put all cells of a column in quotes, which are then no content."""
+    quoted = {
+        place
+        for place in range(corpus.width)
+        if all(place < len(t.cells) and _QUOTED.fullmatch(t.cells[place]) for t in corpus.tokens())
+    }
+    if not quoted:
+        return corpus
+
+    def bare(token: Token) -> Token:
+        cells = list(token.cells)
+        for place in quoted:
+            cells[place] = cells[place][1:-1].replace('""', '"').replace('\\"', '"')
+        return Token(token.line, cells)
+
+    return replace(corpus, sentences=[list(map(bare, tokens)) for tokens in corpus.sentences])
+
+
 def fill_blank_words(corpus: Corpus, place: int, report: Report) -> Corpus:
     """Some tokenisers keep white space as a token. Its tag counts, and its line must stay."""
     blank = [token for token in corpus.tokens() if not token.cells[place]]
-    if not blank:
+    if not blank or 2 * len(blank) > sum(map(len, corpus.sentences)):  # That is a wrong column.
         return corpus
     report(
         f"{corpus.path} has {counted(len(blank), 'token')} without a word, first on line "
@@ -120,7 +141,7 @@ def _shape(sure: list[str]) -> tuple[str, int]:
 
 
 def _ends_sentence(line: str) -> bool:
-    return is_blank(line) or line.startswith(_DOCUMENT_START)
+    return is_blank(line) or line.startswith(_DOCUMENT_START) or bool(_QUOTED_GAP.fullmatch(line))
 
 
 def _cells(line: str, separator: str) -> list[str]:

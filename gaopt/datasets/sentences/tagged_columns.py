@@ -10,6 +10,7 @@ from gaopt.datasets.sentences.column_files import (
     cut_endless,
     fill_blank_words,
     is_numbered,
+    unquoted,
 )
 from gaopt.datasets.sentences.naming import SKIP
 from gaopt.datasets.sentences.schemes import OUTSIDE, by_frequency, marks_spans
@@ -33,6 +34,9 @@ def read_tagged_columns(
 ) -> Reading:
     """`columns` are the user's, and `like` is the training file's layout, if any."""
     corpus = _cut(path, lines, like, labelled)
+    # A model of release 1.1, whose layout names no separator, has learned any quotes too.
+    if "separator" in like or "numbered" not in like:
+        corpus = unquoted(corpus)
     names = list(columns) or _expected(corpus, like, labelled)
     # Text that awaits tagging may have a tag on some lines only.
     ragged = not labelled and names[-1] == "tag"
