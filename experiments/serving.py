@@ -70,7 +70,7 @@ def measure(table: Table, release: Path, folder: Path) -> dict[str, object]:
         return subprocess.check_output(command, cwd=folder, env=environment, text=True)
 
     X, unseen, y, _ = table.split(seed=0)
-    classifies, today = table.task == "classify", Path(gaopt.__file__).parents[1]
+    classifies, today = table.task == "classify", Path(__file__).parents[1]
     batch = unseen.sample(BATCH, replace=True, random_state=0).reset_index(drop=True)
     X.assign(label=y).to_parquet(folder / "train.parquet")
     batch.to_parquet(folder / "batch.parquet")

@@ -74,7 +74,8 @@ def _offers(method: str) -> Callable[["_SearchCV"], bool]:
 class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     """What the two searches share. Subclasses list their parameters, as scikit-learn requires."""
 
-    __metadata_request__fit: ClassVar = {"groups": True}
+    __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
+    __metadata_request__score: ClassVar = {"sample_weight": True}
 
     out: str | PathLike[str] | None = None  # For objects that were pickled without them.
     _task, _is_vector = CLASSIFY.name, False

@@ -34,7 +34,7 @@ def named_scores(scoring: object, refit: object) -> dict[str, object]:
 
 
 def router_of(search: BaseEstimator) -> MetadataRouter:
-    """Groups always reach the folds. A learner's name, or gaopt's own score, asks for nothing."""
+    """Groups always reach the folds, and weights a learner that is given by name."""
     router = MetadataRouter(owner=type(search).__name__).add_self_request(search)
     objects = [one for one in as_list(search.estimator) if not isinstance(one, str)]
     if not objects:
@@ -53,7 +53,8 @@ def route(
     search: BaseEstimator, method: str, scorings: Mapping[str, Scoring], params: Named
 ) -> tuple[Named, dict[str, Named]]:
     """The parameters for the learner's fit, and those for each score."""
-    if sklearn.get_config()["enable_metadata_routing"] and not isinstance(search.estimator, str):
+    are_named = all(isinstance(one, str) for one in as_list(search.estimator))
+    if sklearn.get_config()["enable_metadata_routing"] and not are_named:
         routed = process_routing(search, method, **params) if params else {}
         by_score = {name: routed.get(f"{name} scorer", {}).get("score", {}) for name in scorings}
         return routed.get("estimator", {}).get("fit", {}), by_score

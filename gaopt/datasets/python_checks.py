@@ -16,8 +16,8 @@ _MANY_CLASSES = 20
 _FEW_ROWS_A_CLASS = 10
 _TIMES = (date, time, timedelta, np.datetime64, np.timedelta64)
 _ADVICE = (
-    "To predict a quantity, give task='regress', or give GeneticSearchCV a regressor, such as "
-    "Ridge()."
+    "To predict a quantity, give a regressor such as Ridge(), or beside a learner's name a "
+    "scoring such as 'r2'."
 )
 
 

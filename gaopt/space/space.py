@@ -129,7 +129,8 @@ class Space:
             settings = product(*(self.genes[name].grid() for name in names))
             self._variants[names] = [dict(zip(names, row, strict=True)) for row in settings]
         variants = self._variants[names]
-        if ceiling := candidate.params.get(CEILING):
+        # Beside a single learner, a gene of that name is the learner's own.
+        if LEARNER in candidate.params and (ceiling := candidate.params.get(CEILING)):
             return [one for one in variants if max(one.values(), default=0) <= ceiling]
         return variants
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 from sklearn.base import is_classifier, is_regressor
 
 from gaopt.datasets.python_checks import is_continuous
 from gaopt.options import as_list
 from gaopt.stats.errors import ERROR_SCORES
-from gaopt.tasks.catalog import CLASSIFY, LEARNERS, REGRESS
+from gaopt.tasks.catalog import CLASSIFY, LEARNERS, REGRESS, preset_named
 from gaopt.tasks.entrants import find_entrants
 
 # How scikit-learn's names of regression scores end.
@@ -18,8 +19,18 @@ def implies_regression(learner: object, scoring: object, targets: Iterable[objec
     """The score decides first, then the learners, and then the targets."""
     if isinstance(scoring, str):
         return scoring in ERROR_SCORES or scoring.endswith(_ENDINGS)
-    votes = {_regresses(one) for one in ([] if learner is None else as_list(learner))} - {None}
-    return all(votes) if votes else any(map(is_continuous, targets))
+    learners = [] if learner is None else as_list(learner)
+    votes = set(map(_regresses, learners)) - {None}
+    if votes:
+        return all(votes)
+    is_preset = any(map(preset_named, learners))
+    return any(is_continuous(y) or (is_preset and _are_floats(y)) for y in targets)
+
+
+def _are_floats(y: object) -> bool:
+    """Two values are classes, whatever their type."""
+    labels = np.ravel(np.asarray(y, dtype=object)).tolist()
+    return all(isinstance(label, float) for label in labels) and len(set(labels)) > 2
 
 
 def _regresses(learner: object) -> bool | None:

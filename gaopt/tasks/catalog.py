@@ -17,7 +17,7 @@ from gaopt.tasks.preset import Preset
 from gaopt.tasks.sentences.learners import SENTENCE_LEARNERS
 from gaopt.tasks.sentences.options import TemplateOptions
 from gaopt.tasks.table.learners.auto import AUTO
-from gaopt.tasks.table.learners.records import TABLE_LEARNERS
+from gaopt.tasks.table.learners.records import TABLE_LEARNERS, UNNAMED_LEARNERS
 from gaopt.tasks.table.options import TableOptions
 
 
@@ -100,6 +100,7 @@ PARSE = replace(
 )
 TASKS = Registry("task", TaskType, [CLASSIFY, REGRESS, TAG, PARSE])
 LEARNERS = Registry("learner", Learner, [one.joined(SENTENCE_LEARNERS) for one in TABLE_LEARNERS])
+LEARNERS_BY_CLASS = UNNAMED_LEARNERS  # For a user's object of a class that has no name here.
 PRESETS = Registry("preset", Preset, [AUTO])
 
 

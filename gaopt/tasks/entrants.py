@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass, replace
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
@@ -11,11 +12,10 @@ from gaopt.models.heads.head import Estimator
 from gaopt.options import as_list
 from gaopt.registry import resolve
 from gaopt.space.genes import Choice
-from gaopt.tasks.catalog import LEARNERS, preset_named
+from gaopt.tasks.catalog import LEARNERS, LEARNERS_BY_CLASS, preset_named
 from gaopt.tasks.learner import Learner
 from gaopt.tasks.preset import Preset
 from gaopt.tasks.renamed import parameters, with_alpha
-from gaopt.tasks.table.learners.records import UNNAMED_LEARNERS
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,18 @@ def find_entrants(wanted: object, task: str) -> list[Entrant]:
 
 
 def is_installed(learner: Learner) -> bool:
-    """Whether the extra that it needs, if any, is there."""
-    return not learner.extra or bool(find_spec(learner.extra))
+    """Whether the extra that it needs, if any, is there and loads."""
+    return not learner.extra or (bool(find_spec(learner.extra)) and not load_failure(learner))
+
+
+def load_failure(learner: Learner) -> str | None:
+    """Why its extra does not load though it is installed, as LightGBM without libomp."""
+    try:
+        if learner.extra and find_spec(learner.extra):
+            import_module(learner.extra)
+    except Exception as error:  # Each library has its own.
+        return f"{learner.extra} is installed, but fails to load: {error}"
+    return None
 
 
 def missing_learners(preset: Preset) -> list[str]:
@@ -83,6 +93,8 @@ def _named(name: str, task: str) -> Entrant:
         noun = f"learner for the task {task}:" if name in LEARNERS else "learner"
         raise unknown(noun, name, [*able, "package.module:Class"])
     learner = LEARNERS[name].for_task(task)
+    if failure := load_failure(learner):
+        raise GaoptError(failure)
     if learner.extra and not is_installed(learner):
         raise missing_extra(f"The learner {name}", learner.extra)
     estimator = resolve(learner.estimators[task])(**learner.arguments)
@@ -138,7 +150,7 @@ def recognise(estimator: Estimator) -> Learner:
                 if "" in with_alpha(estimator) and own["alpha"] != 1:  # Its owner's word for C.
                     genes = {"alpha" if name == "C" else name: g for name, g in genes.items()}
                 return replace(learner.for_task(task), genes=genes)
-    known = (learner for path, learner in UNNAMED_LEARNERS.items() if _if_loaded(path) is kind)
+    known = (learner for path, learner in LEARNERS_BY_CLASS.items() if _if_loaded(path) is kind)
     return next(known, Learner(kind.__name__, {}))
 
 

@@ -11,7 +11,9 @@ from gaopt.models.heads.head import Estimator
 from gaopt.space.candidate import Candidate
 from gaopt.space.genes import split_feature_gene
 from gaopt.space.space import LEARNER, Params
-from gaopt.tasks.entrants import Entrant, find_entrants, missing_learners
+from gaopt.tasks.aliases import overruling_aliases
+from gaopt.tasks.catalog import LEARNERS
+from gaopt.tasks.entrants import Entrant, find_entrants, load_failure, missing_learners
 from gaopt.tasks.learner import Learner
 from gaopt.tasks.options import Setup
 from gaopt.tasks.renamed import parameters, set_parameters, with_alpha
@@ -89,7 +91,13 @@ class Lineup:
 
     def overruled(self, owner: str, asked: Collection[str]) -> set[str]:
         """An entrant's genes that are another name for a parameter that the user asked for."""
-        others: set[str] = set()
+        aliases = overruling_aliases(self.entrants[owner].estimator)
+        if idle := sorted(aliases.keys() & set(asked)):
+            raise GaoptError(
+                f"{idle[0]} has no effect, as the estimator has its alias {aliases[idle[0]]}. "
+                "Search that name, or take it out of the estimator."
+            )
+        others = set(aliases)
         for prefix in with_alpha(self.entrants[owner].estimator):
             pair = {f"{prefix}C", f"{prefix}alpha"}
             if pair <= set(asked):
@@ -142,8 +150,9 @@ def line_up(
             refusals.append(str(error))
     if len(admitted) < 2:
         raise GaoptError(refusals[0] if refusals else f"{preset.name} needs two learners.")
-    notes = [f"Left out: {why}" for why in refusals]
-    if missing := missing_learners(preset):
+    failures = {name: load_failure(LEARNERS[name]) for name in missing_learners(preset)}
+    notes = [f"Left out: {why}" for why in (*failures.values(), *refusals) if why]
+    if missing := [name for name, failure in failures.items() if not failure]:
         parts = [
             f"Not installed: {' and '.join(missing)}.",
             "The extra of the same name adds each to the search.",

@@ -41,6 +41,11 @@ class Request:
         return any(self.parts)
 
     @property
+    def has_learners_params(self) -> bool:
+        """Whether a fit gets more than row weights."""
+        return bool(self.fit.keys() - {"sample_weight"})
+
+    @property
     def parts(self) -> tuple[object, ...]:
         """What tells one request from another."""
         return self.fit, self.score, self.more_scores

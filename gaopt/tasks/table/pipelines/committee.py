@@ -56,6 +56,11 @@ class Committee(VotingClassifier):
 class Blend(Committee):
     """A weighted mean of its members' probabilities."""
 
+    def decision_function(self, X: AnyTable) -> NDArray[np.float64]:
+        """The logarithm of each probability; or with two classes, the second one's log odds."""
+        logs = np.log(np.maximum(self.predict_proba(X), np.finfo(float).tiny))
+        return logs[:, 1] - logs[:, 0] if len(self.classes_) == 2 else logs
+
     def predict_proba(self, X: AnyTable) -> NDArray[np.float64]:
         check_is_fitted(self)
         pairs = zip(self.weights, self.estimators_, strict=True)

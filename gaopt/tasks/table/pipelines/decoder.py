@@ -27,8 +27,15 @@ from gaopt.space.space import Params
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.learner import ENCODINGS, Learner
 from gaopt.tasks.lineup import Lineup
-from gaopt.tasks.table.pipelines.positions import Selection, follow_selection, narrowed
-from gaopt.tasks.table.pipelines.sampling import Sample, SampledPipeline, sampled_rows
+from gaopt.tasks.table.pipelines.pointers import narrowed, narrowed_for_fit
+from gaopt.tasks.table.pipelines.positions import follow_selection
+from gaopt.tasks.table.pipelines.sampling import (
+    Sample,
+    SampledPipeline,
+    learner_params,
+    sampled_rows,
+)
+from gaopt.tasks.table.pipelines.selection import Selection
 from gaopt.tasks.table.pipelines.standard import StandardPipeline
 from gaopt.tasks.table.pipelines.steps import Prepare, Unchanged
 from gaopt.tasks.table.requests import Request, for_rows
@@ -149,7 +156,8 @@ class Decoder:
         """An unfitted pipeline that takes the whole table."""
         recipe = self.recipe(candidate)
         model = self.lineup.estimator(candidate, **recipe.params)
-        follow_selection(model, self._selection(candidate, recipe))
+        selection = self._selection(candidate, recipe)
+        follow_selection(model, selection)
         if (encoding := encoding_of(recipe.entrant.learner)) and encoding.is_ordinal:
             self._mark_categories(model, candidate, recipe)
         if recipe.bagging:
@@ -159,6 +167,9 @@ class Decoder:
         steps = [("prepare", self._first_step(recipe)), ("model", model)]
         if self.has_standard_units(recipe.entrant):
             return StandardPipeline(steps, sample=recipe.sample)
+        if self._request.has_learners_params:
+            narrowed_for_fit(self._request.fit, selection)  # A refusal comes before any fit.
+            return SampledPipeline(steps, sample=recipe.sample, selection=selection)
         is_usual = not (recipe.sample or self._request.fit)
         return Pipeline(steps) if is_usual else SampledPipeline(steps, sample=recipe.sample)
 
@@ -170,7 +181,7 @@ class Decoder:
         rows = np.arange(len(y)) if rows is None else rows
         rows = rows[sampled_rows(pipeline, y[rows])]
         X = pipeline[0].fit_rows(self.table, self.target, rows, cache)
-        params = for_rows(self._request.fit, rows, len(y))
+        params = for_rows(learner_params(pipeline, self._request.fit), rows, len(y))
         if isinstance(pipeline, SampledPipeline):
             pipeline.fit_learner(own_copy(X), y[rows], params)
         else:
@@ -180,6 +191,8 @@ class Decoder:
     def has_standard_units(self, entrant: Entrant) -> bool:
         """A user's own estimator gets the weights and the target untouched."""
         if entrant.is_object or entrant.is_earlier or not entrant.learner.standard_units:
+            return False
+        if self._request.has_learners_params:  # They may be in the target's units, as `eval_set`.
             return False
         return self.target.is_quantity or self.target.weights is not None
 
@@ -207,7 +220,7 @@ class Decoder:
         elif encoding and not (encoding.is_ordinal or encoding.gives_cells):
             widens = encoding.numbers_singly or recipe.represents or self._needs_indicators
             moved_by = "the one-hot encoding" if widens else None
-        return Selection(candidate.features, self.data.feature_names, moved_by)
+        return Selection(candidate.features, self.data.feature_names, moved_by, bool(moved_by))
 
     @cached_property
     def _needs_indicators(self) -> bool:

@@ -1,9 +1,7 @@
 """Keeping an estimator whose parameters point at columns in step with a selection."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, OneToOneFeatureMixin
@@ -11,78 +9,15 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from gaopt.columns.frames import AnyTable
-from gaopt.errors import GaoptError
 from gaopt.models.heads.head import Estimator
 from gaopt.registry import resolve
-
-# Parameters of scikit-learn, LightGBM, XGBoost and our own learners, by what they hold.
-_ENTRY_EACH = (
-    *("categories", "min_categories", "n_bins", "monotonic_cst", "monotone_constraints"),
-    *("feature_metrics", "feature_types", "feature_weights"),
-)
-_SOME_COLUMNS = ("categorical_features", "categorical_feature")
-_SETS_OF_COLUMNS = ("interaction_cst", "interaction_constraints")
-_POINTERS = (*_ENTRY_EACH, *_SOME_COLUMNS, *_SETS_OF_COLUMNS)
-
-
-@dataclass(frozen=True)
-class Selection:
-    """The `kept` ones among the columns that a step was written for."""
-
-    kept: Sequence[int]
-    names: Sequence[str]
-    moved_by: str | None = None  # An earlier step after which no position is known.
-
-    @cached_property
-    def places(self) -> dict[int, int]:
-        """From each kept column's position in the whole table to that among the kept."""
-        return {column: place for place, column in enumerate(self.kept)}
-
-    def asked(self, columns: Any) -> list[int]:
-        """The positions that a name, a position, a list of either, a mask or a slice stands for."""
-        names = self.names
-        if isinstance(columns, slice):
-            start, stop = columns.start, columns.stop
-            if isinstance(start, str) or isinstance(stop, str):  # It then includes its end.
-                start, stop = start and self._position(start), stop and self._position(stop) + 1
-            return list(range(len(names))[start : stop : columns.step])
-        listed = np.atleast_1d(sorted(columns) if isinstance(columns, set) else columns)
-        if listed.dtype == bool:
-            return np.flatnonzero(listed).tolist()
-        return [self._position(column) for column in listed.tolist()]
-
-    def narrow(self, columns: Any, owner: str) -> Any:
-        """The kept ones among `columns`: by their new position, or where that is unknown, name."""
-        if not self.moved_by:
-            return [self.places[column] for column in self.asked(columns) if column in self.places]
-        listed = np.atleast_1d(columns).tolist()
-        if not all(column in self.names for column in listed):
-            raise self.refusal(owner)
-        return [name for name in listed if self.names.index(name) in self.places]
-
-    def within(self, asked: Sequence[int]) -> "Selection":
-        """The selection as a branch sees it that gets only the columns `asked`."""
-        kept = [place for place, column in enumerate(asked) if column in self.places]
-        return Selection(kept, [self.names[column] for column in asked])
-
-    def refusal(self, owner: str) -> GaoptError:
-        """The error for a step, `owner`, whose columns can no longer be followed."""
-        return GaoptError(
-            f"{owner} points at columns that come out of {self.moved_by}, and those shift when "
-            "features are selected. Move it before that step, choose the columns with "
-            'make_column_selector or by their dtype, or keep all features with search="params".'
-        )
-
-    def _position(self, column: str | int) -> int:
-        count = len(self.names)
-        if not (column in self.names if isinstance(column, str) else -count <= column < count):
-            raise GaoptError(f"The estimator names a column {column!r} that the table lacks.")
-        return self.names.index(column) if isinstance(column, str) else column % count
+from gaopt.tasks.table.pipelines.pointers import narrowed
+from gaopt.tasks.table.pipelines.selection import Selection
 
 
 def follow_selection(step: Estimator, selection: Selection) -> None:
     """Rewrite the parameters of `step` and its parts, so that they mean the same columns."""
-    if len(selection.kept) == len(selection.names) or not hasattr(step, "get_params"):
+    if selection.changes_nothing or not hasattr(step, "get_params"):
         return
     if isinstance(step, Pipeline):
         _follow_steps(step, selection)
@@ -96,30 +31,6 @@ def follow_selection(step: Estimator, selection: Selection) -> None:
         named = [part[-1] if isinstance(part, tuple) else part for part in several]
         for part in (params.get("estimator"), params.get("regressor"), *named):
             follow_selection(part, selection)
-
-
-def narrowed(params: Mapping[str, object], selection: Selection) -> dict[str, object]:
-    """New values for those of an estimator's own parameters that point at columns."""
-    if len(selection.kept) >= len(selection.names):
-        return {}
-    changes: dict[str, Any] = {}
-    for name in _POINTERS:
-        value: Any = params.get(name)
-        if isinstance(value, str) or not hasattr(value, "__len__"):
-            continue
-        if isinstance(value, Mapping):
-            unkept = {*selection.names} - {selection.names[column] for column in selection.kept}
-            changes[name] = {key: entry for key, entry in value.items() if key not in unkept}
-        elif name in _SOME_COLUMNS:
-            changes[name] = selection.narrow(value, name) or None
-        elif name in _SETS_OF_COLUMNS:
-            changes[name] = [kept for one in value if (kept := selection.narrow(one, name))] or None
-        elif selection.moved_by:
-            raise selection.refusal(name)
-        elif len(value) == len(selection.names):  # Or else it was written for the selection.
-            entries = list(value)
-            changes[name] = [entries[column] for column in selection.kept]
-    return changes
 
 
 def columns_read(step: Estimator, names: Sequence[str], X: AnyTable | None = None) -> set[int]:

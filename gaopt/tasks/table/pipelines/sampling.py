@@ -10,7 +10,9 @@ from sklearn.pipeline import Pipeline
 from gaopt.columns.frames import AnyTable, Cells, Positions, as_table, take_rows
 from gaopt.models.heads.head import Estimator
 from gaopt.space.space import Params
-from gaopt.tasks.table.requests import for_rows
+from gaopt.tasks.table.pipelines.pointers import narrowed_for_fit
+from gaopt.tasks.table.pipelines.selection import Selection
+from gaopt.tasks.table.requests import Named, for_rows
 
 
 @dataclass(frozen=True)
@@ -40,18 +42,25 @@ class Sample:
 
 
 class SampledPipeline(Pipeline):
-    """It may learn from a `sample` of its training rows. A fit's parameters go to its learner."""
+    """It may learn from a `sample` of its training rows. A fit's parameters go to its learner.
+
+    Those that point at columns, or hold further rows, follow the `selection`.
+    """
+
+    selection: Selection | None = None  # A pipeline that release 1.1 pickled has none.
 
     def __init__(
         self,
         steps: list[tuple[str, Estimator]],
         *,
         sample: Sample | None = None,
+        selection: Selection | None = None,
         memory: object = None,
         verbose: bool = False,
     ) -> None:
         super().__init__(steps, memory=memory, verbose=verbose)
         self.sample = sample
+        self.selection = selection
 
     def fit(self, X: AnyTable, y: AnyTable = None, **params: object) -> Self:
         y = np.asarray(y)
@@ -61,12 +70,18 @@ class SampledPipeline(Pipeline):
         X = take_rows(as_table(X), rows) if self.sample else X
         for _, step in self.steps[:-1]:
             X = step.fit_transform(X, y[rows])
-        self.fit_learner(X, y[rows], for_rows(own, rows, len(y)))
+        self.fit_learner(X, y[rows], for_rows(learner_params(self, own), rows, len(y)))
         return self
 
     def fit_learner(self, X: AnyTable, y: Cells, params: Params) -> None:
         """Fit the last step on rows that have been through the others."""
         self[-1].fit(X, y, **params)
+
+
+def learner_params(pipeline: Pipeline, params: Named) -> Named:
+    """The parameters of a fit, for the columns that a pipeline's learner gets."""
+    selection = getattr(pipeline, "selection", None)
+    return narrowed_for_fit(params, selection) if selection else params
 
 
 def sampled_rows(pipeline: Pipeline, y: Cells) -> Positions:

@@ -20,7 +20,7 @@ from gaopt.space.candidate import token
 from gaopt.space.space import Params
 from gaopt.tasks.table.learners.sweeps import Rows
 from gaopt.tasks.table.pipelines.decoder import Decoder
-from gaopt.tasks.table.pipelines.sampling import sampled_rows
+from gaopt.tasks.table.pipelines.sampling import learner_params, sampled_rows
 from gaopt.tasks.table.pipelines.standard import lesson_for
 from gaopt.tasks.table.requests import Request, for_rows
 
@@ -100,7 +100,8 @@ class SharedSteps:
             )
 
         X, unseen = after(len(steps))
-        lesson = lesson_for(model, y[train], for_rows(self._request.fit, train, len(y)))
+        params = for_rows(learner_params(model, self._request.fit), train, len(y))
+        lesson = lesson_for(model, y[train], params)
         return Rows(X, lesson.y, lesson.params, own_copy(unseen), lesson.units)
 
 
