@@ -6,11 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gaopt.columns.typed import Floats, Symbols
+if TYPE_CHECKING:  # It loads SciPy, which `--help` does without.
+    from gaopt.columns.typed import Symbols
 
 _WIDTHS = 5  # A number is wild if it lies so many times the training rows' range beyond it.
 _STAND_INS = (-99, -999, -9999, -99999, 999, 9999, 99999)  # What people write for a missing number.
@@ -25,14 +27,14 @@ class Profile:
     """It covers the columns that a model reads."""
 
     numeric: tuple[int, ...]
-    lows: Floats  # For each of those.
-    highs: Floats
+    lows: NDArray[np.float64]  # For each of those.
+    highs: NDArray[np.float64]
     counts: Mapping[int, NDArray[np.intp]]  # For each of a column's known symbols, its rows.
     # For each column of dates, the distinct seconds by which its times were ahead of UTC, the
     # commonest first. There are none if its times had no zone.
     offsets: Mapping[int, tuple[float, ...]]
 
-    def wild_numbers(self, values: Floats, names: Sequence[str]) -> Iterator[str]:
+    def wild_numbers(self, values: NDArray[np.float64], names: Sequence[str]) -> Iterator[str]:
         """A doubt for each of the `numeric` columns that has numbers far from any seen before."""
         is_outside = (values < self.lows) | (values > self.highs)
         for place in np.flatnonzero(is_outside.any(axis=0)):
@@ -48,7 +50,7 @@ class Profile:
                 )
 
     def unseen_symbols(
-        self, column: int, name: str, known: Mapping[str, object], new: Symbols
+        self, column: int, name: str, known: Mapping[str, object], new: "Symbols"
     ) -> Iterator[str]:
         """A doubt if more symbols are unseen than the training rows lead one to expect."""
         if column not in self.counts or not (unseen := [s for s in new.values if s not in known]):
