@@ -92,6 +92,10 @@ def _plain_parts(schema: Schema, choices: Choices, encoding: Encoding) -> Iterat
         return is_numeric(column) and not (encoding.numbers_singly or column in choices.weights)
 
     columns = list(choices.plain)
+    exceptions = (schema.symbols, schema.dates, schema.text, choices.bins, choices.weights)
+    if columns and not (any(exceptions) or encoding.numbers_singly):  # There may be millions.
+        yield encoding.numbers(ReadNumbers(choices.plain))
+        return
     if encoding.numbers_first:
         columns.sort(key=is_numeric, reverse=True)
     for is_block, run in groupby(columns, joins_a_block):

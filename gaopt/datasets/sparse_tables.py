@@ -31,11 +31,19 @@ def _column_digests(X: AnyTable) -> Iterator[str]:
     """Each column's `digest`, with its zero spelled only once."""
     zeros = [ascii(X.dtype.type(0).item())] * X.shape[0]
     rows, values = X.indices.tolist(), X.data.tolist()
+    of_zeros = _text_digest(zeros)
     for start, end in pairwise(X.indptr.tolist()):
+        if start == end:
+            yield of_zeros
+            continue
         cells = zeros.copy()
         for place in range(start, end):
             cells[rows[place]] = ascii(values[place])
-        yield hashlib.sha256(f"[{', '.join(cells)}]".encode()).hexdigest()[:16]
+        yield _text_digest(cells)
+
+
+def _text_digest(cells: list[str]) -> str:
+    return hashlib.sha256(f"[{', '.join(cells)}]".encode()).hexdigest()[:16]
 
 
 def sparse_to_json(X: AnyTable) -> dict[str, object]:

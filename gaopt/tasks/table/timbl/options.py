@@ -46,7 +46,8 @@ def timbl_options(
     symbols = _symbols(data)
     has_commas = any("," in symbol for symbol in symbols)
     obstacles: dict[str, str] = {}  # Each with the way round it.
-    if layout.format not in _FORMATS or layout.decimal == "comma" or not is_plain(data):
+    has_notation = layout.decimal == "comma" or data.notations
+    if layout.format not in _FORMATS or has_notation or not is_plain(data):
         obstacles["does not read this file as gaopt does"] = "on plain comma-separated rows"
     else:
         if layout.format == "csv" and has_commas:
