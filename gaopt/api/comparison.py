@@ -70,17 +70,21 @@ def compare(
         raise GaoptError("Give either test or outer_folds, not both.")
     datasets, checked = from_python(data, y, groups, {**options, "learner": learner})
     design = Design(methods, outer_folds, seeds, significance)  # type: ignore[arg-type]
-    study = ComparisonStudy(datasets, checked, design)
+    folder = Path(out) if out else None
+    study = ComparisonStudy(datasets, checked, design, folder)
     with (
-        study.claim(Path(out)) if out else nullcontext() as journal,
+        study.claim(folder) if folder else nullcontext() as journal,
         Meter(silent=not verbose) as meter,
     ):
         for warning in study.warnings:
             warnings.warn(warning, stacklevel=2)
         progress = ComparisonProgress(meter, study)
         if journal is None:
-            return Compared(study.run(None, progress))
-        done = study.conclude(journal, progress)
-        for note in done.notes:
-            warnings.warn(note, stacklevel=2)
-    return Compared(done.result)
+            result, notes = study.run(None, progress), list[str]()
+        else:
+            done = study.conclude(journal, progress)
+            result, notes = done.result, list(done.notes)
+    for warning in [*result.get("warnings", []), *notes]:
+        if warning not in study.warnings:
+            warnings.warn(warning, stacklevel=2)
+    return Compared(result)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
-from sklearn.exceptions import NotFittedError
+from sklearn.exceptions import FitFailedWarning, NotFittedError
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_array, check_random_state, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter
@@ -37,9 +37,11 @@ from gaopt.datasets.python_rows import as_dataset, check_rows
 from gaopt.errors import GaoptError, unknown
 from gaopt.models.heads.head import Estimator
 from gaopt.options import as_list
+from gaopt.report.library import import_matplotlib
 from gaopt.report.notebook import facts_html, inline
 from gaopt.report.progress import Meter, SearchProgress
 from gaopt.search.endings import Ending
+from gaopt.search.failures import Failures
 from gaopt.search.methods import GA, METHODS, Method
 from gaopt.search.options import FitOptions, Limits
 from gaopt.space.candidate import Team, pareto_front
@@ -158,6 +160,7 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the fitness curve, and return its matplotlib axes."""
+        import_matplotlib()
         from gaopt.report.run_plots import draw_fitness
 
         check_is_fitted(self)
@@ -248,6 +251,8 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
             # Ctrl-C keeps the best so far, and still stops.
             keep(tuned, refit=False)
             raise KeyboardInterrupt
+        for warning in Failures.of(tuned.search).warnings():
+            warnings.warn(warning, FitFailedWarning, stacklevel=3)
         if not self.out:
             keep(tuned)
 

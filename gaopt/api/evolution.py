@@ -7,6 +7,7 @@ from typing import Any
 
 from gaopt.api.run import Run
 from gaopt.errors import GaoptError
+from gaopt.report.library import import_matplotlib
 from gaopt.report.progress import Meter, SearchProgress
 from gaopt.search.endings import Ending
 from gaopt.search.methods import GA, find_method
@@ -42,9 +43,10 @@ def evolve(
         with Meter(silent=not verbose) as meter:
             progress = SearchProgress(meter, study.limits, study.method, study.setup.scoring_name)
             result, folder, notes = study.run(journal, [progress])
-        for warning in [*study.warnings, *notes]:
+        for warning in [*dict.fromkeys([*study.warnings, *result.get("warnings", [])]), *notes]:
             warnings.warn(warning, stacklevel=2)
         if report:
+            import_matplotlib()
             from gaopt.report import publish
 
             if publish.needs_report(folder):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gaopt.columns.typed import Floats
+from gaopt.report.library import import_matplotlib
 from gaopt.report.notebook import inline, run_html
 from gaopt.runs.files import RESULT
 from gaopt.runs.folder import RunFolder
@@ -66,6 +67,7 @@ class Run(RunFolder):
         `scores` (the default), `features`, `spread`, `fits`, `seconds` and `parameters`; a learning
         curve has `parameters` and `joint`. An unknown kind gets this folder's list.
         """
+        import_matplotlib()
         from gaopt.report.figures import plot
 
         with blaming(self.folder):

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from gaopt.errors import GaoptError
+from gaopt.report.library import import_matplotlib
 from gaopt.runs.journal import Journal
 from gaopt.runs.records import TuningResult
 from gaopt.search.clock import Afterwork
@@ -38,6 +39,7 @@ def search_into(
 
     A finished search is only read, unless there are callbacks, which may end it anywhere.
     """
+    import_matplotlib()
     from gaopt.report.publish import needs_report, try_report
 
     wanted = asked(searcher.options, [searcher.task.data])

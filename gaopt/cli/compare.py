@@ -39,7 +39,7 @@ def compare(out: Path | None, scheduler: str | None, as_json: bool, **given: Any
     from gaopt.search.workers.cluster import use_scheduler
     from gaopt.studies.comparison.nested import ComparisonStudy
 
-    study = ComparisonStudy(datasets, options, design)
+    study = ComparisonStudy(datasets, options, design, out)
     methods = [*(system.method for system in study.systems), GA]
     running.warn(study.warnings)
     with use_scheduler(scheduler), study.claim(out) as journal:
@@ -48,6 +48,7 @@ def compare(out: Path | None, scheduler: str | None, as_json: bool, **given: Any
             done = study.conclude(journal, ComparisonProgress(meter, study), [save_config])
         running.finish(done, save_config)
     result, folder = done.result, done.folder
+    running.warn(each for each in result.get("warnings", []) if each not in study.warnings)
     console.begin_answer()
     if as_json:
         click.echo(json.dumps({**result, "run_dir": str(folder)}))

@@ -9,6 +9,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from gaopt.cli import trust
 from gaopt.errors import GaoptError, unknown
 from gaopt.options import declarations
 from gaopt.runs.files import CONFIG, write_file
@@ -51,6 +52,7 @@ def _read(
         raise GaoptError(f"{path}: version: this gaopt reads up to {VERSION}. Upgrade gaopt.")
     tables = {key: _swap(config.pop(key, {}), "None", None) for key in ("set", "space")}
     context.meta["set"] = tables["set"]
+    context.meta[trust.CONFIG_PATH] = path
     context.default_map = {}
     for key, value in (config | tables).items():
         try:
@@ -72,6 +74,8 @@ def _read(
 
 
 def _set_default(context: click.Context, key: str, value: object, folder: Path) -> None:
+    if key == "trust":
+        raise GaoptError("only the command line can give it.")
     option = next((option for option in context.command.params if _key(option) == key), None)
     if option is None or key == "config":
         # One file may serve several commands, so another command's option is no mistake.
@@ -153,6 +157,7 @@ def overruled_by_command_line(command: Callable[..., Any]) -> Callable[..., Any]
                     ParameterSource.DEFAULT_MAP,
                 ):
                     params[filed] = () if isinstance(params[filed], tuple) else None
+        trust.refuse_untrusted(context)
         return command(**params)
 
     return run

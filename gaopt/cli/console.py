@@ -33,6 +33,15 @@ def begin_answer() -> None:
     _diversion.close()
 
 
+def print_data(text: str) -> None:
+    """A file or a pipe gets UTF-8 and LF, whatever the system's encoding and line ends are."""
+    is_shown = sys.stdout is None or sys.stdout.isatty()
+    if is_shown or not hasattr(sys.stdout, "buffer"):  # A notebook's stream takes only text.
+        click.echo(text, nl=False)
+    else:
+        click.echo(text.encode(errors="backslashreplace"), nl=False)
+
+
 def _flush() -> None:
     if sys.__stdout__:
         sys.__stdout__.flush()

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from gaopt.cli import config, console
+from gaopt.cli import config, console, trust
 from gaopt.options import Declaration, Options, declarations
 from gaopt.space.candidate import check_storable
 
@@ -64,7 +64,8 @@ def flags_of(
             name: held for name, held in declarations(group).items() if name not in declared
         }
     wanted = (name for name in declared if name not in without and (only is None or name in only))
-    return [_flag(name, *declared[name]) for name in wanted]
+    flags: Flags = [_flag(name, *declared[name]) for name in wanted]
+    return [*flags, trust.FLAG] if config.FLAG in flags else flags
 
 
 def take(group: type[Group], given: dict[str, Any]) -> Group:

@@ -57,6 +57,9 @@ def prepared() -> Iterator[None]:
         if not os.environ.get("PYTHONSAFEPATH"):  # Workers start with `python -m`.
             os.environ["PYTHONSAFEPATH"] = "1"
             undo.callback(os.environ.pop, "PYTHONSAFEPATH", None)
+        # A notebook hands its own down. matplotlib does not even import without that package.
+        if backend := os.environ.pop("MPLBACKEND", None):
+            undo.callback(os.environ.update, MPLBACKEND=backend)
         yield
 
 

@@ -67,7 +67,7 @@ def predict(
         else:
             text = stored.show(units, stored.predict(units))
     console.begin_answer()
-    click.echo(text, nl=False)
+    console.print_data(text)
 
 
 def _read_standard_input(source: Source, known: object) -> object:

@@ -71,6 +71,7 @@ def _tune(
             done = study.run(journal, [progress], [save_config])
         running.finish(done, save_config)
     result, folder = done.result, done.folder
+    running.warn(each for each in result.get("warnings", []) if each not in study.warnings)
     console.begin_answer()
     if as_json:
         click.echo(json.dumps({**result, "run_dir": str(folder)}))

@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from gaopt.report.canvas import BLACK, BLUE, RED, add_heading, label, name_rows
 from gaopt.report.feature_plots import MAX_FEATURES
 from gaopt.runs.predictions import read_quantities
-from gaopt.runs.replacing import result_home
 
 RESIDUALS = "The chosen model's errors on the test rows. Above the line it predicts too little."
 WEIGHTS = "How much each feature counts in the distance between two rows."
@@ -18,7 +17,7 @@ BANDS, FEWEST_IN_BAND = 10, 15
 
 def draw_residuals(ax: Axes, folder: Path, quantity: str, title: str) -> None:
     """The errors of a regression on the test rows."""
-    true, predicted = read_quantities(result_home(folder))
+    true, predicted = read_quantities(folder)
     residuals, is_crowded = true - predicted, len(true) > 1000
     size, alpha = (5, 0.25) if is_crowded else (14, 0.6)
     ax.scatter(

@@ -3,6 +3,9 @@
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
+
+import matplotlib
 
 from gaopt.errors import GaoptError
 from gaopt.report.canvas import Chart, new_figure, render
@@ -18,8 +21,11 @@ from gaopt.runs.shapes import blaming
 from gaopt.text import printable
 
 _PAGES = {"search": run_page, "comparison": comparison_page, "learning-curve": curve_page}
+# LaTeX may be missing, and would take a name such as `a_b` or `5%` for its own syntax.
+_WITHOUT_LATEX: Any = {"text.usetex": False}
 
 
+@matplotlib.rc_context(_WITHOUT_LATEX)
 def write_report(folder: Path) -> Path:
     """Write everything, and return the path of the page."""
     with blaming(folder):
@@ -50,12 +56,14 @@ def try_report(folder: Path) -> None:
         print(printable(f"Warning: the report is incomplete. {error} {advice}"), file=sys.stderr)
 
 
+@matplotlib.rc_context(_WITHOUT_LATEX)
 def write_figures(folder: Path) -> list[Path]:
     """Write a folder's figures, and return their paths."""
     with blaming(folder):
         return [path for _, _, paths in _save_charts(RunFolder(folder)) for path in paths]
 
 
+@matplotlib.rc_context(_WITHOUT_LATEX)
 def write_overlay(folders: Sequence[Path], out: Path) -> list[Path]:
     """`out` is a PNG, SVG or PDF file, or else a folder for overlay.png and overlay.svg."""
     kind = out.suffix[1:].lower()

@@ -15,6 +15,7 @@ from gaopt.report.sources import traces_of
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.predictions import AS_TABLE
 from gaopt.runs.records import Step, Winner, floor_of
+from gaopt.runs.replacing import result_home
 from gaopt.search.methods import GA, UNTUNED, Method
 from gaopt.stats.display import direction
 
@@ -46,8 +47,9 @@ def run_charts(run: RunFolder) -> Iterator[Chart]:
                 f"The best search score so far, within the first {step_name}.",
                 partial(draw_cost, groups={trace.method.name: [trace]}, cost="fits", title=title),
             )
-        if run.result and "quantity" in run.result and (run.folder / AS_TABLE).exists():
-            draw = partial(model_plots.draw_residuals, folder=run.folder, title=trace.dataset)
+        home = result_home(run.folder)
+        if run.result and "quantity" in run.result and (home / AS_TABLE).exists():
+            draw = partial(model_plots.draw_residuals, folder=home, title=trace.dataset)
             draw = partial(draw, quantity=run.result["quantity"])
             yield Chart("residuals", model_plots.RESIDUALS, draw)
         if run.result and (weights := run.result.get("feature_weights")):

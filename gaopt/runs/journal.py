@@ -2,6 +2,7 @@
 
 import json
 import math
+import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice, product
@@ -11,7 +12,7 @@ from typing import Any
 from gaopt.errors import GaoptError
 from gaopt.runs.files import VERSIONS, check_stamp, refuse_link, stamp, write_file
 from gaopt.runs.migrations import RELEASE_1_0, current_fit_line, searched_as
-from gaopt.runs.records import About, FitLine, Identity, JournalHeader, Step, Takeover
+from gaopt.runs.records import About, FitLine, Identity, JournalHeader, Lasting, Step, Takeover
 from gaopt.runs.shapes import blaming, check_shape
 from gaopt.space.candidate import Candidate, Fit, FitState
 
@@ -25,6 +26,7 @@ class Header:
     identity: Identity
     about: About = field(default_factory=About)
     identities_in_1_0: Callable[[], list[Identity]] = list  # How that release would have put it.
+    lasting: Lasting | None = None
 
 
 class Journal:
@@ -58,12 +60,15 @@ class Journal:
         """Start a journal, or take up one that belongs to the same search."""
         if not path.exists():
             first = {**stamp("journal"), "identity": header.identity, **header.about}
+            if header.lasting:
+                first["lasting"] = header.lasting
             write_file(path, json.dumps(first) + "\n")
         journal = cls(path)
         if journal.version > VERSIONS["journal"]:
             raise GaoptError(f"A later gaopt went on with {path.parent}. Upgrade to resume it.")
         wanted = header.identities_in_1_0() if journal.began_in_1_0 else [header.identity]
-        if differing := min(map(journal._keys_unlike, wanted), key=len):
+        differing = min(map(journal._keys_unlike, wanted), key=len)
+        if differing and not journal._is_only_upgraded(differing, header.lasting):
             raise GaoptError(
                 f"{path.parent} holds another run; these differ: {', '.join(differing)}. "
                 "Repeat that run's command to resume it, or choose another --out."
@@ -88,6 +93,24 @@ class Journal:
     def _keys_unlike(self, identity: Identity) -> list[str]:
         wanted, recorded = json.loads(json.dumps(identity)), self.header["identity"]
         return [key for key in wanted | recorded if wanted.get(key) != recorded.get(key)]
+
+    def _is_only_upgraded(self, differing: Iterable[str], now: Lasting | None) -> bool:
+        """Whether these keys differ only as other versions of Python or libraries make them."""
+        if now is None or (then := self.header.get("lasting")) is None:
+            return False
+        is_same_python = now["python"] == then["python"]
+        ours, theirs = (
+            each["any_libraries"] if is_same_python else each["any_python"] for each in (now, then)
+        )
+        if not all(key in ours and ours[key] == theirs.get(key) for key in differing):
+            return False
+        doubt = "" if is_same_python else ", or the code of your estimator or scorer"
+        warnings.warn(
+            f"{self.folder} was begun with another version of Python or of a library, and keeps "
+            f"its fits. If a default has changed since{doubt}, choose another folder.",
+            stacklevel=1,
+        )
+        return True
 
     def evaluations(self) -> Iterator[tuple[dict[str, Any], float]]:
         """The parameters and the score of every setting that the fits scored, free ones too."""

@@ -22,9 +22,18 @@ class About(TypedDict, total=False):
     thrifty: bool
 
 
+class Lasting(TypedDict):
+    """The keys of an identity that tell of a user's objects, in forms that outlast an upgrade."""
+
+    python: str  # Such as 3.11, whose code no other Python compiles alike.
+    any_libraries: Identity
+    any_python: Identity
+
+
 class JournalHeader(About):
     version: int
     identity: Identity
+    lasting: NotRequired[Lasting]
     revision: NotRequired[int]  # In version 2 only.
 
 
@@ -94,7 +103,7 @@ def unit_of(result: Result) -> str:
 
 
 def tested_units(result: Result) -> str:
-    """Such as `unseen rows`. Every warning is a doubt that they are unseen."""
+    """Such as `unseen rows`. A warning may be a doubt that they are unseen."""
     return f"{'test' if result.get('warnings') else 'unseen'} {unit_of(result)}s"
 
 

@@ -10,9 +10,11 @@ from gaopt.search.jobs import Job, Outcome
 from gaopt.search.options import FitOptions
 from gaopt.search.racing import heat_size
 from gaopt.search.workers.pool import Workers
-from gaopt.search.workers.queues import JobQueue
+from gaopt.search.workers.queues import Cutoff, JobQueue, OutOfTime
 from gaopt.space.candidate import Candidate, Fit, FitState, best_fit
 from gaopt.space.space import Space
+
+GRACE = 0.1  # A fit that is under way may outlast a time limit by this share of it.
 
 
 class Evaluator:
@@ -32,8 +34,11 @@ class Evaluator:
         spare: Iterable[Fit] = (),
         collects_answers: bool = False,
         deadline: Callable[[], float | None] = lambda: None,
+        seconds: float | None = None,
     ) -> None:
-        self._deadline = deadline
+        """Once a fit is usable, one that outlasts the search's `seconds` raises `OutOfTime`."""
+        self._deadline, self._seconds, self._cutoff = deadline, seconds, Cutoff()
+        self._has_usable_fit = False
         self.space, self._workers, self._collects_answers = space, workers, collects_answers
         self._race, self._timeout = options.race, options.fit_timeout
         # A race might drop, on this path, what it let finish on the other.
@@ -69,7 +74,7 @@ class Evaluator:
         for candidate in unseen:
             self._under_way.add(key := self.space.fit_key(candidate))
             if key not in self._recorded and key not in self._spare:
-                self._queue = self._queue or self._workers.queue(overlaps)
+                self._queue = self._queue or self._new_queue(overlaps)
                 variants = self.space.variants(candidate)
                 wants_answers = self._wants_answers(candidate)
                 self._queue.add(Job(candidate, variants, leader, wants_answers, self._deadline()))
@@ -90,6 +95,23 @@ class Evaluator:
         if self._queue:
             self._queue.close()
 
+    def elapsed(self) -> float:
+        """The seconds of the search so far, with those before it was resumed."""
+        return time.monotonic() - self._started
+
+    def _new_queue(self, overlaps: bool) -> JobQueue:
+        return self._workers.queue(overlaps, None if self._seconds is None else self._cutoff)
+
+    def _take(self) -> Outcome:
+        assert self._queue
+        if self._seconds is not None and self._has_usable_fit:
+            self._cutoff.time = time.time() + self._seconds * (1 + GRACE) - self.elapsed()
+        outcome = self._queue.take()
+        # It stays out of the journal, so that a run with more time makes it in full.
+        if outcome.fit.state is FitState.DROPPED and self._cutoff.has_passed():
+            raise OutOfTime
+        return outcome
+
     def _is_begun(self, key: Candidate) -> bool:
         return key in self._cache or key in self._under_way
 
@@ -102,14 +124,14 @@ class Evaluator:
         is_new = fit is None
         if fit is None:
             if (fit := self._spare.pop(key, None)) is None:
-                assert self._queue
-                outcome = self._queue.take()
+                outcome = self._take()
                 fit, answers = outcome.fit, outcome.answers
             timeout = self._timeout if fit.state is FitState.TIMED_OUT else None
-            fit = replace(fit, elapsed=time.monotonic() - self._started, timeout=timeout)
+            fit = replace(fit, elapsed=self.elapsed(), timeout=timeout)
         else:
             self._started = time.monotonic() - fit.elapsed
         self._cache[key] = fit
+        self._has_usable_fit |= fit.usable
         self._under_way.remove(key)
         if self._race and fit.usable:
             self._leader = best_fit([self._leader or fit, fit])

@@ -32,13 +32,13 @@ class Pace:
     """Times a pass over the folds, if it has a deadline."""
 
     def __init__(self, n_folds: int, deadline: float | None) -> None:
-        self._n_folds, self._deadline, self._started = n_folds, deadline, time.time()
+        self.n_folds, self._deadline, self._started = n_folds, deadline, time.time()
         self._full = 0.0
 
     def is_late(self, folds_done: int) -> bool:
         """Whether the folds that are left would, at this pace, end after the deadline."""
-        self._full = (time.time() - self._started) * self._n_folds / folds_done
-        can_stop = self._deadline is not None and folds_done < self._n_folds
+        self._full = (time.time() - self._started) * self.n_folds / folds_done
+        can_stop = self._deadline is not None and folds_done < self.n_folds
         return can_stop and self._started + self._full > (self._deadline or 0)
 
     def measures(self) -> dict[str, list[float]]:
@@ -62,7 +62,8 @@ def fit_from_tallies(
     try:
         for tally in arriving:
             by_fold.append(tally)
-            if pace.is_late(len(by_fold)):
+            is_unwanted = time.time() > job.cutoff and len(by_fold) < pace.n_folds
+            if pace.is_late(len(by_fold)) or is_unwanted:
                 return Fit(candidate, state=FitState.DROPPED)
             if len(by_fold) < len(leader):
                 so_far = metric.value(np.array(by_fold))

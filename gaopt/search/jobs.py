@@ -1,5 +1,6 @@
 """What a worker is given, and what it gives back."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -23,6 +24,7 @@ class Job:
     wants_answers: bool = False
     # As `time.time` counts. The fit is then timed, and dropped once it is sure to end later.
     deadline: float | None = None
+    cutoff: float = math.inf  # Likewise. From then on, nobody wants the fit, and no fold is begun.
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ from gaopt.search.evaluator import Evaluator
 from gaopt.search.jobs import Answers
 from gaopt.search.options import Limits
 from gaopt.search.strategies.base import Strategy
+from gaopt.search.workers.queues import OutOfTime
 from gaopt.space.candidate import Fit
 
 MAX_FAILED_STEPS = 10  # A search that has not had one usable fit by then gives up.
@@ -32,6 +33,7 @@ class Search:
     stopped: Ending | None = None
     wants_front: bool = False
     latest_answers: Answers | None = None  # Those of `fits[-1]`, if they came with it.
+    gave_up_at: float = 0.0  # When it stopped waiting for a slow fit.
 
     @property
     def has_winner(self) -> bool:
@@ -48,8 +50,8 @@ class Search:
 
     @property
     def seconds(self) -> float:
-        """The time at which its last fit arrived."""
-        return self.fits[-1].elapsed if self.fits else 0.0
+        """The time at which its last fit arrived, or was given up."""
+        return max(self.fits[-1].elapsed if self.fits else 0.0, self.gave_up_at)
 
     def add(self, fit: Fit, answers: Answers | None = None) -> None:
         """Count a fit that has arrived."""
@@ -109,8 +111,8 @@ def run_search(
         for told in range(strategy.asks_per_step):
             if search.stopped or not (question := agenda.next(horizon - told)):
                 break
-            fits = _evaluate(question, search, evaluator, limits, observers)
-            population = strategy.tell(fits) or fits
+            if fits := _evaluate(question, search, evaluator, limits, observers):
+                population = strategy.tell(fits) or fits
         return population
 
     try:
@@ -153,13 +155,16 @@ def _evaluate(
     """Score as many candidates as the limits allow, and return their fits in order."""
     if len(search.fits) + len(question.unseen) == limits.budget:
         search.stopped = Ending.BUDGET
-    for outcome, is_new in evaluator.evaluate(question.unseen):
-        search.add(outcome.fit, outcome.answers)
-        for observer in observers:
-            observer.on_fit(search, is_new)
-        if limits.time is not None and search.seconds >= limits.time:
-            search.stopped = Ending.TIME
-            break
+    try:
+        for outcome, is_new in evaluator.evaluate(question.unseen):
+            search.add(outcome.fit, outcome.answers)
+            for observer in observers:
+                observer.on_fit(search, is_new)
+            if limits.time is not None and search.seconds >= limits.time:
+                search.stopped = Ending.TIME
+                break
+    except OutOfTime:
+        search.stopped, search.gave_up_at = Ending.TIME, evaluator.elapsed()
     fits = []
     for candidate in question.candidates:
         if (cached := evaluator.cached(candidate)) is None:

@@ -1,16 +1,17 @@
 """What tells one run from another, and opening the journal that belongs to it."""
 
+import sysconfig
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from gaopt.datasets.folds import tested_units
 from gaopt.runs.folder import SEARCHES, claim, safe_name
-from gaopt.runs.identity import fingerprint, forgiving_side_effects
+from gaopt.runs.identity import Detail, fingerprint, forgiving_side_effects
 from gaopt.runs.journal import Header, Journal
 from gaopt.runs.migrations import identities_in_1_0
-from gaopt.runs.records import About, Identity
+from gaopt.runs.records import About, Identity, Lasting
 from gaopt.search.methods import Method
 from gaopt.search.options import FitOptions, Limits
 from gaopt.studies.searcher import Searcher
@@ -58,9 +59,18 @@ def journal_within(
 
 def _header(searcher: Searcher, method: Method, limits: Limits, objects: UserObjects) -> Header:
     task, space, identity = searcher.task, searcher.space(method), _identity(searcher, method)
-    exact = dict(identity)
-    for key, value in objects:
-        exact[key] += fingerprint(value)
+
+    def with_fingerprints(detail: Detail) -> Identity:
+        keys = {key: identity[key] for key, _ in objects}
+        for key, value in objects:
+            keys[key] += fingerprint(value, detail)
+        return keys
+
+    lasting = Lasting(
+        python=sysconfig.get_python_version(),
+        any_libraries=with_fingerprints(Detail.ANY_LIBRARIES),
+        any_python=with_fingerprints(Detail.ANY_PYTHON),
+    )
     about: About = {
         "dataset": task.data.name,
         "feature_names": list(task.feature_names),
@@ -72,7 +82,9 @@ def _header(searcher: Searcher, method: Method, limits: Limits, objects: UserObj
         plain = task.space_builder.plain_space(method).describe()
         return identities_in_1_0(identity, plain, objects)
 
-    return Header(exact, about, in_1_0)
+    return Header(
+        identity | with_fingerprints(Detail.ALL), about, in_1_0, lasting if objects else None
+    )
 
 
 def _joined(headers: Sequence[Header], study: Identity) -> Header:
@@ -83,7 +95,17 @@ def _joined(headers: Sequence[Header], study: Identity) -> Header:
         by_searcher = [header.identities_in_1_0() for header in headers]
         return [join(each) for each in zip(*by_searcher, strict=True)]
 
-    return Header(join([header.identity for header in headers]), {}, in_1_0)
+    def lasting_keys(own: Callable[[Lasting], Identity]) -> Identity:
+        return join([h.identity | (own(h.lasting) if h.lasting else {}) for h in headers])
+
+    lasting = None
+    if any(header.lasting for header in headers):
+        lasting = Lasting(
+            python=sysconfig.get_python_version(),
+            any_libraries=lasting_keys(lambda each: each["any_libraries"]),
+            any_python=lasting_keys(lambda each: each["any_python"]),
+        )
+    return Header(join([header.identity for header in headers]), {}, in_1_0, lasting)
 
 
 def _identity(searcher: Searcher, method: Method) -> Identity:

@@ -2,6 +2,7 @@
 
 from gaopt.runs.records import Family, HeldOutScores, TuningResult, Winner
 from gaopt.search.endings import Ending
+from gaopt.search.failures import Failures
 from gaopt.search.loop import Search
 from gaopt.search.methods import Method
 from gaopt.space.candidate import Fit, FitState, pareto_front
@@ -57,7 +58,7 @@ def search_result(searcher: Searcher, method: Method, tuned: Tuned) -> TuningRes
     fit_of = {fit.candidate: fit for fit in search.fits}
     blend = zip(team.members, team.weights or (), strict=False)
     states = [fit.state for fit in search.fits]
-    scoring = task.setup.scoring_name
+    scoring, failures = task.setup.scoring_name, Failures.of(search)
 
     def describe(fit: Fit) -> Winner:
         names = [task.feature_names[index] for index in fit.candidate.features]
@@ -65,7 +66,7 @@ def search_result(searcher: Searcher, method: Method, tuned: Tuned) -> TuningRes
         return {**fit.candidate.to_json(), "feature_names": names, "search_score": score}
 
     return {
-        **result_heading(task.setup, method.stored_name, (), [task.data]),
+        **result_heading(task.setup, method.stored_name, failures.warnings(), [task.data]),
         "dataset": task.data.name,
         "learner": task.lineup.title,
         "seed": task.setup.seed,
@@ -91,7 +92,7 @@ def search_result(searcher: Searcher, method: Method, tuned: Tuned) -> TuningRes
         "search_rows": len(task.data),
         **UNTESTED,
         "fits": len(search.fits),
-        "failed_fits": states.count(FitState.FAILED) + states.count(FitState.TIMED_OUT),
+        "failed_fits": failures.failed,
         "dropped_fits": states.count(FitState.DROPPED),
         "evaluations": search.evaluations,
         "seconds": search.seconds,

@@ -165,6 +165,7 @@ class Searcher:
             spare,
             finisher.wants_answers,
             clock.deadline if clock else lambda: None,
+            limits.time and (clock.seconds if clock else limits.time),
         )
         begun = take_over(inheritance, evaluator, limits, n_features, observers)
         briefing = replace(

@@ -22,6 +22,7 @@ from gaopt.runs.predictions import save_predictions
 from gaopt.runs.records import HeldOutScores, PairedTest, TuningResult
 from gaopt.search.clock import Afterwork
 from gaopt.search.endings import Ending
+from gaopt.search.failures import Failures
 from gaopt.search.finish.finisher import Delivery
 from gaopt.search.loop import Observer
 from gaopt.search.methods import Method
@@ -118,7 +119,7 @@ class TuningStudy:
             "asked_besides_limits": asked_besides_limits(
                 self.options, [self.data], len(self._tested)
             ),
-            "warnings": self.warnings,
+            "warnings": [*self.warnings, *Failures.of(search).warnings()],
             "search_rows": self._search_rows,
             "dev_rows": len(self.dev) if self.dev else 0,
             "trained_on_dev": trains_on_dev,

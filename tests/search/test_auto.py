@@ -30,7 +30,7 @@ def pretended(monkeypatch):
     """No real clock: a fold takes its effort, times `pace`. The models are real, but tiny."""
     clock = SimpleNamespace(now=0.0, pace={})
     clock.time = clock.monotonic = lambda: clock.now
-    for module in ("clock", "evaluator", "fitting"):
+    for module in ("clock", "evaluator", "fitting", "workers.queues"):
         monkeypatch.setattr(f"gaopt.search.{module}.time", clock)
     for module in ("api.estimators", "studies.searcher", "studies.tuning"):
         monkeypatch.setattr(f"gaopt.{module}.monotonic", clock.time)

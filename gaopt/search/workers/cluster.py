@@ -3,6 +3,7 @@
 import logging
 import time
 import uuid
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -17,7 +18,7 @@ from joblib import parallel_config
 from gaopt.errors import GaoptError
 from gaopt.search.jobs import Job, Outcome
 from gaopt.search.workers.lanes import standing_aside, wait_until
-from gaopt.search.workers.queues import JobQueue
+from gaopt.search.workers.queues import Cutoff, JobQueue, OutOfTime
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -80,6 +81,26 @@ class OnEveryWorker:
         self._holders: list[Future] = []
         self._counted = -1.0
         self.threads = 1  # Of all workers together.
+        self._asked = self._seen = time.monotonic()  # When it looked for a worker, and found one.
+        self._has_warned = False
+
+    def is_deserted(self) -> bool:
+        """Whether the cluster has been without a worker for a while."""
+        if time.monotonic() - self._asked >= 1:
+            self._asked = time.monotonic()
+            if self._client.nthreads():
+                self._seen = self._asked
+        return self._asked - self._seen > PATIENCE
+
+    def warn_of_desertion(self) -> None:
+        """Tell the user, once."""
+        if not self._has_warned:
+            self._has_warned = True
+            warnings.warn(
+                "The Dask cluster has lost all its workers. Until one joins, the fits run on this "
+                "machine, one at a time.",
+                stacklevel=1,
+            )
 
     def future(self) -> "Future":
         """The value's future, once every worker that has joined holds a copy."""
@@ -124,18 +145,23 @@ class ClusterQueue(JobQueue):
         parcel: OnEveryWorker,
         fit: Callable[[Any, Job], Outcome | None],
         at_home: Callable[[Sequence[Job]], Iterable[Outcome]],
+        cutoff: Cutoff,
     ) -> None:
-        """A batch that kills its workers runs `at_home`, which finds the job to blame."""
+        """A batch that kills its workers runs `at_home`, which finds the job to blame.
+
+        So do the batches of a cluster that has lost all its workers.
+        """
         super().__init__()
         self._backend, self._client = backend, backend.client
         self._parcel, self._fit, self._at_home = parcel, fit, at_home
+        self._cutoff = cutoff
         self._sent: deque[Batch] = deque()
         self._arrived: deque[Outcome] = deque()
         self._n_sent = 0  # Jobs, until their fits are taken.
         self._seconds = BATCH_SECONDS  # For a fit, lately.
 
     def take(self) -> Outcome:
-        if not self._arrived:
+        while not self._arrived:
             if self.unsent:
                 self._send()
             self._receive()
@@ -170,20 +196,32 @@ class ClusterQueue(JobQueue):
                 wait_until(self._is_ready_within)
         if self._client.status != "running":
             raise ConnectionError("The Dask scheduler is gone.")
+        if not self._sent[0].future.done():
+            if self._cutoff.has_passed():
+                raise OutOfTime
+            if self._parcel.is_deserted():
+                self._parcel.warn_of_desertion()
+                self._take_home()
+            return
         ready = list(takewhile(lambda batch: batch.future.status == "finished", self._sent))
         ready = ready or [self._sent[0]]
         try:
             with standing_aside():
                 answers = self._client.gather([batch.future for batch in ready])
         except KilledWorker:
-            self._arrived += self._at_home(self._sent.popleft().jobs)
+            self._take_home()
             return
         for packed, seconds in answers:
             self._sent.popleft()
             self._arrived += cloudpickle.loads(packed)
             self._seconds = (self._seconds + seconds) / 2
 
+    def _take_home(self) -> None:
+        self._arrived += self._at_home([*map(self._cutoff.stamp, self._sent.popleft().jobs)])
+
     def _is_ready_within(self, seconds: float) -> bool:
         with suppress(TimeoutError):
             self._sent[0].future.exception(seconds)
-        return self._sent[0].future.done() or self._client.status != "running"
+        if self._sent[0].future.done() or self._client.status != "running":
+            return True
+        return self._cutoff.has_passed() or self._parcel.is_deserted()

@@ -9,6 +9,7 @@ from functools import cache
 from threading import Thread
 from typing import Any
 
+import psutil
 from joblib.externals.loky import ProcessPoolExecutor
 
 from gaopt.search.jobs import Job, Outcome
@@ -52,10 +53,11 @@ class Isolated:
 @cache
 def follow_parent() -> None:
     """End this worker process when the one that started it is gone, however that went."""
-    parent = os.getppid()
+    parent = psutil.Process(os.getppid())
 
     def watch() -> None:
-        while os.getppid() == parent:
+        # Windows gives an orphan no new parent.
+        while os.getppid() == parent.pid and parent.is_running():
             time.sleep(0.5)
         os._exit(1)
 

@@ -25,7 +25,7 @@ from gaopt.search.quiet import ignoring
 from gaopt.search.workers.cluster import ClusterQueue, OnEveryWorker
 from gaopt.search.workers.isolation import Isolated, follow_parent
 from gaopt.search.workers.lanes import Lanes, current_lanes
-from gaopt.search.workers.queues import JobQueue, Pooled, Rounds
+from gaopt.search.workers.queues import Cutoff, JobQueue, Pooled, Rounds
 from gaopt.search.workers.threads import one_thread
 
 WORKERS_PER_LANE = 4  # With fewer, one search keeps them busy enough.
@@ -132,20 +132,25 @@ class Workers:
             for _ in jobs:
                 yield queue.take()
 
-    def queue(self, overlaps: bool = False) -> JobQueue:
+    def queue(self, overlaps: bool = False, cutoff: Cutoff | None = None) -> JobQueue:
         """With `overlaps`, jobs will join it while others are running."""
-        backend, n_jobs = get_active_backend()[0], effective_n_jobs(self._n_jobs)
-        if n_jobs > 1 and _is_dask(backend):
+        backend = get_active_backend()[0]
+        # joblib can neither take further jobs nor stop waiting for one.
+        needs_pool = overlaps or cutoff or current_lanes()
+        cutoff = cutoff or Cutoff()
+        # joblib refuses to count the workers of a cluster that has lost them all.
+        if _is_dask(backend) and (self._on_cluster or effective_n_jobs(self._n_jobs) > 1):
             if self._on_cluster is None:
                 self._on_cluster = OnEveryWorker(backend.client, *self._parcel.__reduce__())
             fit = partial(_fit_apart, timeout=self._timeout) if self._timeout else _fit
-            return ClusterQueue(backend, self._on_cluster, fit, self._each_alone)
-        if n_jobs > 1 and isinstance(backend, LOCAL_BACKENDS) and (overlaps or current_lanes()):
+            return ClusterQueue(backend, self._on_cluster, fit, self._each_alone, cutoff)
+        n_jobs = effective_n_jobs(self._n_jobs)
+        if n_jobs > 1 and isinstance(backend, LOCAL_BACKENDS) and needs_pool:
             has_processes = bool(self._timeout) or not isinstance(backend, ThreadingBackend)
             if has_processes:
                 self._parcel.__reduce__()  # Packs it, before any thread changes the objective.
-            return Pooled(partial(self._fit_in_pool, has_processes), n_jobs)
-        return Rounds(self._round)
+            return Pooled(partial(self._fit_in_pool, has_processes), n_jobs, cutoff)
+        return Rounds(partial(self._round, cutoff))
 
     def _fit_in_pool(self, has_processes: bool, job: Job, in_use: set[Isolated]) -> Outcome:
         if self._timeout or (has_processes and not self.objective.is_compiled(job.candidate)):
@@ -154,22 +159,22 @@ class Workers:
         assert outcome is not None
         return outcome
 
-    def _round(self, jobs: Sequence[Job]) -> Generator[Outcome, None, None]:
+    def _round(self, cutoff: Cutoff, jobs: Sequence[Job]) -> Generator[Outcome, None, None]:
         done = 0
         while done < len(jobs):
             # joblib ignores a timeout when there is one job.
             if not self._timeout or effective_n_jobs(self._n_jobs) > 1:
                 try:
-                    for outcome in self._together(jobs[done:]):
+                    for outcome in self._together(jobs[done:], cutoff):
                         done += 1
                         yield outcome
                 except (BrokenExecutor, multiprocessing.TimeoutError, TimeoutError):
                     pass  # joblib cannot say which job it was; running them alone will.
-            for outcome in self._alone(jobs[done:]):
+            for outcome in self._alone(jobs[done:], cutoff):
                 done += 1
                 yield outcome
 
-    def _together(self, jobs: Sequence[Job]) -> Iterator[Outcome]:
+    def _together(self, jobs: Sequence[Job], cutoff: Cutoff) -> Iterator[Outcome]:
         are_compiled = (self.objective.is_compiled(job.candidate) for job in jobs)
         threads = not self._timeout and all(are_compiled)
         parcel = self._parcel
@@ -182,11 +187,11 @@ class Workers:
         if n_jobs > 1 and not backend.supports_return_generator:
             backend = LokyBackend()
             settings = {"n_jobs": n_jobs, "backend": backend}
-        calls = (delayed(_fit)(parcel, job) for job in jobs)
+        calls = (delayed(_fit)(parcel, cutoff.stamp(job)) for job in jobs)
         if isinstance(backend, LokyBackend):
             settings |= {"timeout": self._timeout, "initializer": follow_parent}
         elif self._timeout:
-            calls = (delayed(_fit_apart)(parcel, one, self._timeout) for one in jobs)
+            calls = (delayed(_fit_apart)(parcel, cutoff.stamp(one), self._timeout) for one in jobs)
         batch_size = 1 if self._timeout else "auto"
         results = Parallel(return_as="generator", batch_size=batch_size, **settings)(calls)
         try:
@@ -199,14 +204,14 @@ class Workers:
     def _each_alone(self, jobs: Sequence[Job]) -> list[Outcome]:
         return [_fit_apart(self._parcel, job, self._timeout) for job in jobs]
 
-    def _alone(self, jobs: Sequence[Job]) -> Iterator[Outcome]:
+    def _alone(self, jobs: Sequence[Job], cutoff: Cutoff) -> Iterator[Outcome]:
         """Run jobs one by one in a process of their own, up to the first that wrecks it."""
         if not jobs:
             return
         with closing(Isolated(_fit)) as process:
             process.prepare(self._parcel)
             for job in jobs:
-                outcome = process.run(self._parcel, job, self._timeout)
+                outcome = process.run(self._parcel, cutoff.stamp(job), self._timeout)
                 assert outcome is not None
                 yield outcome
                 if process.is_wrecked:

@@ -1,13 +1,35 @@
 """Jobs wait in a queue for this machine's workers, and come back in that order."""
 
+import math
+import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
 from multiprocessing.pool import AsyncResult, ThreadPool
 
 from gaopt.search.jobs import Job, Outcome
 from gaopt.search.workers.isolation import Isolated
 from gaopt.search.workers.lanes import current_lanes, wait_until
+
+
+class OutOfTime(Exception):
+    """The search's time is up, and its next fit is not done."""
+
+
+class Cutoff:
+    """The time, as `time.time` counts, after which a search no longer wants its fits."""
+
+    def __init__(self) -> None:
+        self.time = math.inf  # It moves while jobs are waiting.
+
+    def has_passed(self) -> bool:
+        """Whether to stop waiting."""
+        return time.time() > self.time
+
+    def stamp(self, job: Job) -> Job:
+        """The job, told of the cutoff. Only for this machine: another's clock may differ."""
+        return replace(job, cutoff=self.time)
 
 
 class JobQueue(ABC):
@@ -22,7 +44,7 @@ class JobQueue(ABC):
 
     @abstractmethod
     def take(self) -> Outcome:
-        """Wait for the outcome of the oldest job."""
+        """Wait for the outcome of the oldest job. A wait past the cutoff may raise `OutOfTime`."""
 
     @abstractmethod
     def close(self) -> None:
@@ -52,8 +74,11 @@ class Rounds(JobQueue):
 class Pooled(JobQueue):
     """Threads that take jobs at any time. `run` notes the processes that it is using."""
 
-    def __init__(self, run: Callable[[Job, set[Isolated]], Outcome], threads: int) -> None:
+    def __init__(
+        self, run: Callable[[Job, set[Isolated]], Outcome], threads: int, cutoff: Cutoff
+    ) -> None:
         super().__init__()
+        self._cutoff = cutoff
         self._run, self._lanes = run, current_lanes()
         self._pool = self._lanes.pool if self._lanes else ThreadPool(threads)
         self._sent: deque[AsyncResult[Outcome | BaseException | None]] = deque()
@@ -67,9 +92,11 @@ class Pooled(JobQueue):
 
         def is_ready_within(seconds: float) -> bool:
             oldest.wait(seconds)
-            return oldest.ready()
+            return oldest.ready() or self._cutoff.has_passed()
 
         wait_until(is_ready_within)
+        if not oldest.ready():
+            raise OutOfTime
         if isinstance(outcome := oldest.get(), BaseException):
             raise outcome
         assert outcome is not None
@@ -77,7 +104,7 @@ class Pooled(JobQueue):
 
     def _attempt(self, job: Job) -> Outcome | BaseException | None:
         try:
-            return None if self._is_closed else self._run(job, self._in_use)
+            return None if self._is_closed else self._run(self._cutoff.stamp(job), self._in_use)
         except BaseException as error:  # The pool would lose a KeyboardInterrupt.
             return error
 

@@ -18,6 +18,7 @@ from gaopt.runs.records import (
     Pair,
     SystemSummary,
 )
+from gaopt.search.failures import Failures
 from gaopt.search.methods import METHODS
 from gaopt.stats import significance
 from gaopt.stats.display import direction, reported, reported_interval
@@ -38,6 +39,7 @@ class Outcome:
     metric: Metric
     tallies: Tallies
     scores: Floats  # The test score; or, under a scorer with one test set, that of each part.
+    failures: Failures
 
 
 class Evidence:

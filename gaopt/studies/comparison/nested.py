@@ -14,10 +14,12 @@ from scipy import sparse
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.runs.folder import SEARCHES, earlier_result, is_shorter
+from gaopt.runs.journal import NAME as JOURNAL
 from gaopt.runs.journal import Journal
 from gaopt.runs.migrations import RELEASE_1_1
 from gaopt.runs.records import ComparisonResult, FoldWinner
 from gaopt.search.endings import Ending
+from gaopt.search.failures import Failures
 from gaopt.search.loop import Observer
 from gaopt.search.methods import GA, METHODS, Method
 from gaopt.search.options import FitOptions, Limits
@@ -80,14 +82,16 @@ class _Place:
 class ComparisonStudy:
     """Every system in every outer fold of every data set."""
 
-    def __init__(self, datasets: Sequence[Data], options: RunOptions, design: Design) -> None:
+    def __init__(
+        self, datasets: Sequence[Data], options: RunOptions, design: Design, out: Path | None = None
+    ) -> None:
+        """`out` is the folder that the user has named for it, if any."""
         self.datasets, self.options, self.setup = datasets, options, options[Setup]
         self.design = design.settled(self.setup)
         methods = [METHODS[name] for name in self.design.methods]
         options.refuse_unused([*methods, GA])  # The GA's options are in every folder's identity.
-        for name in ("start", "lag"):  # Release 1.0 accepts the GA's other options.
-            if options.values[name] is not None and GA not in methods:
-                raise GaoptError(f"The option {name} is for the GA, and no method is the GA.")
+        if GA not in methods:
+            _refuse_ga_options(options, is_begun=bool(out and (out / JOURNAL).is_file()))
         self.learners = options_by_learner(options)
         if len({data.name for data in datasets}) < len(datasets):
             raise GaoptError("The data sets of a comparison need different names.")
@@ -137,14 +141,15 @@ class ComparisonStudy:
 
     def run(self, journal: Journal | None, watcher: Watcher) -> ComparisonResult:
         """Run or resume every search; with a `journal`, keep theirs in its folder."""
-        datasets, scoring = {}, self.setup.scoring_name
+        datasets, scoring, cautions = {}, self.setup.scoring_name, list(self.warnings)
         for data, outcomes in zip(self.datasets, self._outcomes(journal, watcher), strict=True):
             features, test = self.features_of(data), self._tests[data.name]
             datasets[data.name] = analyse(data, features, outcomes, self.design, test, scoring)
+            cautions += _failure_warnings(data, outcomes)
         has_dev = all(self._devs.values())
         result: ComparisonResult = {
             "verdict": [],
-            **result_heading(self.setup, "compare", self.warnings, self.datasets),
+            **result_heading(self.setup, "compare", cautions, self.datasets),
             "asked": self._asked,
             "asked_besides_limits": asked_besides_limits(self.options, self.datasets),
             "learners": list(self.learners),
@@ -305,7 +310,31 @@ class ComparisonStudy:
             metric, tallies = whole.metric, whole.tally(split.test, trial.predictions)
             if not sparse.issparse(tallies):
                 tallies = Tallies(np.asarray(tallies, dtype=float))
-        return Outcome(winner, split.positions, len(split.train), metric, tallies, scores)
+        return Outcome(
+            winner, split.positions, len(split.train), metric, tallies, scores, Failures.of(search)
+        )
+
+
+def _refuse_ga_options(options: RunOptions, is_begun: bool) -> None:
+    """A folder that was begun with such options needs them to be known again."""
+    given, usual = options[GA.options].identity(), GA.options().identity()
+    idle = [name for name in ("start", "lag") if options.values[name] is not None]
+    if not is_begun:
+        idle += [name for name in given if given[name] != usual.get(name)]
+    if idle:
+        raise GaoptError(f"The option {idle[0]} is for the GA, and no method is the GA.")
+
+
+def _failure_warnings(data: Data, outcomes: Sequence[Outcome]) -> list[str]:
+    """One for the search in which most fits failed, if those were many. The others are alike."""
+    troubled = [outcome for outcome in outcomes if outcome.failures.warnings()]
+    if not troubled:
+        return []
+    worst = max(troubled, key=lambda outcome: outcome.failures.failed)
+    where = f" in a search by {worst.winner['system']} on {data.name}"
+    if len(troubled) > 1:
+        where += f", and many in {len(troubled) - 1} more"
+    return worst.failures.warnings(where)
 
 
 def _chains(systems: Sequence[System], limits: Limits) -> list[list[System]]:
