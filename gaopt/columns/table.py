@@ -55,7 +55,7 @@ class Table:
 
     def numbers(self, columns: Sequence[int]) -> Numbers:
         """Infinity counts as missing, since no learner can scale it."""
-        if is_sparse(self._source):
+        if len(columns) and is_sparse(self._source):
             return self.sparse_numbers(columns).toarray()
         vectors = [self._once(Kind.NUMBERS, column, self._numbers) for column in columns]
         return np.array(vectors, dtype=np.float64).reshape(len(columns), len(self)).T

@@ -28,8 +28,8 @@ def test_a_date_becomes_the_calendar_that_pandas_gives():
     year, *rest = steps.transform(task.data.X).astype(float).T
     when = table.when.dt
     assert year == pytest.approx(when.year + when.dayofyear / 365.25, abs=0.01)
-    assert np.array_equal(rest, [when.month, when.weekday + 1, when.hour])
-    assert steps.get_feature_names_out(task.feature_names)[2] == "when:weekday"
+    assert np.array_equal(rest, [when.month, when.day, when.weekday + 1, when.hour])
+    assert steps.get_feature_names_out(task.feature_names)[3] == "when:weekday"
 
 
 @pytest.mark.parametrize("learner", ["ridge", "lightgbm", "boosting"])
@@ -62,7 +62,10 @@ def test_no_vocabulary_leaks_from_the_test_rows(learner):
 
 
 def test_weights_count_in_training_and_in_the_score():
-    data = replace(sample("regress", 60), weights=np.random.default_rng(0).exponential(size=60))
+    # Powers of 2 scale without rounding, whose last bits would decide a tree's ties.
+    data = replace(
+        sample("regress", 60), weights=2.0 ** np.random.default_rng(0).integers(0, 6, 60)
+    )
     labelled = replace(data, y=data.y > 0)
     ridge, tree = make_pipeline(StandardScaler(), Ridge()), DecisionTreeClassifier(random_state=0)
     for rows, options, model, key, score in (
@@ -71,7 +74,8 @@ def test_weights_count_in_training_and_in_the_score():
     ):
         task, predicted = make_task(rows, folds=3, **options), np.empty_like(rows.y)
         for train, test in task.folds:
-            model.fit(rows.X[train], rows.y[train], **{key: rows.weights[train]})
+            weights = rows.weights[train] / rows.weights[train].mean()
+            model.fit(rows.X[train], rows.y[train], **{key: weights})
             predicted[test] = model.predict(rows.X[test])
         expected = score(rows.y, predicted, sample_weight=rows.weights)
         assert abs(task.cross_validate(task.default).score) == pytest.approx(expected)
