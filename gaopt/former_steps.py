@@ -190,7 +190,9 @@ class Derive(_Former):
             schema = NewSchema(default_names(1), {}, text=(0,), is_named=False)
             ngrams = plan = Ngrams.of(ReadTexts((0,)), weighs=not is_cells, any_script=False)
             if is_dense:
-                plan = MostTelling.of(ngrams, count=encodings.MOST_DENSE_NGRAMS)
+                plan = MostTelling.of(
+                    ngrams, count=encodings.MOST_DENSE_NGRAMS, counts_weights=False
+                )
             step = Prepare(schema, plan, old["is_quantity"])
             if is_fitted:
                 counter, chooser = old["ngrams_"][place][0], old["ngrams_"][place][-1]

@@ -3,12 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.linear_model import Ridge
 
 import gaopt
 from gaopt import GeneticSearchCV
+from gaopt.columns.operations.ngrams import MostTelling
 from gaopt.columns.operations.words import words_of
+from gaopt.columns.target import Target
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 FIT = {"search": "params", "budget": 1, "cv": 2, "random_state": 0, "n_jobs": 1}
@@ -143,3 +146,14 @@ def test_screening_ranks_dates_and_text_by_what_they_say(ranking, deciding):
     space = {"ranking": [ranking], "keep": [1]}
     search = GeneticSearchCV("logistic", space, **FIT | {"search": "both"}).fit(X, y)
     assert search.get_feature_names_out().tolist() == [deciding]
+
+
+@pytest.mark.parametrize("is_quantity", [False, True])
+def test_the_most_telling_words_are_those_of_rows_repeated_by_their_weights(is_quantity):
+    rng = np.random.default_rng(0)
+    X = sparse.random(80, 40, 0.3, format="csr", random_state=0)
+    y, weights = rng.integers(0, 3, 80).astype(float), rng.integers(0, 5, 80)
+    copies, chooser = np.repeat(np.arange(80), weights), MostTelling((), count=8)
+    weighted = chooser.fit([X], Target(y, is_quantity, weights / 7))["kept"].tolist()
+    assert weighted == chooser.fit([X[copies]], Target(y[copies], is_quantity))["kept"].tolist()
+    assert weighted != chooser.fit([X], Target(y, is_quantity))["kept"].tolist()

@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
+from gaopt.columns.frames import Cells
 from gaopt.columns.operation import Operation, State
 from gaopt.columns.operations.words import LETTERS, words_of
 from gaopt.columns.spelling import hashed
 from gaopt.columns.target import Target
-from gaopt.columns.typed import Numbers, SparseNumbers, Texts
+from gaopt.columns.typed import Floats, Numbers, SparseNumbers, Texts
 
 MOST_NGRAMS = 50_000
 
@@ -85,6 +87,7 @@ class MostTelling(Operation[SparseNumbers]):
     """The `count` columns that say most about the target, written out in full."""
 
     count: int
+    counts_weights: bool = True  # Models of release 1.1 did not.
 
     uses_target = True
     is_cross_fitted = False
@@ -94,7 +97,11 @@ class MostTelling(Operation[SparseNumbers]):
 
         assert target is not None
         count = min(self.count, columns[0].shape[1])
-        chooser = SelectKBest(f_regression if target.is_quantity else chi2, k=count)
+        measure = f_regression if target.is_quantity else chi2
+        if self.counts_weights and target.weights is not None:
+            measure = _weighted_correlation if target.is_quantity else _weighted_chi_squared
+            measure = partial(measure, shares=target.weights / target.weights.sum())
+        chooser = SelectKBest(measure, k=count)
         with np.errstate(all="ignore"):
             return {"kept": chooser.fit(columns[0], target.values).get_support(indices=True)}
 
@@ -103,3 +110,19 @@ class MostTelling(Operation[SparseNumbers]):
 
     def names(self, state: State, names: Sequence[str]) -> Sequence[str]:
         return [names[column] for column in state["kept"]]
+
+
+def _weighted_chi_squared(X: SparseNumbers, y: Cells, shares: Floats) -> Floats:
+    """Rounded, so that the scale of the weights breaks no tie."""
+    by_class = sparse.csr_matrix((shares, (np.unique(y, return_inverse=True)[1], range(len(y)))))
+    observed = (by_class @ X).toarray()
+    expected = np.outer(by_class.sum(axis=1), observed.sum(axis=0))
+    return np.nansum((observed - expected) ** 2 / expected, axis=0).round(12)
+
+
+def _weighted_correlation(X: SparseNumbers, y: Floats, shares: Floats) -> Floats:
+    """Its square, rounded likewise."""
+    centred = y - shares @ y
+    variances = X.power(2).T @ shares - (X.T @ shares) ** 2
+    squares = (X.T @ (shares * centred)) ** 2 / (variances * (shares @ centred**2))
+    return np.where(variances > 1e-12, squares, 0).round(12)

@@ -52,4 +52,4 @@ def earlier_encoding(encoding: Encoding) -> Encoding:
 
 def _telling_ngrams(texts: Plan, weighs: bool) -> Plan:
     ngrams = Ngrams.of(texts, weighs=weighs, any_script=False)
-    return MostTelling.of(ngrams, count=encodings.MOST_DENSE_NGRAMS)
+    return MostTelling.of(ngrams, count=encodings.MOST_DENSE_NGRAMS, counts_weights=False)
