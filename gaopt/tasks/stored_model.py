@@ -65,7 +65,7 @@ class StoredModel(ABC):
     @classmethod
     @abstractmethod
     def write(cls, final: FinalModel, folder: Path) -> dict[str, object]:
-        """Write the task's own files. Return what model.json is to hold besides the settings."""
+        """Write its own files, without subfolders. Return what else model.json is to hold."""
 
     @abstractmethod
     def _load(self) -> Model[Any, Any]: ...

@@ -1,5 +1,6 @@
 """A config file from someone else."""
 
+import socket
 import sys
 from pathlib import Path
 
@@ -35,9 +36,14 @@ def test_it_imports_no_code_without_trust(gaopt, theirs, monkeypatch, command):
     assert Path("imported").exists()
 
 
-@pytest.mark.parametrize(
-    "line", ['out = "../elsewhere"', 'scheduler = "no address"', "trust = true"]
-)
+def test_it_sends_no_data_to_a_cluster_without_trust(gaopt, theirs):
+    with socket.socket() as closed_port:
+        closed_port.bind(("127.0.0.1", 0))
+        theirs.write_text(f'scheduler = "tcp://127.0.0.1:{closed_port.getsockname()[1]}"')
+        assert gaopt(f"evolve {SMALL}").refused("scheduler", "--trust")
+
+
+@pytest.mark.parametrize("line", ['out = "../elsewhere"', "trust = true"])
 def test_it_cannot_leave_its_folder_or_trust_itself(gaopt, theirs, line):
     theirs.write_text(line)
     assert gaopt(f"evolve {SMALL} --budget 1").refused(f"config.toml: {line.split()[0]}:")
