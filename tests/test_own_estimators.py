@@ -52,6 +52,7 @@ def without_noise(model, **fit):
         lightgbm(monotone_constraints=[0, -1, 0, 0]),
         lightgbm(monotone_constraints="0,-1,0,0"),
         lightgbm(mc=(0, -1, 0, 0)),
+        lightgbm(mc="+1,-1,0,+1"),
     ],
 )
 def test_a_monotone_constraint_follows_its_column(model):
@@ -75,10 +76,11 @@ def test_columns_that_may_not_interact_still_do_not(model):
     assert step.mean() > 0.3 and np.ptp(step) < 1e-4
 
 
-def test_a_constraint_that_our_encoding_would_move_is_refused():
+@pytest.mark.parametrize("constraint", [(0, -1), {"price": -1}])
+def test_a_constraint_that_our_encoding_would_move_is_refused(constraint):
     table = X.assign(noise=["a", "b"] * 100)
     with pytest.raises(GaoptError, match="monotone_constraints points at columns"):
-        search(xgboost(monotone_constraints=(0, -1)), {}, search="params").fit(table, Y)
+        search(xgboost(monotone_constraints=constraint), {}, search="params").fit(table, Y)
 
 
 @pytest.mark.parametrize("column", [1, "price"])

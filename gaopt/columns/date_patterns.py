@@ -1,6 +1,7 @@
 """Dates that are not written the ISO way, and the `strptime` patterns that read them."""
 
 import re
+from collections.abc import Iterable
 from datetime import datetime, time
 
 # Any of these may be followed by a time of day.
@@ -12,6 +13,7 @@ USUAL_PATTERNS = (
     *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%d-%b-%Y", "%d-%b-%y", "%d%b%Y"),
 )
 _DAY_AND_TIME = re.compile(r"(.+?)(?:T|,? +)([0-9]{1,2})(:[0-9].*?) ?([AP]M)?", re.IGNORECASE)
+_FAR_AHEAD = 2040  # Two digits stand for the years 1969 to 2068.
 _EXAMPLE = datetime.fromisoformat("2001-02-03 04:05:06+00:00")
 
 
@@ -27,6 +29,17 @@ def parse_date(text: str, pattern: str) -> datetime | None:
         return datetime.combine(datetime.strptime(parts[1], pattern), clock)
     except ValueError:
         return None
+
+
+def century_doubt(texts: Iterable[str], pattern: str) -> str | None:
+    """What to say of a year of two digits that is more likely past, as in a date of birth."""
+    for text in set(texts) if "%y" in pattern else ():
+        if (moment := parse_date(text, pattern)) and moment.year >= _FAR_AHEAD:
+            return (
+                f"has years of two digits, and those from {_FAR_AHEAD % 100} to 68 are read as "
+                f"{_FAR_AHEAD} to 2068. If they lie in the past, write all four digits."
+            )
+    return None
 
 
 def pattern_fault(pattern: str) -> str | None:

@@ -1,6 +1,7 @@
 """Rows that come from Python: arrays, lists, data frames and sparse matrices."""
 
 import sys
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 
+from gaopt.columns.date_patterns import century_doubt
 from gaopt.columns.frames import (
     AnyTable,
     Cells,
@@ -64,6 +66,9 @@ def _with_kinds(data: Dataset) -> Dataset:
             kind = Kind.SYMBOLS
         elif by_type is Kind.SYMBOLS and (written := _notation(cells, is_frame(X))):
             kind, notations[index] = written
+            texts = (cell for cell in cells if isinstance(cell, str))
+            if doubt := century_doubt(texts, notations[index]):
+                warnings.warn(f"The column {data.feature_names[index]!r} {doubt}", stacklevel=2)
         elif by_type is Kind.SYMBOLS and is_frame(X):
             kind = kind_of_strings(cells.tolist())
         elif by_type is Kind.SYMBOLS and is_free_text(cells):

@@ -69,9 +69,14 @@ class Journal:
         wanted = header.identities_in_1_0() if journal.began_in_1_0 else [header.identity]
         differing = min(map(journal._keys_unlike, wanted), key=len)
         if differing and not journal._is_only_upgraded(differing, header.lasting):
+            advice = "Repeat that run's command to resume it, or choose another --out."
+            if "data" in differing and not journal.is_current:
+                advice += (
+                    " An earlier release began it, which took text, percentages, durations and "
+                    "dates other than ISO's for symbols: name such columns with --symbolic."
+                )
             raise GaoptError(
-                f"{path.parent} holds another run; these differ: {', '.join(differing)}. "
-                "Repeat that run's command to resume it, or choose another --out."
+                f"{path.parent} holds another run; these differ: {', '.join(differing)}. {advice}"
             )
         return journal
 

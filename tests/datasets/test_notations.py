@@ -184,3 +184,11 @@ def test_a_search_learns_from_durations(learner):
     search = GeneticSearchCV(learner, {}, search="params", cv=2).fit(X[::2], y[::2])
     for rows in X, pl.from_pandas(X), X.to_numpy(), X.astype(str):
         assert search.predict(rows)[[1, 141, 161, 299]].tolist() == [False, False, True, True]
+
+
+def test_births_with_years_of_two_digits_get_a_warning():
+    cells = [f"28/03/{year}" for year in range(40, 90)]
+    with pytest.warns(UserWarning, match="read as 2040 to 2068"):
+        read_dataset(table(cells))
+    with pytest.warns(UserWarning, match="read as 2040 to 2068"):
+        GeneticSearchCV("tree", budget=1, cv=2).fit(pd.DataFrame({"born": cells}), [0, 1] * 25)

@@ -12,6 +12,7 @@ from gaopt import GeneticSearchCV
 from gaopt.columns.operations.ngrams import MostTelling
 from gaopt.columns.operations.words import words_of
 from gaopt.columns.target import Target
+from gaopt.errors import GaoptError
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 FIT = {"search": "params", "budget": 1, "cv": 2, "random_state": 0, "n_jobs": 1}
@@ -157,3 +158,33 @@ def test_the_most_telling_words_are_those_of_rows_repeated_by_their_weights(is_q
     weighted = chooser.fit([X], Target(y, is_quantity, weights / 7))["kept"].tolist()
     assert weighted == chooser.fit([X[copies]], Target(y[copies], is_quantity))["kept"].tolist()
     assert weighted != chooser.fit([X], Target(y, is_quantity))["kept"].tolist()
+
+
+@pytest.mark.parametrize("learner", ["svm", "xgboost", "tree"])
+def test_one_outlier_does_not_set_the_units(learner):
+    X = normal(300, 2)
+    y = (3 * X.c0).where(X.index > 0, 99_999_999)
+    model = GeneticSearchCV(learner, **FIT).fit(X, y)
+    assert np.median(abs(model.predict(X) - y)) < 0.2
+
+
+def test_another_parameter_of_the_fit_leaves_the_weights_and_the_target_standard():
+    X, asked = normal(200, 2), {"sample_weight": np.full(200, 1 / 200), "verbose": False}
+    for y in (X.c0 > 0, 1.7e9 + X.c0):
+        assert GeneticSearchCV("xgboost", **FIT).fit(X, y, **asked).best_score_ > 0.9
+
+
+def test_a_parameter_that_holds_quantities_is_in_the_users_units():
+    X = normal(200, 2)
+    y, space = 1000 + 50 * X.c0, {"n_estimators": [10], "base_score": [1000.0]}
+    assert GeneticSearchCV("xgboost", space, **FIT).fit(X, y).best_score_ > 0.9
+    with pytest.raises(GaoptError, match="would not be encoded"):
+        GeneticSearchCV("xgboost", **FIT).fit(X, y, eval_set=[(X, y)])
+
+
+def test_slices_contributions_and_leaves_of_a_pipeline_in_standard_units():
+    X = normal(200, 2)
+    model = GeneticSearchCV("lightgbm", **FIT).fit(X, 100 + 5 * X.c0).best_estimator_
+    assert model[:].predict(X).tolist() == model.predict(X).tolist()
+    assert model.predict(X, pred_contrib=True).sum(axis=1) == pytest.approx(model.predict(X))
+    assert model.predict(X, pred_leaf=True).dtype.kind == "i"

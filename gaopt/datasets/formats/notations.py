@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from gaopt.columns.date_patterns import century_doubt
 from gaopt.columns.dates import date_form, first_non_date, fitting_patterns, is_date
 from gaopt.columns.numbers import is_number
 from gaopt.columns.units import DURATION, unit_of
@@ -32,6 +33,8 @@ def find_patterns(grid: Grid, columns: Iterable[int], given: str | None) -> dict
         patterns[index] = shared.pop()
     _check_use(grid, given, patterns)
     for index, pattern in sorted(patterns.items()):
+        if doubt := century_doubt(grid.column(index), pattern):
+            grid.table.warnings.append(f"{grid.title(index)} {doubt}")
         if pattern != given:
             grid.table.notes.append(f"{grid.title(index)} read as dates of the form {pattern}")
     return patterns

@@ -10,6 +10,9 @@ from gaopt.columns.frames import AnyTable
 from gaopt.columns.typed import Floats
 from gaopt.models.heads.head import Head
 
+_AS_NORMAL = 1.4826  # From a normal distribution's median deviation to its standard deviation.
+_ROUNDING = 1e-12
+
 
 @dataclass(frozen=True)
 class Units:
@@ -18,12 +21,13 @@ class Units:
 
     @classmethod
     def of(cls, quantities: ArrayLike, weights: Floats | None = None) -> Self:
-        """The median and the standard deviation. Unlike a mean, a median adds no rounding."""
+        """The median, and a spread that no outlier inflates unless most quantities are equal."""
         values = np.asarray(quantities, dtype=np.float64)
-        centre = np.quantile(values, 0.5, weights=weights, method="inverted_cdf")
+        centre = _median(values, weights)
         away = values - centre
         variance = np.average((away - np.average(away, weights=weights)) ** 2, weights=weights)
-        return cls(float(centre), float(np.sqrt(variance)) or 1.0)
+        deviation, robust = float(np.sqrt(variance)), _AS_NORMAL * _median(np.abs(away), weights)
+        return cls(centre, (robust if robust > _ROUNDING * deviation else deviation) or 1.0)
 
     def standard(self, quantities: ArrayLike) -> Floats:
         return (np.asarray(quantities, dtype=np.float64) - self.centre) / self.spread
@@ -46,3 +50,8 @@ class Restored(Head):
     @property
     def holds_rows(self) -> bool:
         return self.head.holds_rows
+
+
+def _median(values: Floats, weights: Floats | None) -> float:
+    """One of the values, so unlike a mean it adds no rounding."""
+    return float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf"))

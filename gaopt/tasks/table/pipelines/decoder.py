@@ -27,7 +27,7 @@ from gaopt.space.space import Params
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.learner import ENCODINGS, Learner
 from gaopt.tasks.lineup import Lineup
-from gaopt.tasks.table.pipelines.pointers import narrowed, narrowed_for_fit
+from gaopt.tasks.table.pipelines.pointers import narrowed, narrowed_for_fit, refuse_further_rows
 from gaopt.tasks.table.pipelines.positions import follow_selection
 from gaopt.tasks.table.pipelines.sampling import (
     Sample,
@@ -165,13 +165,16 @@ class Decoder:
 
             model = bagged(model, recipe.bagging, self._seed)
         steps = [("prepare", self._first_step(recipe)), ("model", model)]
+        followed = selection if self._request.has_learners_params else None
+        if followed:
+            narrowed_for_fit(self._request.fit, followed)  # A refusal comes before any fit.
+        if encoding:
+            refuse_further_rows(self._request.fit)
         if self.has_standard_units(recipe.entrant):
-            return StandardPipeline(steps, sample=recipe.sample)
-        if self._request.has_learners_params:
-            narrowed_for_fit(self._request.fit, selection)  # A refusal comes before any fit.
-            return SampledPipeline(steps, sample=recipe.sample, selection=selection)
-        is_usual = not (recipe.sample or self._request.fit)
-        return Pipeline(steps) if is_usual else SampledPipeline(steps, sample=recipe.sample)
+            return StandardPipeline(steps, sample=recipe.sample, selection=followed)
+        if recipe.sample or self._request.fit:
+            return SampledPipeline(steps, sample=recipe.sample, selection=followed)
+        return Pipeline(steps)
 
     def train(
         self, pipeline: Pipeline, rows: Positions | None = None, cache: Cache | None = None
@@ -191,8 +194,6 @@ class Decoder:
     def has_standard_units(self, entrant: Entrant) -> bool:
         """A user's own estimator gets the weights and the target untouched."""
         if entrant.is_object or entrant.is_earlier or not entrant.learner.standard_units:
-            return False
-        if self._request.has_learners_params:  # They may be in the target's units, as `eval_set`.
             return False
         return self.target.is_quantity or self.target.weights is not None
 

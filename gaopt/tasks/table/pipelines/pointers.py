@@ -58,8 +58,20 @@ def narrowed_for_fit(params: Mapping[str, Any], selection: Selection) -> dict[st
     return {**params, **pointers, **tables}
 
 
+def refuse_further_rows(params: Mapping[str, object]) -> None:
+    """For a learner whose table we encode: further rows would reach it as they are."""
+    for name in _TABLES:
+        if params.get(name) is not None:
+            raise GaoptError(
+                f"The parameter {name} of fit holds rows, which would not be encoded as the "
+                "training rows are. Pass a booster itself, with a table of numbers and categories."
+            )
+
+
 def _narrowed(name: str, value: Any, selection: Selection) -> Any:
     if isinstance(value, Mapping):
+        if selection.is_encoded:  # The learner gets no names.
+            raise selection.refusal(name)
         unkept = {*selection.names} - {selection.names[column] for column in selection.kept}
         return {key: entry for key, entry in value.items() if key not in unkept}
     if name in _SOME_COLUMNS:
@@ -89,7 +101,7 @@ def _parsed(name: str, text: str) -> list[object] | None:
     """The boosters' forms: `(0,-1)`, `0,-1`, `[0,1],[2]`, `[[0,1],[2]]` and `name:a,b`."""
     if text.startswith("name:"):
         return list(text.removeprefix("name:").split(","))
-    inner = text.strip().removeprefix("(").removesuffix(")").strip(" ,")
+    inner = text.strip().removeprefix("(").removesuffix(")").strip(" ,").replace("+", "")
     try:
         items = json.loads(f"[{inner}]")
     except ValueError:

@@ -21,6 +21,8 @@ _LOSS_PARAMETERS = ("loss", "objective", "criterion")
 _LOSSES_OF_DIFFERENCES = """squared_error absolute_error friedman_mse quantile huber fair
     regression regression_l1 regression_l2 l1 l2 mae mse rmse epsilon_insensitive
     reg:squarederror reg:absoluteerror reg:pseudohubererror reg:quantileerror"""
+# Parameters of an estimator or a fit that hold quantities, or a model of them, in the user's units.
+_QUANTITIES = ("base_score", "base_margin", "init_score", "init_model", "xgb_model")
 
 
 class Lesson(NamedTuple):
@@ -42,7 +44,19 @@ class StandardPipeline(SampledPipeline):
 
     def predict(self, X: AnyTable, **params: object) -> Cells:
         answers = super().predict(X, **params)
-        return self.units_.restored(answers) if self.units_ else answers
+        if not self.units_ or params.get("pred_leaf"):
+            return answers
+        if params.get("pred_contrib"):  # Each column's share, and last the expected value.
+            shares = answers * self.units_.spread
+            shares[:, -1] += self.units_.centre
+            return shares
+        return self.units_.restored(answers)
+
+    def __getitem__(self, index: int | str | slice) -> Estimator:
+        part = super().__getitem__(index)
+        if isinstance(index, slice) and hasattr(self, "units_"):
+            part.units_ = self.units_
+        return part
 
     def score(
         self, X: AnyTable, y: Cells, sample_weight: Cells | None = None, **params: object
@@ -65,7 +79,7 @@ def lesson_for(pipeline: Pipeline, y: Cells, params: Params) -> Lesson:
         weights = (weights / weights.max()).astype(np.float32).astype(np.float64)
         weights /= weights.mean()
         params = {**params, "sample_weight": weights}
-    if not _learns_differences(pipeline[-1]):
+    if not _learns_differences(pipeline[-1], params):
         return Lesson(y, params)
     units = Units.of(y, weights)
     return Lesson(units.standard(y), params, units)
@@ -76,9 +90,12 @@ def units_of(pipeline: Pipeline) -> Units | None:
     return pipeline.units_ if isinstance(pipeline, StandardPipeline) else None
 
 
-def _learns_differences(model: Estimator) -> bool:
+def _learns_differences(model: Estimator, fit_params: Params) -> bool:
     if not is_regressor(model) or get_tags(model).target_tags.positive_only:
         return False
-    params = model.get_params().items()
-    losses = (value for name, value in params if name.rpartition("__")[2] in _LOSS_PARAMETERS)
-    return all(loss is None or loss in _LOSSES_OF_DIFFERENCES.split() for loss in losses)
+    params = {**model.get_params(), **fit_params}.items()
+    given = [(name.rpartition("__")[2], value) for name, value in params if value is not None]
+    if any(name in _QUANTITIES for name, _ in given):
+        return False
+    losses = (value for name, value in given if name in _LOSS_PARAMETERS)
+    return all(loss in _LOSSES_OF_DIFFERENCES.split() for loss in losses)
