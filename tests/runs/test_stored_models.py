@@ -1,0 +1,54 @@
+"""Model version 3, training rows 1 and probabilities 2. Never regenerate these."""
+
+import json
+import shutil
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+
+from gaopt import load_run
+from gaopt.runs.probabilities import ProbabilityStore
+
+STORED = Path(__file__).parent / "stored" / "1.2-models"
+
+
+@pytest.fixture(autouse=True)
+def _copies(gaopt, tmp_path):
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+
+
+def assert_as_stored(answers, name):
+    stored = Path(f"{name}.predicted").read_text().split()
+    if name in ("blend", "slim"):
+        assert list(map(float, answers)) == pytest.approx(list(map(float, stored)), abs=1e-6)
+    else:
+        assert list(answers) == stored
+
+
+@pytest.mark.parametrize("name", ["blend", "slim", "timbl", "booster", "own", "tagger"])
+def test_a_model_predicts_as_it_did(gaopt, name):
+    new = "new.conllu" if name == "tagger" else "new.csv"
+    assert json.loads(Path(name, "model.json").read_text())["version"] == 3
+    assert_as_stored(gaopt("predict", name, new, "--trust").out.split(), name)
+
+
+@pytest.mark.parametrize("name", ["blend", "slim", "booster"])
+def test_its_export_does_too(gaopt, name):
+    assert gaopt("export", name, "--out", "model.joblib").code == 0
+    assert_as_stored(joblib.load("model.joblib").predict(pd.read_csv("new.csv")), name)
+
+
+@pytest.mark.parametrize("name", ["blend", "timbl", "own"])
+def test_its_training_rows_give_the_same_pipeline(name):
+    columns = ["size", "port"] if name == "own" else ["sent", "share", "size", "port", "note"]
+    pipeline = load_run(name, trust=True).model
+    assert_as_stored(pipeline.predict(pd.read_csv("new.csv")[columns]), name)
+
+
+def test_sealed_probabilities_are_read():
+    store, files = ProbabilityStore(Path("blend/journal.jsonl")), Path("blend").rglob("*.npy")
+    arrays = {path.stem: np.load(path) for path in files}
+    assert arrays and all((store.load(key, one.shape) == one).all() for key, one in arrays.items())
