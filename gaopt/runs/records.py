@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict
 
+from gaopt.runs.panel_records import PanelFindings
 from gaopt.space.candidate import CandidateRecord
 
 Interval = tuple[float, float] | None
@@ -66,6 +67,8 @@ class Step(TypedDict):
     mean: float
     std: float
     feature_share: list[float]
+    diversity: NotRequired[float]
+    hypervolume: NotRequired[float]  # Of the front so far, in a search for one.
 
 
 class ModelRecord(TypedDict):
@@ -115,6 +118,7 @@ def floor_of(result: Result) -> str:
 class Winner(CandidateRecord):
     feature_names: list[str]
     search_score: float
+    cost: NotRequired[float]  # Of its features, if costs were given.
 
 
 def joins_of(params: Mapping[str, Any]) -> dict[str, Any]:
@@ -277,7 +281,7 @@ class Findings(TypedDict):
     diagnosis: Diagnosis | None
 
 
-class DatasetFindings(Findings):
+class DatasetFindings(Findings, PanelFindings):
     rows: int
     test_rows: int
     outer_folds: int | None
