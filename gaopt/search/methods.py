@@ -65,7 +65,7 @@ GA = Method(
     Evolution,
     Limits(generations=DEFAULT_GENERATIONS),
     step_name="generation",
-    rivals=("forward", "backward", "random", "grid"),
+    rivals=("forward", "backward", "forward-untuned", "backward-untuned", "random", "grid"),
 )
 ISLANDS = replace(
     GA,
@@ -112,7 +112,11 @@ METHODS = Registry(
             sets_budget=True,
         ),
         Method(
-            "backward", "backward elimination", BackwardElimination, ("#CC79A7", (0, (8, 2)), "v")
+            "backward",
+            "backward elimination",
+            BackwardElimination,
+            ("#CC79A7", (0, (8, 2)), "v"),
+            sets_budget=True,
         ),
         Method(
             "forward-untuned",
@@ -120,6 +124,7 @@ METHODS = Registry(
             ForwardSelection,
             ("#56B4E9", (0, (2, 2)), ">"),
             tunes=False,
+            sets_budget=True,
         ),
         Method(
             "backward-untuned",
@@ -127,6 +132,7 @@ METHODS = Registry(
             BackwardElimination,
             ("#000000", (0, (8, 2, 2, 2)), "<"),
             tunes=False,
+            sets_budget=True,
         ),
         Method("exhaustive", "exhaustive search", GridSearch, ("#7A4F01", (0, (12, 1)), "*")),
         RANDOM,
