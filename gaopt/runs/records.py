@@ -21,6 +21,7 @@ class About(TypedDict, total=False):
     feature_names: list[str]
     free: dict[str, list[Any]]
     thrifty: bool
+    settings: dict[str, Any]  # Those that the search went by, with the defaults filled in.
 
 
 class Lasting(TypedDict):
@@ -224,6 +225,7 @@ class TuningResult(Result, Winner, Explanation, HeldOutScores):
     evaluations: int
     seconds: float
     stopped: str
+    limits: NotRequired[dict[str, float | None]]  # Those in force, given or not.
     front: list[Winner]
     ensemble: NotRequired[list[Member]]
     families: NotRequired[list[Family]]
