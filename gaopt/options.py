@@ -25,6 +25,7 @@ class Declaration:
     repeats: bool = False  # The flag can be given several times.
     pinned: bool = False  # It is in a run's identity even at its default.
     words: Collection[str] = ()  # What a number may be instead.
+    takes_function: bool = False  # From Python, in place of one of the choices.
 
     @property
     def description(self) -> str:
@@ -59,7 +60,8 @@ class Options:
                 value = tuple(_items(name, value, _type_hints(type(self))[name]))
             if kind is bool and value not in (None, True, False):
                 raise GaoptError(f"{name} must be true or false, got {value!r}.")
-            if declared.choices is not None and value is not None:
+            is_function = declared.takes_function and callable(value)
+            if declared.choices is not None and value is not None and not is_function:
                 for choice in value if kind is tuple else [value]:
                     if choice not in list(declared.choices):
                         raise unknown(declared.noun or name, choice, declared.choices)

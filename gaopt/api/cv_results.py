@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.stats import rankdata
 
 from gaopt.columns.frames import Cells
+from gaopt.search.loop import Search
 from gaopt.space.candidate import Fit, FitState
 from gaopt.space.space import Space
 from gaopt.tasks.table.scoring.plain_path import SETTING
@@ -16,7 +17,7 @@ from gaopt.tasks.table.scoring.plain_path import SETTING
 def unfolded(fits: Sequence[Fit], space: Space) -> Iterator[Fit]:
     """A fit for each setting that an estimator scored for free, with its share of the time."""
     for fit in fits:
-        if f"{SETTING}0" not in fit.measures:
+        if not _is_swept(fit):
             yield fit
             continue
         times = {"fit_time": [time / len(fit.scores) for time in fit.measures["fit_time"]]}
@@ -24,6 +25,18 @@ def unfolded(fits: Sequence[Fit], space: Space) -> Iterator[Fit]:
             candidate, score = fit.candidate.updated(setting), fit.scores[place]
             own = Fit(candidate, score, tuple(fit.measures[f"{SETTING}{place}"]), measures=times)
             yield Fit.failure(candidate, "This setting has no score.") if np.isnan(score) else own
+
+
+def generations(search: Search, space: Space) -> NDArray[np.intp]:
+    """For each of the `unfolded` fits, the step of the history that made it."""
+    ends = [step["fits"] for step in search.history]
+    steps = np.searchsorted(ends, np.arange(len(search.fits)), side="right") + 1
+    rows = [len(space.variants(fit.candidate)) if _is_swept(fit) else 1 for fit in search.fits]
+    return np.repeat(steps, rows)
+
+
+def _is_swept(fit: Fit) -> bool:
+    return f"{SETTING}0" in fit.measures
 
 
 def cv_results(

@@ -21,9 +21,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gaopt.api.callbacks import Callback, Callbacks
-from gaopt.api.cv_results import cv_results, unfolded
-from gaopt.api.grids import as_written, entrants_and_space, with_first_steps
+from gaopt.api.grids import entrants_and_space, with_first_steps
 from gaopt.api.scorers import named_scores, route, router_of
+from gaopt.api.search_attributes import search_attributes
 from gaopt.api.search_facts import search_facts
 from gaopt.api.search_folder import search_into
 from gaopt.api.search_inputs import among_zeros, folds_for, is_list_of_texts, with_request
@@ -44,10 +44,10 @@ from gaopt.search.endings import Ending
 from gaopt.search.failures import Failures
 from gaopt.search.methods import GA, METHODS, Method
 from gaopt.search.options import FitOptions, Limits
-from gaopt.space.candidate import Team, pareto_front
+from gaopt.space.candidate import Team
 from gaopt.studies.implied_task import implies_regression
 from gaopt.studies.options import RunOptions
-from gaopt.studies.search_result import families_of, front_of
+from gaopt.studies.search_result import front_of
 from gaopt.studies.searcher import Searcher, Tuned
 from gaopt.tasks.catalog import CLASSIFY, REGRESS, preset_named
 from gaopt.tasks.entrants import find_entrants
@@ -258,40 +258,25 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
 
     def _keep(self, tuned: Tuned, searcher: Searcher, refit: object) -> FinalModel | None:
         """Set the fitted attributes. Return the final model, if there is one."""
-        search, winner, task = tuned.search, tuned.delivery.winner, searcher.task
+        task = searcher.task
         assert isinstance(task, TableTask)
-        fits = list(unfolded(search.fits, searcher.space(self._method())))
-        params = [as_written(fit.candidate.params, self.space) for fit in fits]
-        self.cv_results_ = cv_results(fits, params, len(task.folds), list(self._scores()))
-        own_choice = [fit.candidate for fit in fits].index(winner.candidate)
-        self.best_index_ = refit(self.cv_results_) if callable(refit) else own_choice
-        best = fits[self.best_index_]
-        self.best_score_, self.best_params_ = best.score, dict(params[self.best_index_])
-        self.support_ = np.isin(task.default.features, best.candidate.features)
-        self.families_ = families_of(searcher, self._method(), tuned)
-        self.history_, self.n_splits_ = search.history, len(task.folds)
-        self.pareto_front_ = [
-            {
-                "features": list(fit.candidate.features),
-                "params": as_written(fit.candidate.params, self.space),
-                "score": fit.score,
-                "estimator": task.decoder.build(fit.candidate),
-            }
-            for fit in pareto_front(search.fits)
-        ]
+        attributes, best = search_attributes(
+            tuned, searcher, self._method(), self.space, list(self._scores()), refit
+        )
+        self.__dict__.update(attributes)
         self.__dict__.pop("best_estimator_", None)
         if not refit:
             return None
         # A function for refit overrules the search's own winner, but not a vote.
         is_overruled = callable(refit) and task.options.vote == 1
-        team = Team([best.candidate]) if is_overruled else tuned.delivery.team
+        team = Team([best]) if is_overruled else tuned.delivery.team
         started = perf_counter()
         if self._method().plans_time:  # On one core, as the search has planned.
             self.best_estimator_ = task.fit(team.members, team.weights)
         else:  # As GridSearchCV refits.
             self.best_estimator_ = task.train_as_asked(team)
         self.refit_time_ = perf_counter() - started
-        front = [fit.candidate for fit in front_of(search)]
+        front = [fit.candidate for fit in front_of(tuned.search)]
         return FinalModel(task, team, self.best_estimator_, front)
 
     def _model(self) -> Estimator:

@@ -10,6 +10,7 @@ class Ending(StrEnum):
     wording: str
 
     FINISHED = "finished", "it had nothing more to try"
+    CONVERGED = "converged", "without mutation, it could breed no new candidate"
     GENERATIONS = "generations", "the last generation was done"
     STAGNATION = "stagnation", "the best score had stopped rising"
     BUDGET = "budget", "the budget was spent"

@@ -13,10 +13,12 @@ from gaopt.search.agenda import Agenda, Question
 from gaopt.search.endings import Ending
 from gaopt.search.evaluator import Evaluator
 from gaopt.search.jobs import Answers
+from gaopt.search.measures import diversity, hypervolume
 from gaopt.search.options import Limits
 from gaopt.search.strategies.base import Strategy
 from gaopt.search.workers.queues import OutOfTime
 from gaopt.space.candidate import Fit
+from gaopt.space.space import Space
 
 MAX_FAILED_STEPS = 10  # A search that has not had one usable fit by then gives up.
 MAX_IDLE_STEPS = 100  # So many steps in a row without a new candidate would spend no budget.
@@ -31,7 +33,7 @@ class Search:
     evaluations: int = 0
     leader: Fit | None = None
     stopped: Ending | None = None
-    wants_front: bool = False
+    front_space: Space | None = None  # In a search for a front: it says what candidates cost.
     latest_answers: Answers | None = None  # Those of `fits[-1]`, if they came with it.
     gave_up_at: float = 0.0  # When it stopped waiting for a slow fit.
 
@@ -99,7 +101,8 @@ def run_search(
     The fits and steps of a search that has `begun` count towards the limits.
     """
     search = begun or Search()
-    search.wants_front, n_inherited = strategy.wants_front, len(search.fits)
+    search.front_space = strategy.space if strategy.wants_front else None
+    n_inherited = len(search.fits)
     steps_without_gain = failed_steps = idle_steps = 0
     agenda = Agenda(strategy, evaluator, limits.budget and limits.budget - n_inherited)
     blind_steps = (strategy.lag - 1) // strategy.asks_per_step  # Asked for before a gain was told.
@@ -129,7 +132,9 @@ def run_search(
             if len(search.fits) == n_inherited:  # The strategy is still catching up.
                 continue
             search.history.append(summarise(search, population, n_features))
-            steps_without_gain = steps_without_gain + 1 if search.leader is leader else 0
+            areas = {each.get("hypervolume") for each in search.history[-2:]}
+            has_gained = search.leader is not leader or len(areas) > 1
+            steps_without_gain = 0 if has_gained else steps_without_gain + 1
             if any([observer.on_step(search) for observer in observers]):  # noqa: C419
                 search.stopped = Ending.CALLBACK
             elif len(search.history) == limits.generations:
@@ -179,7 +184,7 @@ def summarise(search: Search, population: Sequence[Fit], n_features: int) -> Ste
     usable = [fit for fit in population if fit.usable] or [best]
     scores = [fit.score for fit in usable]
     columns = np.concatenate([fit.candidate.features for fit in usable])
-    return {
+    step: Step = {
         "step": len(search.history) + 1,
         "fits": len(search.fits),
         "best": best.score,
@@ -189,4 +194,9 @@ def summarise(search: Search, population: Sequence[Fit], n_features: int) -> Ste
         "feature_share": (np.bincount(columns, minlength=n_features) / len(usable))
         .round(3)
         .tolist(),
+        "diversity": diversity([fit.candidate for fit in usable], n_features),
     }
+    if search.front_space:
+        n_first = (search.history or [step])[0]["fits"]
+        step["hypervolume"] = hypervolume(search.fits, n_first, search.front_space)
+    return step

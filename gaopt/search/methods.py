@@ -7,11 +7,12 @@ from gaopt.options import Options
 from gaopt.registry import Registry
 from gaopt.search.options import DEFAULT_GENERATIONS, Limits
 from gaopt.search.strategies.base import Strategy
-from gaopt.search.strategies.genetic import Evolution, Genetic
+from gaopt.search.strategies.evolution import Evolution
+from gaopt.search.strategies.genetic import Genetic
 from gaopt.search.strategies.greedy import BackwardElimination, ForwardSelection
 from gaopt.search.strategies.grid import GridSearch
 from gaopt.search.strategies.islands import Islands
-from gaopt.search.strategies.random import RandomSearch
+from gaopt.search.strategies.random import RandomSearch, Sampling
 
 Dashes = str | tuple[int, tuple[int, ...]]  # As matplotlib takes them.
 
@@ -86,6 +87,7 @@ RANDOM = Method(
     "random search",
     RandomSearch,
     ("#009E73", ":", "P"),
+    Sampling,
     default_limits=Limits(budget=900),  # What the GA's defaults come to.
 )
 # In the order in which a comparison runs them. The colours are mostly Okabe and Ito's.

@@ -1,11 +1,22 @@
 """The options of the search loop and of its workers."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from gaopt.errors import GaoptError
 from gaopt.options import Options, option
 
 DEFAULT_GENERATIONS = 30
+
+
+def search_seed_option() -> Any:
+    """The field `search_seed`, for the options of a strategy that draws lots."""
+    return option(
+        None,
+        "Seeds the search alone, and not the hold-out, folds or learner.  [default: the seed]",
+        low=0,
+        high=2**32 - 1,
+    )
 
 
 @dataclass(frozen=True)

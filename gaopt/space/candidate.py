@@ -3,7 +3,7 @@
 import json
 import math
 import pickle
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, TypedDict
@@ -72,6 +72,11 @@ class Candidate:
     def __post_init__(self) -> None:
         tokens = sorted((name, token(value)) for name, value in self.params.items())
         object.__setattr__(self, "_tokens", tuple(tokens))
+
+    @property
+    def tokens(self) -> tuple[tuple[str, str], ...]:
+        """Each gene's name, with a hashable stand-in for its value."""
+        return self._tokens
 
     def updated(self, params: Mapping[str, Any]) -> "Candidate":
         """A copy with these values."""
@@ -169,12 +174,16 @@ def best_fit(fits: Iterable[Fit]) -> Fit:
     return max(fits, key=lambda fit: fit.rank)
 
 
-def pareto_front(fits: Iterable[Fit]) -> list[Fit]:
-    """The fits that no fit with as few features matches, fewest features first."""
+def size_of(candidate: Candidate) -> float:
+    """Its number of features, which is its cost unless features have costs of their own."""
+    return len(candidate.features)
+
+
+def pareto_front(fits: Iterable[Fit], cost: Callable[[Candidate], float] = size_of) -> list[Fit]:
+    """The fits that no fit as cheap matches, the cheapest first. `cost` may be `Space.cost`."""
     front: list[Fit] = []
-    usable = (fit for fit in fits if fit.usable)
-    for fit in sorted(usable, key=lambda fit: (len(fit.candidate.features), -fit.rank[1])):
-        if not front or fit.rank > front[-1].rank:
+    for fit in sorted(ranked(fits), key=lambda fit: cost(fit.candidate)):
+        if not front or fit.rank[1] > front[-1].rank[1]:
             front.append(fit)
     return front
 

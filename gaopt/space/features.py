@@ -1,7 +1,7 @@
 """Which sets of columns a search may choose, and how users name columns."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
@@ -28,6 +28,10 @@ class FeatureSpace:
             column for unit, on in zip(self.units, bits, strict=True) if on for column in unit
         ]
         return tuple(sorted([*self.forced, *chosen]))
+
+    def cost(self, columns: Collection[int]) -> float:
+        """What these columns cost together; without costs, their number."""
+        return len(columns)
 
     def allows(self, bits: Sequence[bool]) -> bool:
         """Whether the bits leave a column, and stay within the cap."""

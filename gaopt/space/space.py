@@ -60,6 +60,15 @@ class Space:
         self._column = {name: split_feature_gene(name)[1] for name in self.genes}
         self._variants: dict[tuple[str, ...], list[Params]] = {}
 
+    @property
+    def allowed(self) -> FeatureSpace:
+        """The user's constraints on features, whether bits or a screen choose them."""
+        return self.screen.allowed if self.screen else self.features
+
+    def cost(self, candidate: Candidate) -> float:
+        """What its features cost together; without costs, their number."""
+        return self.allowed.cost(candidate.features)
+
     def decode(self, bits: Sequence[bool], values: Mapping[str, Any]) -> Candidate:
         """The candidate for a chromosome, without the genes that have no effect on it."""
         columns = self.features.columns(bits)
@@ -194,7 +203,7 @@ class Space:
     def describe(self) -> dict[str, Any]:
         """What tells it from other spaces, for a run's identity."""
         return {
-            "features": repr(self.screen.allowed if self.screen else self.features),
+            "features": repr(self.allowed),
             "genes": {name: repr(gene) for name, gene in self.genes.items()},
         }
 

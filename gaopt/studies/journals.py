@@ -76,6 +76,7 @@ def _header(searcher: Searcher, method: Method, limits: Limits, objects: UserObj
         "feature_names": list(task.feature_names),
         "free": {name: list(space.genes[name].grid()) for name in space.free},
         "thrifty": searcher.is_thrifty(method, limits),
+        "settings": searcher.settings(method, limits),
     }
 
     def in_1_0() -> list[Identity]:
@@ -129,7 +130,9 @@ def _user_objects(searcher: Searcher, method: Method) -> UserObjects:
     """What can change while its name stays."""
     entrants, scoring = searcher.task.lineup.entrants.values(), searcher.task.setup.scoring
     genes = searcher.space(method).genes.values()
+    own = vars(searcher.options[method.options])
     return [
+        *((name, value) for name, value in own.items() if callable(value)),
         *(("learner", entrant.estimator) for entrant in entrants if entrant.is_object),
         *([("scoring", scoring)] if callable(scoring) else []),
         *(("space", value) for gene in genes for value in gene.unprintable()),

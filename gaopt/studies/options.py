@@ -117,6 +117,8 @@ class RunOptions:
         for name, default in self.unused(methods).items():
             if self.values[name] != default:
                 raise GaoptError(f"The option {name} is for another task or method.")
+        for method in methods:
+            method.strategy.check_options(self[method.options])
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,10 @@ from gaopt.search.options import Limits
 from gaopt.studies.options import RunOptions
 
 # The identity covers these in a form that does not depend on how they were written.
-_IN_THE_IDENTITY = "task learner scoring space fixed timbl force link start templates"
+_IN_THE_IDENTITY = (
+    "task learner scoring space fixed timbl force link start templates "
+    "selection crossover survival costs"
+)
 Stored = TypeVar("Stored")
 
 

@@ -1,5 +1,7 @@
 """What a search alone has to say: a result without test scores and without a final model."""
 
+from dataclasses import asdict
+
 from gaopt.runs.records import Family, HeldOutScores, TuningResult, Winner
 from gaopt.search.endings import Ending
 from gaopt.search.failures import Failures
@@ -29,8 +31,8 @@ UNTESTED: HeldOutScores = {
 
 
 def front_of(search: Search) -> list[Fit]:
-    """The fits that trade score against features, if the search was for those."""
-    return pareto_front(search.fits) if search.wants_front else []
+    """The fits that trade score against cost, if the search was for those."""
+    return pareto_front(search.fits, search.front_space.cost) if search.front_space else []
 
 
 def families_of(searcher: Searcher, method: Method, tuned: Tuned) -> list[Family]:
@@ -97,6 +99,7 @@ def search_result(searcher: Searcher, method: Method, tuned: Tuned) -> TuningRes
         "evaluations": search.evaluations,
         "seconds": search.seconds,
         "stopped": str(search.stopped),
+        "limits": asdict(searcher.options.limits(method)),
         "front": [describe(fit) for fit in front_of(search)],
         "history": [
             {

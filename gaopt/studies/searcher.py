@@ -117,6 +117,19 @@ class Searcher:
         own, limits = self.options[method.options], self.options.limits(method, limits)
         return method.strategy.needs_thrift(own, limits, self.task.objective.has_slow_fits())
 
+    def settings(self, method: Method, limits: Limits) -> dict[str, object]:
+        """What a new search under these limits goes by, as JSON data."""
+        space, briefing = self.space(method), Briefing(self.is_thrifty(method, limits))
+        return {
+            **method.strategy.settings(self.options[method.options], space, briefing),
+            "search_seed": self._search_seed(method),
+            "race": self.options[FitOptions].race,
+            "feature_bits": len(space.features.units),
+            "screened": space.screen is not None,
+            "max_features": space.allowed.cap,
+            "genes": {name: repr(gene) for name, gene in space.genes.items()},
+        }
+
     def untuned(self) -> Candidate:
         """The learner on all features, at its defaults but for what the user has fixed."""
         space = self.space(UNTUNED)
@@ -180,8 +193,12 @@ class Searcher:
         return run_search(strategy, evaluator, limits, n_features, observers, begun), finisher
 
     def _strategy(self, method: Method, briefing: Briefing) -> Strategy:
-        own, seed = self.options[method.options], self.task.setup.seed
-        return method.strategy(self.space(method), own, seed, briefing)
+        own = self.options[method.options]
+        return method.strategy(self.space(method), own, self._search_seed(method), briefing)
+
+    def _search_seed(self, method: Method) -> int:
+        given = getattr(self.options[method.options], "search_seed", None)
+        return self.task.setup.seed if given is None else given
 
     def _briefing(self, method: Method, limits: Limits, journal: Journal | None) -> Briefing:
         for_front = getattr(self.options[method.options], "pareto", False)

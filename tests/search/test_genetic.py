@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from gaopt import Choice, GeneticSearchCV, GreedySearchCV, Integer, MemoryBasedClassifier, Real
-from gaopt.search.strategies.genetic import Evolution, Genetic
+from gaopt.search.strategies.evolution import Evolution
+from gaopt.search.strategies.genetic import Genetic
 from gaopt.space.candidate import Candidate, Fit, FitState
 from gaopt.space.features import FeatureSpace
 from gaopt.space.space import Space

@@ -75,6 +75,15 @@ class Strategy(ABC):
         """Whether these limits allow so few fits that it should start small."""
         return False
 
+    @classmethod  # noqa: B027
+    def check_options(cls, options: Any) -> None:
+        """Refuse those of its options that it would ignore."""
+
+    @classmethod
+    def settings(cls, options: Any, space: Space, briefing: Briefing) -> dict[str, object]:
+        """What it goes by, as JSON data, for a reader of the run folder."""
+        return {}
+
     def start(self) -> None:  # noqa: B027
         """Set up, and refuse a space that does not suit."""
 

@@ -1,74 +1,29 @@
 """The genetic algorithm, on DEAP's selection and crossover operators."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
-from pathlib import Path
 from random import Random
-from typing import Any
 
-from gaopt.errors import GaoptError
-from gaopt.options import Options, option
+from gaopt.search.endings import Ending
 from gaopt.search.options import Limits
-from gaopt.search.strategies import selection
-from gaopt.search.strategies.base import Strategy
+from gaopt.search.strategies.base import Briefing, Strategy
+from gaopt.search.strategies.evolution import FEWEST, POPULATION, Evolution
+from gaopt.search.strategies.operators import Operators
 from gaopt.search.strategies.selection import Individual
 from gaopt.space.candidate import Candidate, Fit
-from gaopt.space.space import Params
+from gaopt.space.space import Params, Space
 
 # A child that was scored before mutates again; after that, random chromosomes are tried.
 MUTATION_TRIES = 30
 SAMPLING_TRIES = 300
-POPULATION, FEWEST = 30, 4
 SMALL_BUDGET, TINY_BUDGET = 10 * POPULATION, 2 * POPULATION  # For slow fits, and for fast ones.
 PARAMETERS_ONLY = 16  # The fits of a thrifty search before it touches a feature.
 CAPPED_MOVES = 0.5  # Under a cap on features, this share of its steps change them from the start.
 
 
-@dataclass(frozen=True)
-class Evolution(Options):
-    population: int | None = option(
-        None,
-        f"Candidates in each generation.  [default: {POPULATION}; on a small budget it grows to "
-        f"that from {FEWEST}]",
-        low=1,
-        high=100_000,
-        pinned=True,
-    )
-    tournament: int = option(2, "Rivals for each parent's place.", low=1, high=100_000, pinned=True)
-    crossover_rate: float = option(
-        0.8, "The chance that a child mixes two parents.", low=0, high=1, pinned=True
-    )
-    mutation_rate: float | None = option(
-        None, "The chance that a gene changes.  [default: 1 / genes]", low=0, high=1, pinned=True
-    )
-    pareto: bool = option(False, "Trade score against features, with NSGA-II.", pinned=True)
-    start: Path | Any = option(
-        None, "Candidates for the first generation: a run, or a JSON file.", metavar="FILE|RUN"
-    )
-    lag: int | None = option(
-        None,
-        "Breed one child at a time, from all fits but the last N, so that N can run at once.  "
-        "[default: whole generations]",
-        low=1,
-        high=100_000,
-        metavar="N",
-    )
-
-    def identity(self) -> dict[str, Any]:
-        known = super().identity() | {"population": self.population or POPULATION}
-        return {name: value for name, value in known.items() if name != "start"}
-
-    def check_beside(self, others: Mapping[str, Any]) -> None:
-        if self.pareto and others["race"]:
-            raise GaoptError(
-                "A race drops the small, weak models that a Pareto front needs: use one of the two."
-            )
-
-
 class Genetic(Strategy):
-    """An elitist (mu + lambda) loop: parents and children compete for the next generation's places.
+    """By default a (mu + lambda) loop: parents and children compete for the next generation.
 
     Every child is a candidate that has not been scored before. A thrifty search starts with a
     few candidates on all features, and its generations grow with the fits that it has had. So it
@@ -81,12 +36,13 @@ class Genetic(Strategy):
 
     def start(self) -> None:
         self.wants_front = self.options.pareto
-        self._deap = selection.deap_operators(self.rng)
-        self._survivors = selection.nsga2 if self.options.pareto else selection.best_ranked
+        self._operators = Operators(self.options, self.space, self.rng)
+        self._mutates = self.options.mutation_rate != 0
+        self.ending = Ending.FINISHED if self._mutates else Ending.CONVERGED
         inherited = self.briefing.inherited
         self._seen = {self.space.fit_key(fit.candidate) for fit in inherited}
         parents = [Individual.of(fit, self.space) for fit in inherited]
-        self._population = self._survivors(parents, self._size)
+        self._population = self._operators.survivors([], parents, self._size)
         self._has_begun = False
         self._broods: deque[list[Individual]] = deque()  # Asked for, and not yet told.
         self._has_roamed = False
@@ -102,6 +58,17 @@ class Genetic(Strategy):
         enough = SMALL_BUDGET if has_slow_fits else TINY_BUDGET
         is_small = limits.budget is not None and limits.budget < enough
         return is_small or (has_slow_fits and limits.time is not None)
+
+    @classmethod
+    def settings(cls, options: Evolution, space: Space, briefing: Briefing) -> dict[str, object]:
+        return {
+            "algorithm": "nsga2" if options.pareto else "ga",
+            "population": options.population or POPULATION,
+            "first_population": FEWEST if briefing.is_thrifty else options.population or POPULATION,
+            **options.breeding(),
+            "lag": options.lag,
+            "given_starts": options.start is not None,
+        }
 
     def ask(self) -> list[Candidate]:
         children: list[Individual] = []
@@ -120,8 +87,9 @@ class Genetic(Strategy):
         for child, fit in zip(children, fits, strict=False):
             child.fit = fit
             child.values.update(fit.candidate.params)  # It inherits the best free setting.
-        rivals = self._population + children[: len(fits)]
-        self._population = self._survivors(rivals, self._size)
+        self._population = self._operators.survivors(
+            self._population, children[: len(fits)], self._size
+        )
         return [individual.fit for individual in self._population]
 
     @property
@@ -151,23 +119,23 @@ class Genetic(Strategy):
             yield Individual(everything if takes_all else bits, values)
 
     def _breed(self) -> Iterator[Individual]:
-        if self.briefing.is_thrifty and self._size == POPULATION and not self._has_roamed:
+        may_roam = self.briefing.is_thrifty and self._mutates and not self._has_roamed
+        if may_roam and self._size == POPULATION:
             self._has_roamed = True  # The budget lasts, so look at far-off subsets after all.
             yield from (Individual(*self.space.sample(self.rng)) for _ in range(POPULATION))
             return
         for _ in range(self._size):
-            # Also under NSGA-II: `selTournamentDCD` holds only tournaments of two, in fours.
-            mother, father = self._deap.selTournament(
-                self._population, 2, self.options.tournament, fit_attr="standing"
-            )
-            genome = [*mother.bits, *mother.values.values()]
-            if self.rng.random() < self.options.crossover_rate:
-                # Whole genes are swapped, so each keeps its type.
-                self._deap.cxUniform(genome, [*father.bits, *father.values.values()], 0.5)
-            cut = len(mother.bits)
-            child = Individual(genome[:cut], dict(zip(mother.values, genome[cut:], strict=True)))
-            self._mutate(child)
-            yield child
+            yield self._child()
+
+    def _child(self) -> Individual:
+        mother, father = self._operators.parents(self._population)
+        genome = [*mother.bits, *mother.values.values()]
+        if self.rng.random() < self.options.crossover_rate:
+            genome = self._operators.cross(genome, [*father.bits, *father.values.values()])
+        cut = len(mother.bits)
+        child = Individual(genome[:cut], dict(zip(mother.values, genome[cut:], strict=True)))
+        self._mutate(child)
+        return child
 
     def _mutate(self, child: Individual) -> None:
         rate = self.options.mutation_rate
@@ -198,13 +166,16 @@ class Genetic(Strategy):
         return list(takewhile(self._make_unseen, brood))
 
     def _make_unseen(self, child: Individual) -> bool:
-        """Change `child` until it needs a fit of its own; false if the space seems used up."""
+        """Change `child` until it needs a fit of its own; false if none seems to be left."""
         for attempt in range(MUTATION_TRIES + SAMPLING_TRIES):
             key = self.space.fit_key(self.space.decode(child.bits, child.values))
             if key not in self._seen:
                 self._seen.add(key)
                 return True
-            if attempt < MUTATION_TRIES:
+            if self._population and not self._mutates:
+                other = self._child()
+                child.bits, child.values = other.bits, other.values
+            elif attempt < MUTATION_TRIES:
                 self._mutate(child)
             else:
                 child.bits, child.values = self.space.sample(self.rng, self.rng.random())

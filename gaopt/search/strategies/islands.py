@@ -3,13 +3,15 @@
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 
+from gaopt.errors import GaoptError
 from gaopt.search.endings import Ending
 from gaopt.search.strategies import selection
-from gaopt.search.strategies.base import Strategy
-from gaopt.search.strategies.genetic import FEWEST, Evolution
+from gaopt.search.strategies.base import Briefing, Strategy
+from gaopt.search.strategies.evolution import FEWEST, Evolution
+from gaopt.search.strategies.operators import Operators
 from gaopt.search.strategies.selection import Individual
 from gaopt.space.candidate import Candidate, Fit
-from gaopt.space.space import CEILING, LEARNER, SAMPLE, SCREEN_GENES, Params
+from gaopt.space.space import CEILING, LEARNER, SAMPLE, SCREEN_GENES, Params, Space
 
 OUTSIDER = 0.02  # The promise of a learner that has no weight in the model.
 PORTFOLIO_SHARE = 0.6  # Of the time. The rest is for breeding, even if settings remain.
@@ -34,7 +36,8 @@ class Islands(Strategy):
         self._clock = self.briefing.clock
         self.lag = self.options.lag or 2 * self._clock.workers - 1
         self._size = self.options.population or FEWEST
-        self._deap = selection.deap_operators(self.rng)
+        self._operators = Operators(self.options, self.space, self.rng)
+        self._lacks_time = False  # For a new candidate that the last `ask` came upon.
         self._recorded, self._starts = deque(self.briefing.recorded), deque(self.briefing.starts)
         self._islands: dict[str, list[Individual]] = {}
         self._spent = Counter[str]()  # In milliseconds, so that even a failure costs something.
@@ -44,12 +47,30 @@ class Islands(Strategy):
             self._seen.add(self.space.fit_key(fit.candidate))
             self._admit(fit)
 
+    @classmethod
+    def check_options(cls, options: Evolution) -> None:
+        if options.survival != "best":
+            raise GaoptError("The learner auto keeps each learner's best, so it takes no survival.")
+
+    @classmethod
+    def settings(cls, options: Evolution, space: Space, briefing: Briefing) -> dict[str, object]:
+        return {
+            "algorithm": "islands",
+            "population": options.population or FEWEST,
+            **options.breeding(),
+            "lag": options.lag,
+            "given_starts": options.start is not None,
+        }
+
     def ask(self) -> list[Candidate]:
+        self._lacks_time = False
         if self._recorded:
             chosen: Candidate | None = self._recorded.popleft()
         else:
             chosen = next(filter(self._is_worth_a_fit, self._proposals()), None)
         if chosen is None:
+            if self.options.mutation_rate == 0 and not self._lacks_time:
+                self.ending = Ending.CONVERGED
             return []
         self._seen.add(self.space.fit_key(chosen))
         self._under_way.append(chosen)
@@ -74,8 +95,11 @@ class Islands(Strategy):
         return self._clock.left() - waiting / self._clock.workers
 
     def _is_worth_a_fit(self, candidate: Candidate) -> bool:
+        if self.space.fit_key(candidate) in self._seen:
+            return False
         is_in_time = not self._islands or self._clock.price(candidate) <= self._left
-        return is_in_time and self.space.fit_key(candidate) not in self._seen
+        self._lacks_time |= not is_in_time
+        return is_in_time
 
     def _proposals(self) -> Iterator[Candidate]:
         clock = self._clock
@@ -122,11 +146,12 @@ class Islands(Strategy):
 
     def _child(self, island: list[Individual]) -> Candidate:
         space, rng, options = self.space, self.rng, self.options
-        mother, father = self._deap.selTournament(island, 2, options.tournament, "standing")
+        mother, father = self._operators.parents(island)
         bits, values = list(mother.bits), list(mother.values.values())
         if rng.random() < options.crossover_rate:
-            self._deap.cxUniform(bits, list(father.bits), 0.5)
-            self._deap.cxUniform(values, [father.values[name] for name in mother.values], 0.5)
+            theirs = [*father.bits, *(father.values[name] for name in mother.values)]
+            genome = self._operators.cross([*bits, *values], theirs)
+            bits, values = genome[: len(bits)], genome[len(bits) :]
         genes = dict(zip(mother.values, values, strict=True)) | self._ceiling(mother, father)
         if SAMPLE in genes:
             genes[SAMPLE] = island[0].values[SAMPLE]

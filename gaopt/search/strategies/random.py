@@ -1,10 +1,19 @@
 """Random search."""
 
+from dataclasses import dataclass
+
+from gaopt.options import Options
+from gaopt.search.options import search_seed_option
 from gaopt.search.strategies.base import Strategy
 from gaopt.space.candidate import Candidate
 
 BATCH = 30
 TRIES = 300  # So many repeats in a row mean that the space is used up.
+
+
+@dataclass(frozen=True)
+class Sampling(Options):
+    search_seed: int | None = search_seed_option()
 
 
 class RandomSearch(Strategy):

@@ -1,13 +1,11 @@
-"""Who survives and who mates, on DEAP's operators. DEAP is imported on first use."""
+"""Ranking individuals, by their fits or by NSGA-II. DEAP is imported on first use."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from random import Random
-from types import FunctionType, SimpleNamespace
 from typing import Any
 
-from gaopt.space.candidate import Fit
+from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.space import Params, Space
 
 
@@ -29,22 +27,6 @@ class Individual:
         return individual
 
 
-def deap_operators(rng: Random) -> SimpleNamespace:
-    """Copies of DEAP's random operators that draw on `rng`.
-
-    The originals draw on the global `random`, which other threads may use or reseed at any time.
-    """
-    from deap import tools
-
-    copies: dict[str, Any] = {}
-    for function in (tools.selRandom, tools.selTournament, tools.cxUniform):  # Callees first.
-        scope = {**function.__globals__, **copies, "random": rng}
-        copies[function.__name__] = FunctionType(
-            function.__code__, scope, argdefs=function.__defaults__
-        )
-    return SimpleNamespace(**copies)
-
-
 def best_ranked(rivals: Sequence[Individual], places: int) -> list[Individual]:
     """The rivals with the best fits, each with its standing."""
     for rival in rivals:
@@ -52,18 +34,21 @@ def best_ranked(rivals: Sequence[Individual], places: int) -> list[Individual]:
     return _highest_standing(rivals, places)
 
 
-def nsga2(rivals: Sequence[Individual], places: int) -> list[Individual]:
-    """NSGA-II on score and number of features: an earlier front, then a less crowded place in it.
+def nsga2(
+    rivals: Sequence[Individual], places: int, cost: Callable[[Candidate], float]
+) -> list[Individual]:
+    """NSGA-II on score and cost: an earlier front, then a less crowded place in it.
 
     Only the last rival at each point takes part, since its equals would crowd out other points.
     They fill the places that are left, and after them the dropped and the failed fits.
     """
     from deap import tools
 
-    points = {rival.fit.rank[1:]: rival for rival in rivals if _has_score(rival.fit)}
+    scored = (rival for rival in rivals if has_score(rival.fit))
+    points = {(rival.fit.rank[1], -cost(rival.fit.candidate)): rival for rival in scored}
     # Both ends of a front are equally uncrowded, so a single place goes to the first: the best.
     contenders = [points[point] for point in sorted(points, reverse=True)]
-    _set_objectives(contenders, [rival.fit.rank[1:] for rival in contenders])
+    _set_objectives(contenders, sorted(points, reverse=True))
     chosen = tools.selNSGA2(contenders, places) if contenders else []
     for depth, front in enumerate(tools.sortNondominated(chosen, len(chosen))):
         for rival in front:
@@ -71,12 +56,13 @@ def nsga2(rivals: Sequence[Individual], places: int) -> list[Individual]:
     taken = set(chosen)
     others = [rival for rival in rivals if rival not in taken]
     for rival in others:
-        broken = rival.fit.usable and not _has_score(rival.fit)
+        broken = rival.fit.usable and not has_score(rival.fit)
         rival.standing = (-1,) if broken else rival.fit.rank
     return chosen + _highest_standing(others, places - len(chosen))
 
 
-def _has_score(fit: Fit) -> bool:
+def has_score(fit: Fit) -> bool:
+    """Whether it has a score that can be compared."""
     return fit.usable and math.isfinite(fit.score)
 
 
