@@ -97,7 +97,9 @@ def _recall(result: TuningResult, journal: Journal, searcher: Searcher, method: 
         {**step, "best": sign * step["best"], "mean": sign * step["mean"]}
         for step in result["history"]
     ]
-    delivery = Finisher(searcher.options.values["vote"]).deliver(search)
+    delivery = Finisher(searcher.options.values["vote"], affords=space.allowed.affords).deliver(
+        search
+    )
     if blend := result.get("ensemble"):
         members = [space.restore(Candidate.from_json(member)) for member in blend]
         delivery = replace(delivery, team=Team(members, [member["weight"] for member in blend]))

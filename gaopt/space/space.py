@@ -143,10 +143,10 @@ class Space:
             return [one for one in variants if max(one.values(), default=0) <= ceiling]
         return variants
 
-    def sample(self, rng: Random, density: float = 0.5) -> tuple[list[bool], Params]:
-        """A random chromosome, in which each bit is on with probability `density`."""
-        if self.keeps_size:  # Each order of magnitude is as likely as any other.
-            count = len(self.features.units)
+    def sample(self, rng: Random, density: float | None = 0.5) -> tuple[list[bool], Params]:
+        """A random chromosome, each bit on with probability `density`; with None, of any size."""
+        if self.keeps_size or density is None:  # Each order of magnitude is as likely as any other.
+            count = len(self.features.units) or 1
             density = min(self.features.cap or count, count) ** rng.random() / count
         bits = self.features.repair([rng.random() < density for _ in self.features.units], rng)
         return bits, {name: gene.sample(rng) for name, gene in self.genes.items()}
@@ -202,8 +202,10 @@ class Space:
 
     def describe(self) -> dict[str, Any]:
         """What tells it from other spaces, for a run's identity."""
+        allowed = self.allowed
         return {
-            "features": repr(self.allowed),
+            **({"costs": [allowed.costs, allowed.max_cost]} if allowed.costs else {}),
+            "features": repr(allowed),
             "genes": {name: repr(gene) for name, gene in self.genes.items()},
         }
 

@@ -117,6 +117,8 @@ class RunOptions:
         for name, default in self.unused(methods).items():
             if self.values[name] != default:
                 raise GaoptError(f"The option {name} is for another task or method.")
+        if self.values["max_cost"] is not None and not any(method.selects for method in methods):
+            raise GaoptError("The option max_cost is for a method that selects features.")
         for method in methods:
             method.strategy.check_options(self[method.options])
 

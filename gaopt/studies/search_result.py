@@ -57,6 +57,7 @@ def search_result(searcher: Searcher, method: Method, tuned: Tuned) -> TuningRes
     """The result of a search whose model has not been tested."""
     search, delivery, task = tuned.search, tuned.delivery, searcher.task
     best, team, default = delivery.winner, delivery.team, searcher.baseline(delivery)
+    space = searcher.space(method)
     fit_of = {fit.candidate: fit for fit in search.fits}
     blend = zip(team.members, team.weights or (), strict=False)
     states = [fit.state for fit in search.fits]
@@ -65,7 +66,10 @@ def search_result(searcher: Searcher, method: Method, tuned: Tuned) -> TuningRes
     def describe(fit: Fit) -> Winner:
         names = [task.feature_names[index] for index in fit.candidate.features]
         score = reported(fit.score, scoring)
-        return {**fit.candidate.to_json(), "feature_names": names, "search_score": score}
+        winner: Winner = {**fit.candidate.to_json(), "feature_names": names, "search_score": score}
+        if space.allowed.costs:
+            winner["cost"] = space.cost(fit.candidate)
+        return winner
 
     return {
         **result_heading(task.setup, method.stored_name, failures.warnings(), [task.data]),

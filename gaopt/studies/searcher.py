@@ -119,7 +119,7 @@ class Searcher:
 
     def settings(self, method: Method, limits: Limits) -> dict[str, object]:
         """What a new search under these limits goes by, as JSON data."""
-        space, briefing = self.space(method), Briefing(self.is_thrifty(method, limits))
+        space, briefing = self.space(method), self._outlook(self.is_thrifty(method, limits))
         return {
             **method.strategy.settings(self.options[method.options], space, briefing),
             "search_seed": self._search_seed(method),
@@ -127,6 +127,8 @@ class Searcher:
             "feature_bits": len(space.features.units),
             "screened": space.screen is not None,
             "max_features": space.allowed.cap,
+            "max_cost": space.allowed.max_cost,
+            "costs": space.allowed.costs,
             "genes": {name: repr(gene) for name, gene in space.genes.items()},
         }
 
@@ -208,9 +210,20 @@ class Searcher:
             is_thrifty = journal.header.get("thrifty", False)
         else:
             is_thrifty = self.is_thrifty(method, limits)
+        outlook = self._outlook(is_thrifty)
         if is_thrifty and not method.plans_time:
             starts += self.task.space_builder.thrifty_starts(self.space(method))
-        return Briefing(is_thrifty, starts)
+            if outlook.may_reward_small:
+                starts += self.task.space_builder.small_starts(self.space(method))
+        return replace(outlook, starts=starts)
+
+    def _outlook(self, is_thrifty: bool) -> Briefing:
+        """The part of a briefing that takes no work."""
+        return Briefing(
+            is_thrifty,
+            may_climb=self.task.space_builder.suits_climbing,
+            may_reward_small=callable(self.task.setup.scoring),
+        )
 
     def _inheritance(self, method: Method, briefing: Briefing, journal: Journal) -> Inheritance:
         """Take over an earlier release's journal, unless today's search would have made it too."""
@@ -236,10 +249,11 @@ class Searcher:
     ) -> Finisher:
         objective, values = self.task.objective, self.options.values
         size, library, clock = values["vote"], None, None
+        allowed = self.space(method).allowed
         if (values["ensemble"] or 1) > 1:
             size, truth = values["ensemble"], objective.truth()
             store = ProbabilityStore(journal.path) if journal else None
-            library = Library(truth, self._workers, store, self.space(method).features.cap)
+            library = Library(truth, self._workers, store, allowed)
         if method.plans_time:
             seconds = limits.time and limits.time - (monotonic() - self.started)
             n_workers = effective_n_jobs(self.options[FitOptions].jobs)
@@ -247,7 +261,9 @@ class Searcher:
         finals = partial(
             play_off, default=self.untuned(), reseeded=objective.reseeded, workers=self._workers
         )
-        return Finisher(size, library, finals, clock, len(journal.fits) if journal else 0)
+        return Finisher(
+            size, library, finals, clock, len(journal.fits) if journal else 0, allowed.affords
+        )
 
 
 def restored(fits: Sequence[Fit], space: Space) -> list[Fit]:

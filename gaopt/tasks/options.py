@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal
 
 from gaopt.datasets.folds import LOO, SPLITS
@@ -121,6 +122,10 @@ class SpaceOptions(Options):
         (), "Features that switch together. Can be repeated.", metavar="FEATURES", repeats=True
     )
     max_features: int | None = option(None, "Select at most this many.", low=1)
+    costs: Path | Any = option(
+        None, "Each feature's cost, in lines of NAME,COST. A front then goes by it.", metavar="FILE"
+    )
+    max_cost: float | None = option(None, "Select features that cost at most this together.", low=0)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -128,6 +133,10 @@ class SpaceOptions(Options):
             raise GaoptError(f"space must be one dict from names to values, got {self.space!r}.")
         if self.search == "params" and self.max_features:
             raise GaoptError("A search of params alone keeps every feature: drop max_features.")
+        if self.search == "params" and self.max_cost is not None:
+            raise GaoptError("A search of params alone keeps every feature: drop max_cost.")
+        if self.max_cost is not None and self.costs is None:
+            raise GaoptError("max_cost needs the features' costs: give costs too.")
         self._settle("fixed", self.fixed or {})
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from gaopt.errors import GaoptError
@@ -12,6 +13,7 @@ from gaopt.space.features import WIDE, Columns, FeatureSpace, feature_space, par
 from gaopt.space.genes import Choice, Gene, split_feature_gene
 from gaopt.space.notation import read_genes
 from gaopt.space.space import LEARNER, Params, Space
+from gaopt.tasks.feature_costs import read_costs
 from gaopt.tasks.learner import Genes
 from gaopt.tasks.lineup import Lineup
 from gaopt.tasks.options import OneSetting, SpaceOptions
@@ -26,6 +28,8 @@ class Settled(NamedTuple):
 
 class SpaceBuilder:
     """Makes the space of any task. A task with genes of its own has a subclass."""
+
+    suits_climbing = True  # Whether a front is best begun from single features.
 
     def __init__(
         self, lineup: Lineup, wanted: SpaceOptions, feature_names: Sequence[str], offered: Columns
@@ -44,6 +48,10 @@ class SpaceBuilder:
 
     def thrifty_starts(self, space: Space) -> list[Candidate]:
         """Further candidates to begin with, for a search that has too few fits to find them."""
+        return []
+
+    def small_starts(self, space: Space) -> list[Candidate]:
+        """Candidates with few features, for such a search by a score that may reward those."""
         return []
 
     def stability(self, candidate: Candidate) -> Stability | None:
@@ -137,7 +145,7 @@ class SpaceBuilder:
         names, options = self.feature_names, self.wanted
         forced = parse_features(options.force, names) if len(offered) < len(names) else ()
         if options.search == "params" or not method.selects:
-            return FeatureSpace((), tuple(sorted({*offered, *forced})))
+            return FeatureSpace((), tuple(sorted({*offered, *forced})), costs=self._feature_costs)
         links = [parse_features(link, names) for link in options.link]
         if any(len(link) < 2 for link in links):
             raise GaoptError(
@@ -146,4 +154,9 @@ class SpaceBuilder:
         forced = parse_features(options.force, names)
         space, wanted = feature_space(len(names), forced, links, options.max_features), set(offered)
         units = tuple(unit for unit in space.units if wanted.intersection(unit))
-        return replace(space, units=units)
+        return replace(space, units=units).priced(self._feature_costs, options.max_cost)
+
+    @cached_property
+    def _feature_costs(self) -> tuple[float, ...] | None:
+        given = self.wanted.costs
+        return None if given is None else read_costs(given, self.feature_names)

@@ -27,7 +27,9 @@ def test_a_small_budget_moves_parameters_first_and_lets_generations_grow():
     assert sizes(found)[:4] == [4] * 4 and max(sizes(found)) == 30
 
 
-@pytest.mark.parametrize("options", [{"population": 30}, {"generations": 9}, {"pareto": True}])
+@pytest.mark.parametrize(
+    "options", [{"population": 30}, {"generations": 9}, {"pareto": True, "mutation_rate": 0.1}]
+)
 def test_whole_generations_remain_on_request(options):
     assert sizes(search(budget=35, **options)) == [30, 5]
 

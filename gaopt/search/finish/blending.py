@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -18,13 +18,13 @@ def choose_blend(
     costs: Sequence[float] = (),
     allowance: float = math.inf,
     features: Sequence[Collection[int]] = (),
-    most_features: int | None = None,
+    fits_caps: Callable[[Collection[int]], bool] | None = None,
 ) -> Counter[int]:
     """Add, with replacement, the candidate that most lowers the blend's squared loss.
 
     With few units that would fit noise. So the blend aims halfway between the truth and the mean
     of all the candidates that cannot be told from the best. The members' `costs` stay within the
-    `allowance`, but there is always one member. Together they use at most `most_features`.
+    `allowance`, but there is always one member. `fits_caps` judges all their `features`.
     """
     losses = np.array([((own - truth) ** 2).sum(axis=1, dtype=float) for own in library])
     gaps = losses - losses[losses.mean(axis=1).argmin()]
@@ -37,9 +37,9 @@ def choose_blend(
     unpaid = np.array(costs or [0.0] * len(library))
     for _ in range(picks):
         is_allowed = unpaid <= max(allowance, unpaid.min())
-        if most_features and chosen:
+        if fits_caps and chosen:
             used = {feature for index in chosen for feature in features[index]}
-            is_allowed &= [len(used.union(own)) <= most_features for own in features]
+            is_allowed &= [fits_caps(used.union(own)) for own in features]
         best = int(np.where(is_allowed, 2 * shared + products.diagonal(), np.inf).argmin())
         chosen[best] += 1
         shared += products[best]

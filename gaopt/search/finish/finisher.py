@@ -1,6 +1,6 @@
 """The one place that turns fits into the delivered team: the best, a vote, a blend, a play-off."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from gaopt.search.clock import Clock
@@ -41,10 +41,14 @@ class Finisher(Observer):
         play_off: PlayOff = lambda fits: [],
         clock: Clock | None = None,
         n_recorded: int = 0,
+        affords: Callable[[Collection[int]], bool] = lambda columns: True,
     ) -> None:
-        """The first `n_recorded` fits are replayed, and need no foresight."""
+        """The first `n_recorded` fits are replayed, and need no foresight.
+
+        `affords` judges the features of all voters together.
+        """
         self._size, self._library, self._play_off, self.clock = size, library, play_off, clock
-        self._n_recorded = n_recorded
+        self._n_recorded, self._affords = n_recorded, affords
         self._fits: dict[Candidate, Fit] = {}
         self._foreseen = Team([])
         self._foresee_at = 0.0
@@ -82,7 +86,7 @@ class Finisher(Observer):
 
     def _team(self, search: Search) -> Team:
         if self._library is None:
-            return Team(choose_members(search.fits, self._size))
+            return Team(choose_members(search.fits, self._size, self._affords))
         if self.clock is None:
             return self._library.blend(self._size)
         clock, leader = self.clock, search.best

@@ -13,6 +13,7 @@ from gaopt.search.finish.blending import choose_blend, squared_loss
 from gaopt.search.jobs import Answers, Job, Probabilities
 from gaopt.search.workers.pool import Workers
 from gaopt.space.candidate import Fit, Team
+from gaopt.space.features import FeatureSpace
 from gaopt.stats.metrics import Floats
 from gaopt.text import digest
 
@@ -46,10 +47,10 @@ class Library:
         truth: Truth,
         workers: Workers,
         store: ProbabilityStore | None = None,
-        most_features: int | None = None,
+        allowed: FeatureSpace | None = None,
     ) -> None:
         self._truth, self._workers, self._store = truth, workers, store
-        self._most_features = most_features
+        self._fits_caps = allowed.fits if allowed and allowed.is_capped else None
         size = truth.answers.probabilities.nbytes
         self._places = int(np.clip(MOST_BYTES // size, 5, MOST_CANDIDATES))
         self._fits: dict[str, Fit] = {}
@@ -98,7 +99,7 @@ class Library:
             [cost(fit) for fit in fits],
             allowance,
             [fit.candidate.features for fit in fits],
-            self._most_features,
+            self._fits_caps,
         )
         # An allowance can leave only weak candidates. Being late is then the smaller evil.
         if squared_loss(picks, answers, truth) > squared_loss({0: size}, answers, truth):

@@ -44,6 +44,8 @@ class Briefing:
     is_thrifty: bool = False
     starts: Sequence[Candidate] = ()  # Promising candidates.
     inherited: Sequence[Fit] = ()  # From an earlier release's search. It is not told these again.
+    may_climb: bool = False  # The task's fronts are best begun from single features.
+    may_reward_small: bool = False  # The score is the user's own, and may put a penalty on size.
     # The rest is for a strategy that plans its time, and so cannot work out its choices again.
     recorded: Sequence[Candidate] = ()  # What it asked for before the run was broken off.
     clock: Timekeeper = field(default_factory=Timekeeper)

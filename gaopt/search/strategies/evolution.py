@@ -36,7 +36,7 @@ class Evolution(Options):
     mutation_rate: float | None = option(
         None, "The chance that a gene changes.  [default: 1 / genes]", low=0, high=1, pinned=True
     )
-    pareto: bool = option(False, "Trade score against features, with NSGA-II.", pinned=True)
+    pareto: bool = option(False, "Trade score against size or cost, with NSGA-II.", pinned=True)
     start: Path | Any = option(
         None, "Candidates for the first generation: a run, or a JSON file.", metavar="FILE|RUN"
     )

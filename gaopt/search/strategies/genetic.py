@@ -8,10 +8,11 @@ from random import Random
 from gaopt.search.endings import Ending
 from gaopt.search.options import Limits
 from gaopt.search.strategies.base import Briefing, Strategy
+from gaopt.search.strategies.climb import SUMMIT, Climb
 from gaopt.search.strategies.evolution import FEWEST, POPULATION, Evolution
 from gaopt.search.strategies.operators import Operators
 from gaopt.search.strategies.selection import Individual
-from gaopt.space.candidate import Candidate, Fit
+from gaopt.space.candidate import Candidate, Fit, pareto_front
 from gaopt.space.space import Params, Space
 
 # A child that was scored before mutates again; after that, random chromosomes are tried.
@@ -20,6 +21,8 @@ SAMPLING_TRIES = 300
 SMALL_BUDGET, TINY_BUDGET = 10 * POPULATION, 2 * POPULATION  # For slow fits, and for fast ones.
 PARAMETERS_ONLY = 16  # The fits of a thrifty search before it touches a feature.
 CAPPED_MOVES = 0.5  # Under a cap on features, this share of its steps change them from the start.
+NEAR_FRONT = 0.5  # Of the children, in a search that refines its front.
+UNITS_FOR_A_SAMPLE = 5  # A climb's first generation has a random subset for so many units.
 
 
 class Genetic(Strategy):
@@ -30,6 +33,8 @@ class Genetic(Strategy):
     suits any budget, and a higher one continues the same path.
 
     With a lag it is a steady-state GA: each child is asked for, and competes, on its own.
+
+    A search for a front may first `Climb`, and then has children next to the front's points.
     """
 
     options: Evolution
@@ -43,6 +48,10 @@ class Genetic(Strategy):
         self._seen = {self.space.fit_key(fit.candidate) for fit in inherited}
         parents = [Individual.of(fit, self.space) for fit in inherited]
         self._population = self._operators.survivors([], parents, self._size)
+        self._refines = _refines_front(self.options, self.space, self.briefing)
+        self._climb = None
+        if self._refines and self.options.start is None and not inherited:
+            self._climb = Climb(self.space)
         self._has_begun = False
         self._broods: deque[list[Individual]] = deque()  # Asked for, and not yet told.
         self._has_roamed = False
@@ -61,12 +70,16 @@ class Genetic(Strategy):
 
     @classmethod
     def settings(cls, options: Evolution, space: Space, briefing: Briefing) -> dict[str, object]:
+        refines = _refines_front(options, space, briefing)
         return {
             "algorithm": "nsga2" if options.pareto else "ga",
             "population": options.population or POPULATION,
             "first_population": FEWEST if briefing.is_thrifty else options.population or POPULATION,
             **options.breeding(),
             "lag": options.lag,
+            "climbs_to": SUMMIT if refines and options.start is None else None,
+            "near_front": NEAR_FRONT if refines else 0,
+            "tries_small": briefing.is_thrifty and briefing.may_reward_small,
             "given_starts": options.start is not None,
         }
 
@@ -77,6 +90,8 @@ class Genetic(Strategy):
         else:
             if not self._has_begun:
                 self._has_begun, children = True, self._unseen(self._first_generation())
+            if not children:
+                children = self._unseen(islice(self._climbers(), self._size))
             if not children and self._population:
                 children = self._unseen(self._breed())
         self._broods.append(children)
@@ -84,6 +99,8 @@ class Genetic(Strategy):
 
     def tell(self, fits: Sequence[Fit]) -> Sequence[Fit]:
         children = self._broods.popleft()
+        if self._climb:
+            self._climb.tell(fits)
         for child, fit in zip(children, fits, strict=False):
             child.fit = fit
             child.values.update(fit.candidate.params)  # It inherits the best free setting.
@@ -100,10 +117,13 @@ class Genetic(Strategy):
 
     def _one_by_one(self) -> Iterator[Individual]:
         yield from self._first_generation()
-        while not self._population:
-            yield Individual(*self.space.sample(self.rng))
-        while True:
-            yield from self._breed()  # It picks each child's parents only when that is wanted.
+        while True:  # It picks each child's parents only when that is wanted.
+            yield from self._climbers()
+            yield self._child() if self._population else Individual(*self.space.sample(self.rng))
+
+    def _climbers(self) -> Iterator[Individual]:
+        while self._climb and (climber := self._climb.next(self._seen)):
+            yield climber
 
     def _first_generation(self) -> Iterator[Individual]:
         space, size = self.space, self._size
@@ -113,8 +133,14 @@ class Genetic(Strategy):
         for bits, values in [*map(space.encode, self.briefing.starts), default]:
             if space.fit_key(space.decode(bits, values)) not in self._seen:
                 yield Individual(bits, values)
-        for _ in range(size - len(self._seen)):
-            bits, values = space.sample(self.rng)
+        places = max(0, size - len(self._seen))
+        if self._climb:
+            n_samples = min(len(space.features.units) // UNITS_FOR_A_SAMPLE, places // 4)
+            yield from (Individual(*space.sample(self.rng, None)) for _ in range(n_samples))
+            yield from islice(self._climbers(), places - n_samples)
+            return
+        for _ in range(places):
+            bits, values = space.sample(self.rng, None if self._refines else 0.5)
             takes_all = self.briefing.is_thrifty and not space.features.is_capped
             yield Individual(everything if takes_all else bits, values)
 
@@ -128,6 +154,11 @@ class Genetic(Strategy):
             yield self._child()
 
     def _child(self) -> Individual:
+        if self._refines and self.rng.random() < NEAR_FRONT:
+            front = pareto_front((member.fit for member in self._population), self.space.cost)
+            if front:
+                bits, values = self.space.encode(self.rng.choice(front).candidate)
+                return Individual(self.space.features.neighbour(bits, self.rng), values)
         mother, father = self._operators.parents(self._population)
         genome = [*mother.bits, *mother.values.values()]
         if self.rng.random() < self.options.crossover_rate:
@@ -150,10 +181,14 @@ class Genetic(Strategy):
         bits = space.features.repair(bits, rng)  # Crossover may have left none, or too many.
         names = space.active_genes(bits, values)
         moves_features = rng.random() < min((len(self._seen) - PARAMETERS_ONLY) / 64, 0.7)
-        if space.features.is_capped:  # No parameter makes up for the wrong columns.
+        is_small = self.briefing.may_reward_small and 0 < 2 * sum(bits) <= len(bits)
+        if space.features.is_capped or is_small:  # No parameter makes up for the wrong columns.
             moves_features = moves_features or rng.random() < CAPPED_MOVES
         for attempt in range(MUTATION_TRIES):
-            if bits and (moves_features or attempt >= MUTATION_TRIES // 2):
+            changes_bits = bool(bits) and (moves_features or attempt >= MUTATION_TRIES // 2)
+            if changes_bits and is_small and rate is None:
+                step = space.features.neighbour(bits, rng), values
+            elif changes_bits:
                 step = space.mutate_bits(bits, rng, 1 / len(bits) if rate is None else rate), values
             else:
                 own_rate = 1 / max(2, len(names)) if rate is None else rate
@@ -180,3 +215,9 @@ class Genetic(Strategy):
             else:
                 child.bits, child.values = self.space.sample(self.rng, self.rng.random())
         return False
+
+
+def _refines_front(options: Evolution, space: Space, briefing: Briefing) -> bool:
+    """A given mutation rate says how features change, so it leaves NSGA-II as in the textbook."""
+    has_few_bits = len(space.features.units) > 1 and not space.keeps_size
+    return options.pareto and options.mutation_rate is None and briefing.may_climb and has_few_bits

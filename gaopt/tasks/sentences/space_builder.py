@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Protocol
 
+from gaopt.errors import GaoptError
 from gaopt.search.methods import Method
 from gaopt.space.candidate import Candidate
 from gaopt.space.genes import Gene
@@ -39,9 +40,13 @@ class Templates(Protocol):
 class SentenceSpaceBuilder(SpaceBuilder):
     """An open-ended method also composes up to `n_joins` templates."""
 
+    suits_climbing = False  # Fits are slow, and the templates come in order of merit.
+
     def __init__(
         self, lineup: Lineup, wanted: SpaceOptions, templates: Templates, n_joins: int
     ) -> None:
+        if wanted.costs is not None:
+            raise GaoptError("The option costs is for a table's features, and not for templates.")
         super().__init__(lineup, wanted, templates.feature_names, templates.default.features)
         self._templates, self._n_joins = templates, n_joins
 

@@ -22,6 +22,8 @@ from gaopt.tasks.table.space.screening import RankingScreen
 from gaopt.tasks.table.space.unread import without_unread
 from gaopt.tasks.table.timbl.setting import timbl_setting
 
+SMALL_SIZES = 2, 4, 8
+
 
 class TableSpaceBuilder(SpaceBuilder):
     """It adds to the plain space what the table and the method call for."""
@@ -54,6 +56,13 @@ class TableSpaceBuilder(SpaceBuilder):
 
     def thrifty_starts(self, space: Space) -> list[Candidate]:
         return [space.decode(bits, space.start) for bits in self._ranked_subsets(space)]
+
+    def small_starts(self, space: Space) -> list[Candidate]:
+        counts = [count for count in SMALL_SIZES if 2 * count <= len(space.features.units)]
+        if self._options.screen != "auto":
+            return []
+        subsets = (self._screen.features({"keep": count, "ranking": "linear"}) for count in counts)
+        return [space.nearest(Candidate(subset)) for subset in subsets]
 
     def stability(self, candidate: Candidate) -> Stability | None:
         return self._screen.stability(candidate) if self._is_screened(candidate) else None

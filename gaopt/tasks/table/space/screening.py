@@ -78,7 +78,11 @@ class RankingScreen:
 
     def features(self, params: Mapping[str, Any], fold: int | None = None) -> Columns:
         """The columns that a fold keeps; without one, those that the final model keeps."""
-        if params["keep"] >= len(self._all) and not self.allowed.cap:
+        if (
+            params["keep"] >= len(self._all)
+            and not self.allowed.cap
+            and self.allowed.affords(self._all)
+        ):
             return self._all
         key = params.get("ranking", next(iter(RANKINGS))), fold
         if key not in self._orders:
