@@ -83,8 +83,7 @@ class Problem:
 
 
 def _as_numbers(X: pd.DataFrame) -> pd.DataFrame:
-    codes = {name: X[name].cat.codes for name in X.select_dtypes("category")}
-    return X.assign(**codes).astype(float)
+    return X.apply(lambda one: one.cat.codes if one.dtype == "category" else one).astype(float)
 
 
 def forward(problem: Problem) -> Found:
