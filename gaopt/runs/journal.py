@@ -176,7 +176,8 @@ class Journal:
 
     def add_step(self, step: Step) -> None:
         """Write a new or changed step. One that a limit cut short comes again when it is whole."""
-        if self.steps.get(step["step"]) != step:
+        known = self.steps.get(step["step"])  # An earlier release's has fewer keys.
+        if known is None or any(step.get(key) != value for key, value in known.items()):
             self.steps[step["step"]] = step
             self._append({"step": step})
 

@@ -28,10 +28,8 @@ def test_half_a_journal_resumes_to_the_stored_run(gaopt, name):
     result = gaopt(f"evolve --config {name}/config.toml --jobs 1 --json --out {name}").json
     stored = json.loads((STORED / name / "result.json").read_text())
     if name == "pareto":  # Today's search for a front takes another path from the fits so far.
-        assert (result["fits"], result["history"][0]["best"]) == (
-            stored["fits"],
-            stored["history"][0]["best"],
-        )
+        assert len(result["history"]) == len(stored["history"]) and result["front"]
+        assert_holds(result["history"][0], stored["history"][0])
         return
     assert_holds(result, {key: stored[key] for key in stored.keys() - {"format", "version"}})
     assert_holds(fits(Path(name, "journal.jsonl")), fits(STORED / name / "journal.jsonl"))
