@@ -14,6 +14,7 @@ from gaopt.report.progress import ComparisonProgress, Meter
 from gaopt.runs.records import ComparisonResult, Pair, SystemSummary
 from gaopt.studies.comparison.design import Design
 from gaopt.studies.comparison.nested import ComparisonStudy
+from gaopt.studies.doubts import unsaid
 from gaopt.studies.inputs import from_python
 
 
@@ -84,7 +85,6 @@ def compare(
         else:
             done = study.conclude(journal, progress)
             result, notes = done.result, list(done.notes)
-    for warning in [*result.get("warnings", []), *notes]:
-        if warning not in study.warnings:
-            warnings.warn(warning, stacklevel=2)
+    for warning in [*unsaid(result.get("warnings", []), study.warnings, datasets), *notes]:
+        warnings.warn(warning, stacklevel=2)
     return Compared(result)

@@ -11,6 +11,7 @@ from gaopt.report.library import import_matplotlib
 from gaopt.report.progress import Meter, SearchProgress
 from gaopt.search.endings import Ending
 from gaopt.search.methods import GA, find_method
+from gaopt.studies.doubts import unsaid
 from gaopt.studies.inputs import from_python
 from gaopt.studies.options import HoldOut
 from gaopt.studies.tuning import TuningStudy
@@ -43,7 +44,8 @@ def evolve(
         with Meter(silent=not verbose) as meter:
             progress = SearchProgress(meter, study.limits, study.method, study.setup.scoring_name)
             result, folder, notes = study.run(journal, [progress])
-        for warning in [*dict.fromkeys([*study.warnings, *result.get("warnings", [])]), *notes]:
+        later = unsaid(result.get("warnings", []), study.warnings, [one])
+        for warning in [*study.warnings, *later, *notes]:
             warnings.warn(warning, stacklevel=2)
         if report:
             import_matplotlib()

@@ -38,6 +38,7 @@ def compare(out: Path | None, scheduler: str | None, as_json: bool, **given: Any
     from gaopt.report.progress import ComparisonProgress, Meter
     from gaopt.search.workers.cluster import use_scheduler
     from gaopt.studies.comparison.nested import ComparisonStudy
+    from gaopt.studies.doubts import unsaid
 
     study = ComparisonStudy(datasets, options, design, out)
     methods = [*(system.method for system in study.systems), GA]
@@ -48,7 +49,7 @@ def compare(out: Path | None, scheduler: str | None, as_json: bool, **given: Any
             done = study.conclude(journal, ComparisonProgress(meter, study), [save_config])
         running.finish(done, save_config)
     result, folder = done.result, done.folder
-    running.warn(each for each in result.get("warnings", []) if each not in study.warnings)
+    running.warn(unsaid(result.get("warnings", []), study.warnings, datasets))
     console.begin_answer()
     if as_json:
         click.echo(json.dumps({**result, "run_dir": str(folder)}))

@@ -67,12 +67,13 @@ def evaluate(
     (data,), options = inputs.load(given)
 
     from gaopt.report.summary import evaluation_text
+    from gaopt.studies.doubts import unsaid
     from gaopt.studies.evaluation import evaluate_setting, one_setting, study_of
 
     setting, test = one_setting(data, options, features), data.test if has_test_file else None
     dev = data.dev if has_dev_file else None
     result, text = evaluate_setting(data, setting, test, dev)
-    running.warn(result["warnings"])
+    running.warn(unsaid(result["warnings"], [], [data]))
     if per_class and not result["per_class"]:
         raise click.UsageError("--per-class: this task has no classes.")
     if out:

@@ -58,6 +58,7 @@ def _tune(
     from gaopt.report.summary import run_text
     from gaopt.search.endings import Ending
     from gaopt.search.workers.cluster import use_scheduler
+    from gaopt.studies.doubts import unsaid
     from gaopt.studies.tuning import TuningStudy
 
     study = TuningStudy(data, options, method, share)
@@ -71,7 +72,7 @@ def _tune(
             done = study.run(journal, [progress], [save_config])
         running.finish(done, save_config)
     result, folder = done.result, done.folder
-    running.warn(each for each in result.get("warnings", []) if each not in study.warnings)
+    running.warn(unsaid(result.get("warnings", []), study.warnings, [data]))
     console.begin_answer()
     if as_json:
         click.echo(json.dumps({**result, "run_dir": str(folder)}))

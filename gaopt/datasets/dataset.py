@@ -1,6 +1,6 @@
 """Rows, their labels and what is known about their columns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -56,6 +56,7 @@ class Dataset:
     # Those whose cells' type misleads: strings that are numbers, and truth values that are symbols.
     retyped: tuple[int, ...] = ()
     notations: Mapping[int, str] = field(default_factory=dict)  # As in `Schema`.
+    warnings: Sequence[str] = ()  # What was doubtful when its files were read.
 
     def __len__(self) -> int:
         return len(self.y)
@@ -99,12 +100,19 @@ class Dataset:
         return self.y
 
     def unit_keys(self) -> Iterator[int]:
+        return map(hash, zip(self._row_keys(), self.y.tolist(), strict=True))
+
+    def with_repeats_grouped(self) -> "Dataset":
+        """Rows with equal features are then a group, whatever their labels."""
+        codes: dict[int, int] = {}
+        groups = [codes.setdefault(key, len(codes)) for key in self._row_keys()]
+        return replace(self, groups=np.array(groups))
+
+    def _row_keys(self) -> Iterator[int]:
         if hasattr(self.X, "tolil"):
             cells = self.X.tolil()
-            rows: Any = zip(cells.rows, cells.data, strict=True)
-        else:
-            rows = map(list, np.asarray(self.X, dtype=object))
-        return (hash(repr(pair)) for pair in zip(rows, self.y.tolist(), strict=True))
+            return (hash(repr(row)) for row in zip(cells.rows, cells.data, strict=True))
+        return (hash(repr(list(row))) for row in np.asarray(self.X, dtype=object))
 
     def take(self, rows: Positions) -> "Dataset":
         held = {name: getattr(self, name) for name in ("y", "groups", "weights", "order")}

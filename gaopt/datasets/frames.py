@@ -72,7 +72,9 @@ def _read_sparse(
     def widened(part: Dataset, whole: Any) -> Dataset:
         table = Table(Schema(features, {}, is_sparse=True), whole)
         X = table.sparse_numbers(range(len(features)))
-        return replace(part, X=X, feature_names=features, layout={}, notations={})
+        wide = replace(part, X=X, feature_names=features, layout={}, notations={})
+        is_grouped = source.group_repeats and part is data
+        return wide.with_repeats_grouped() if is_grouped else wide
 
     more: dict[str, Any] = {name: widened(getattr(data, name), parts[name]) for name in parts}
     return replace(widened(data, frame), **more)

@@ -65,7 +65,14 @@ def read_dataset(
     """
     if task not in _TASKS:
         raise unknown("task for a table:", task, _TASKS)
-    choices, is_quantity = ReadingOptions(**options), task == "regress"
+    choices = ReadingOptions(**options)
+    data = _read_training_rows(path, choices, task == "regress", report)
+    return data.with_repeats_grouped() if choices.group_repeats else data
+
+
+def _read_training_rows(
+    path: Any, choices: ReadingOptions, is_quantity: bool, report: Report | None
+) -> Dataset:
     table = read_table(path, choices)
     path = table.path
     wanted = [getattr(choices, name) for name in COLUMN_OPTIONS]
@@ -96,12 +103,12 @@ def read_dataset(
     if ignored := sorted(dropped - {places.get("groups"), places.get("weights")}):
         asked.append(f"left out: {listed([shown(names[index]) for index in ignored])}")
     dropped |= set(range(last + 1, grid.width)) - {target}  # New rows need no index.
+    extras = {role: (index, names[index]) for role, index in places.items()}
     groups = places.pop("groups", None)
     layout = Layout(grid.width, target, sorted(dropped), grid.names is not None, table.format)
     features = layout.features
     if not features:
         raise GaoptError(f"{path}: no column is left to be a feature.")
-    extras = {role: (index, names[index]) for role, index in places.items()}
     labels = _labels(grid, target, is_quantity, choices, places)
     numeric, symbolic, text = asked_types(grid, choices, names, features)
     free = [index for index in features if index not in symbolic and index not in text]
@@ -163,6 +170,7 @@ def read_like(
     grid = Grid(table, least_width=layout.columns)
     features, target, by = match(grid, known, labelled)
     places = match_extras(grid, layout, by) if labelled else {}
+    groups = places.pop("groups", None)
     is_quantity = not classes
     if labelled and target is not None:
         labels = _labels(grid, target, is_quantity, choices, places, classes)
@@ -194,6 +202,7 @@ def read_like(
         name=plain_name(table.path).stem,
         target=known.target,
         layout=known.layout,
+        groups=None if groups is None else read_symbols(grid, groups),
         dates=schema.dates,
         text=schema.text,
         notations=schema.notations,
@@ -282,9 +291,9 @@ def _tell(
     cautions = [f"{table.path}: {warning}" for warning in _first(table.warnings, "warning")]
     if report is None:
         if notes:
-            warnings.warn(f"{table.path}: {'; '.join(notes)}.", stacklevel=3)
+            warnings.warn(f"{table.path}: {'; '.join(notes)}.", stacklevel=4)
         for caution in cautions:
-            warnings.warn(caution, stacklevel=3)
+            warnings.warn(caution, stacklevel=4)
         return data
     numeric = list(compress(data.feature_names, data.numeric))
     kinds = [f"numeric: {listed(numeric) or 'none'}"]

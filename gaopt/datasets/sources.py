@@ -38,7 +38,7 @@ class Source(Options):
 
 @dataclass(frozen=True)
 class TableSource(ReadingOptions, Source):
-    training_only = (*COLUMN_OPTIONS, "skip_unlabelled")
+    training_only = (*COLUMN_OPTIONS, "skip_unlabelled", "group_repeats")
     task: ClassVar[str] = "classify"
 
     def read(self, path: Path, test: Path | None, report: Report) -> Data:
@@ -56,12 +56,14 @@ class TableSource(ReadingOptions, Source):
 
     def read_bundled(self, name: str, test: Path | None, report: Report) -> Data:
         bundled_files(name, self.task)  # It refuses a set that is for another task.
-        usable = {"groups", "ignore", *(self._of_test() if test else ())}
+        usable = {"groups", "group_repeats", "ignore", *(self._of_test() if test else ())}
         for given in reversed(self.identity()):
             if given not in usable:
                 flag = "--" + given.replace("_", "-")
                 raise GaoptError(f"{flag} is for a file given with --data, not for --dataset.")
         data = without_columns(load_dataset(name), self.groups, self.ignore)
+        if self.group_repeats:
+            data = data.with_repeats_grouped()
         if test is None:
             return data
         rows = read_like(test, data.form(), labelled=True, report=report, **self._of_test())

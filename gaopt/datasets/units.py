@@ -40,6 +40,10 @@ class Data(Protocol):
         """Units on which a search scores its candidates, in place of folds."""
 
     @property
+    def warnings(self) -> Sequence[str]:
+        """What was doubtful when its files were read."""
+
+    @property
     def digests(self) -> Mapping[str, str]:
         """Short hashes that tell whether a run folder was made from these very units."""
 
@@ -64,6 +68,7 @@ class Examples:
     split: str = "stratified"
     layout: Mapping[str, Any] = field(default_factory=dict)  # The options that it was read with.
     dev: "Examples | None" = None
+    warnings: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if not len(self):

@@ -17,8 +17,8 @@ from gaopt.space.features import parse_features
 from gaopt.space.space import LEARNER
 from gaopt.stats.display import reported
 from gaopt.stats.metrics import ClassReport
+from gaopt.studies.doubts import split_warnings
 from gaopt.studies.options import HoldOut, RunOptions
-from gaopt.studies.overlap import overlap_warnings
 from gaopt.studies.searcher import build_task
 from gaopt.studies.tuning import TuningStudy
 from gaopt.tasks.entrants import find_entrants
@@ -71,7 +71,7 @@ def evaluate_setting(
 
     Return the predictions too, as text.
     """
-    doubts = overlap_warnings(data, test, setting[Setup].task_type.unit, dev)
+    doubts = split_warnings(data, setting[Setup], test, dev, is_cut=not (test or dev))
     test = test or dev
     # With test units, the data need not be large enough for folds.
     unused_folds = [(np.arange(len(data)), np.arange(len(data)))] if test else []
@@ -103,7 +103,7 @@ def evaluate_setting(
         "score": reported(score, setup.scoring_name),
         "scoring": setup.scoring_name,
         "unit": setup.task_type.unit,
-        "warnings": doubts,
+        "warnings": [*data.warnings, *doubts],
         "n_correct": right,
         "n_rows": len(scored),
         "n_features": len(candidate.features),

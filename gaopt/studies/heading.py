@@ -9,6 +9,7 @@ from importlib import metadata
 from gaopt.datasets.folds import TIME
 from gaopt.datasets.units import Data
 from gaopt.runs.records import Result
+from gaopt.studies.doubts import reading_warnings
 from gaopt.tasks.entrants import find_entrants
 from gaopt.tasks.options import Setup
 from gaopt.version import VERSION
@@ -29,7 +30,7 @@ def result_heading(
         "floor": kind.floor_title,
         "weighted": any(getattr(data, "weights", None) is not None for data in datasets),
         "by_time": all(kind.split_for(data, setup.split) == TIME for data in datasets),
-        "warnings": list(cautions),
+        "warnings": [*reading_warnings(datasets), *cautions],
         "method": method,
         "scoring": setup.scoring_name,
     }

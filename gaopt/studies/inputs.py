@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +21,7 @@ from gaopt.tasks.catalog import REGRESS
 from gaopt.tasks.options import Setup
 
 NameOrFile = str | Path  # A bundled set's name, or a file.
+_WARNING = "Warning: "  # How a reader's line starts, if it is one.
 
 
 def task_for(origins: Sequence[NameOrFile], given: str | None) -> str:
@@ -34,10 +34,18 @@ def read(
 ) -> Data:
     """A data set, with its test and dev units."""
     reader: Any = source.read_bundled if isinstance(origin, str) else source.read
-    if dev is None:
-        return reader(origin, test, report)
-    once = cache(report)  # The dev file is read as a test file would be, beside the training file.
-    return replace(reader(origin, test, once), dev=reader(origin, dev, once).test)
+    said: list[str] = []
+
+    def tell(line: str) -> None:
+        if not (dev and line in said):  # For a dev file, the training file is read a second time.
+            said.append(line)
+            report(line)
+
+    data = reader(origin, test, tell)
+    if dev:
+        data = replace(data, dev=reader(origin, dev, tell).test)
+    doubts = [line.removeprefix(_WARNING) for line in said if line.startswith(_WARNING)]
+    return replace(data, warnings=doubts) if doubts else data
 
 
 def check_parts(count: int, test: object, dev: object, setup: Setup) -> None:
@@ -140,4 +148,4 @@ def _is_bundled(item: object) -> bool:
 def warn(line: str) -> None:
     """A `Report` for Python, which has no use for the line that says that all went well."""
     if not line.startswith("Read ") and line.strip() != "columns matched by name.":
-        warnings.warn(line.strip().removeprefix("Warning: "), stacklevel=2)
+        warnings.warn(line.strip().removeprefix(_WARNING), stacklevel=2)

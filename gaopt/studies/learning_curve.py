@@ -18,10 +18,10 @@ from gaopt.search.loop import Search
 from gaopt.search.methods import GRID, RANDOM, UNTUNED, Method
 from gaopt.search.options import Limits
 from gaopt.stats.display import reported
+from gaopt.studies.doubts import split_warnings
 from gaopt.studies.heading import result_heading
 from gaopt.studies.journals import claim_for, journal_within
 from gaopt.studies.options import HoldOut, RunOptions
-from gaopt.studies.overlap import overlap_warnings
 from gaopt.studies.repeats import Concluded, asked, asked_besides_limits
 from gaopt.studies.searcher import Searcher, options_by_learner
 from gaopt.studies.storing import Writer, store, store_shorter
@@ -43,7 +43,8 @@ class LearningCurveStudy:
             raise GaoptError(
                 f"A learning curve needs test {units}: a --holdout above 0, or --test."
             )
-        self.warnings = overlap_warnings(train, test if test is data.test else None, units[:-1])
+        given = test if test is data.test else None
+        self.warnings = split_warnings(data, setup, given, is_cut=not given)
         self._options, self._learners = options, options_by_learner(options)
         self._sizes = sorted(set(sizes or _default_sizes(len(train))))
         if not 2 <= self._sizes[0] <= self._sizes[-1] <= len(train):

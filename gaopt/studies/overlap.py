@@ -1,6 +1,7 @@
 """Noticing test units that are not unseen after all, or do not lie in the future."""
 
 from collections import Counter
+from collections.abc import Collection
 from itertools import combinations
 
 from scipy import stats
@@ -8,19 +9,28 @@ from scipy import stats
 from gaopt.datasets.folds import TIME, order_of
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
+from gaopt.studies.audit.suspects import COPIES, GROUPS
 
 
 def overlap_warnings(
-    train: Data, test: Data | None, unit: str, dev: Data | None = None
+    train: Data,
+    test: Data | None,
+    unit: str,
+    dev: Data | None = None,
+    measured: Collection[tuple[str, str]] = (),
 ) -> list[str]:
-    """Doubts that dev and test units are unseen: they repeat earlier ones, or are no later."""
+    """Doubts that dev and test units are unseen: they repeat earlier ones, or are no later.
+
+    `measured` are the parts and topics of which an audit has spoken already.
+    """
     parts = {"training": train, "dev": dev, "test": test}
     pairs = list(combinations([(role, part) for role, part in parts.items() if part], 2))
     repeated = [
         f"{repeats:,} of the {len(later):,} {role} {unit}s are also {first} {unit}s of "
         f"{earlier.name}. They are not unseen, so the {role} score may be too high."
         for (first, earlier), (role, later) in pairs
-        if (repeats := _count_repeats(earlier, later))
+        if not (earlier is train and (role, COPIES) in measured)
+        and (repeats := _count_repeats(earlier, later))
     ]
     early = [
         f"{count:,} of the {len(later):,} {role} {unit}s are no later than the last {first} "
@@ -28,7 +38,14 @@ def overlap_warnings(
         for (first, earlier), (role, later) in pairs
         if (count := _count_early(earlier, later))
     ]
-    return repeated + early
+    shared = [
+        f"Some groups have both {first} and {role} {unit}s: {count:,} of the latter are not of "
+        f"unseen groups, so the {role} score may be too high. Keep each group in one file."
+        for (first, earlier), (role, later) in pairs
+        if not (earlier is train and (role, GROUPS) in measured)
+        and (count := _count_of_known_groups(earlier, later))
+    ]
+    return repeated + shared + early
 
 
 def refuse_dev_in_time(dev: Data | None, split: str) -> None:
@@ -38,6 +55,13 @@ def refuse_dev_in_time(dev: Data | None, split: str) -> None:
             "Split by time, the test data would come before the dev data that the search chooses "
             "by. Give --test with later data, or drop --dev."
         )
+
+
+def _count_of_known_groups(train: Data, test: Data) -> int:
+    if train.groups is None or test.groups is None:
+        return 0
+    known = set(train.groups.tolist())
+    return sum(group in known for group in test.groups.tolist())
 
 
 def _count_early(train: Data, test: Data) -> int:

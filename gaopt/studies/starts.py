@@ -9,6 +9,7 @@ from typing import Any
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError, unknown
 from gaopt.options import as_list
+from gaopt.runs.files import RESULT
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.journal import NAME, Journal
 from gaopt.space.candidate import Candidate
@@ -39,11 +40,8 @@ def _stored(path: Path, space: Space) -> Sequence[object]:
             raise GaoptError("only a finished search has a winner to start from.")
         content = run.result
     else:
-        try:
-            content = json.loads(path.read_bytes())
-        except (OSError, ValueError, RecursionError) as error:
-            raise GaoptError(f"it is no JSON file that can be read: {error}.") from error
-    if isinstance(content, dict) and "feature_names" in content:  # A result, perhaps of other data.
+        content = _read_json(path)
+    if _is_result(content):  # Perhaps of other data.
         found = [content, *content.get("ensemble", []), *content.get("front", [])]
         # Where this search has bits, a screened winner's features stand in for its two genes.
         spent = ("ranking", "keep") if content.get("stability") and not space.screen else ()
@@ -55,6 +53,17 @@ def _stored(path: Path, space: Space) -> Sequence[object]:
             for one in found
         ]
     return content if isinstance(content, list) else [content]
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError, RecursionError) as error:
+        raise GaoptError(f"it is no JSON file that can be read: {error}.") from error
+
+
+def _is_result(content: object) -> bool:
+    return isinstance(content, dict) and "feature_names" in content
 
 
 def _in_space(record: Any, space: Space, names: Sequence[str], first: int) -> Candidate:
@@ -82,17 +91,30 @@ def _in_space(record: Any, space: Space, names: Sequence[str], first: int) -> Ca
     return space.decode(bits, values)
 
 
+def _holds_result(path: Path) -> bool:
+    try:
+        return (path / NAME).is_file() or _is_result(_read_json(path))
+    except GaoptError:  # Reading the starts will say so.
+        return False
+
+
 def start_warnings(given: object, searched: Data | None) -> list[str]:
     """A run's winner knows the units that it was chosen on. Only the same ones are sure to be safe.
 
     `searched` is None where each outer fold has its own.
     """
-    folder = getattr(given, "folder", given)
-    if not isinstance(folder, str | PathLike) or not Path(folder, NAME).is_file():
+    stored = getattr(given, "folder", given)
+    if not isinstance(stored, str | PathLike):
         return []
-    theirs = Journal(Path(folder, NAME)).header["identity"].get("data")
-    if searched is not None and theirs == searched.digests["data"]:
+    folder = Path(stored)
+    if not _holds_result(folder):
         return []
+    if folder.name == RESULT:
+        folder = folder.parent
+    if searched is not None and (folder / NAME).is_file():
+        theirs = Journal(folder / NAME).header["identity"].get("data")
+        if theirs == searched.digests["data"]:
+            return []
     return [
         f"The run in {folder} searched other data than this one. If it may have seen this run's "
         "test data, the test score is too high."

@@ -31,9 +31,10 @@ from gaopt.stats.display import direction, reported, reported_interval
 from gaopt.stats.significance import ALPHA
 from gaopt.stats.trial import Trial
 from gaopt.studies.corrections import is_corrected
+from gaopt.studies.doubts import split_warnings
 from gaopt.studies.journals import claim_for
 from gaopt.studies.options import HoldOut, RunOptions
-from gaopt.studies.overlap import overlap_warnings, refuse_dev_in_time
+from gaopt.studies.overlap import refuse_dev_in_time
 from gaopt.studies.repeats import Concluded, asked, asked_besides_limits, finished_search
 from gaopt.studies.search_result import UNTESTED, front_of, search_result
 from gaopt.studies.searcher import Searcher, build_task
@@ -65,7 +66,8 @@ class TuningStudy:
         elif self.dev and self.setup.split and order_of(data) is None:  # Times get checked.
             raise GaoptError("With dev and test data there is nothing to --split.")
         seen = train.followed_by(self.dev) if self.dev else train
-        self.warnings = overlap_warnings(train, given, self.setup.task_type.unit, self.dev)
+        is_cut = not self.dev or self._holds_out
+        self.warnings = split_warnings(data, self.setup, given, self.dev, is_cut)
         self.searcher = Searcher(train, self.options, dev=self.dev)
         if any(entrant.is_object for entrant in self.searcher.task.lineup.entrants.values()):
             raise GaoptError(
@@ -119,7 +121,7 @@ class TuningStudy:
             "asked_besides_limits": asked_besides_limits(
                 self.options, [self.data], len(self._tested)
             ),
-            "warnings": [*self.warnings, *Failures.of(search).warnings()],
+            "warnings": [*self.data.warnings, *self.warnings, *Failures.of(search).warnings()],
             "search_rows": self._search_rows,
             "dev_rows": len(self.dev) if self.dev else 0,
             "trained_on_dev": trains_on_dev,

@@ -103,7 +103,6 @@ def test_spellings_of_numbers(read, values, options, numbers):
     [
         ([f"row{n}" for n in range(12)], "identifier"),
         (range(100, 112), "identifier"),
-        (["p", "q"] * 6, "copies the class"),
         (["1.1", "1.10", "2"] * 4, "the same number"),
         (["\xe9", "e\u0301", "a"] * 4, "read as one value"),
         (["a b", "a\xa0b", "c"] * 4, "look alike"),

@@ -66,8 +66,7 @@ def _label_key(label: str) -> object:
 
 
 def feature_warnings(grid: Grid, data: Dataset, features: Sequence[int]) -> Iterator[str]:
-    labels, enough = data.y.tolist(), len(data) >= _ENOUGH_ROWS
-    is_quantity = data.y.dtype.kind == "f"
+    enough = len(data) >= _ENOUGH_ROWS
     for place, (column, index) in enumerate(zip(data.X.T, features, strict=True)):
         if place in data.dates or place in data.text:
             continue
@@ -77,17 +76,8 @@ def feature_warnings(grid: Grid, data: Dataset, features: Sequence[int]) -> Iter
             yield from _unread_dates(grid, index, words)
         elif len(words) > 5 and sum(word.count(" ") for word in words) > 4 * len(words):
             yield f"{title} is free text, read as whole symbols. Give --text {index + 1}."
-        elif enough and _is_identifier(column, grid.names[index] if grid.names else ""):
+        elif enough and is_identifier(column, grid.names[index] if grid.names else ""):
             yield f"{title} differs in every row, like an identifier. {advice}"
-        elif is_quantity and enough and column.tolist() == labels:
-            yield f"{title} copies the target, so scores will be too good. {advice}"
-        elif (
-            enough
-            and not is_quantity
-            and _copies(column[:_SAMPLE_ROWS], labels)
-            and _copies(column, labels)
-        ):
-            yield f"{title} copies the class, so scores will be too good. {advice}"
         elif enough and column[0] == "" and grid.is_empty(index):
             yield f"{title} is empty. {advice}"
 
@@ -105,7 +95,8 @@ def _unread_dates(grid: Grid, index: int, sample: Collection[str]) -> Iterator[s
         )
 
 
-def _is_identifier(column: Cells, name: str) -> bool:
+def is_identifier(column: Cells, name: str) -> bool:
+    """Whether every row has a value of its own, which is no measurement."""
     start = column[:_SAMPLE_ROWS]
     if len(set(start)) < len(start):
         return False
@@ -117,12 +108,6 @@ def _is_identifier(column: Cells, name: str) -> bool:
     # Measurements can be distinct whole numbers too, but are neither dense nor in order.
     dense, rising = np.ptp(numbers) < 2 * len(numbers), (np.diff(numbers) > 0).all()
     return bool(dense or rising or name_key(name).endswith("id"))
-
-
-def _copies(column: Cells, labels: list[str]) -> bool:
-    """Whether values and labels pair off one to one, under whatever names."""
-    labels = labels[: len(column)]
-    return len(set(zip(column, labels, strict=True))) == len(set(column)) == len(set(labels))
 
 
 def mismatch_warnings(rows: Dataset, known: TableForm, labelled: bool) -> Iterator[str]:

@@ -35,12 +35,14 @@ def match(grid: Grid, known: TableForm, labelled: bool) -> tuple[list[int], int 
 
 
 def match_extras(grid: Grid, layout: Layout, by: str) -> dict[str, int]:
-    """Where the weights and the order are, in a labelled file that `match` has accepted."""
+    """Where the weights, the order and any groups are, in a labelled file that `match` took."""
     places, held = {}, layout.arrangements(labelled=True).get(grid.width, [])
     for role, (column, name) in layout.extras.items():
         at = held.index(column) if column in held else None
-        if (place := find_name(name, grid.names or []) if by == "name" else at) is None:
+        place = find_name(name, grid.names or []) if by == "name" else at
+        if place is not None:
+            places[role] = place
+        elif role != "groups":
             cause = f"the training data's column {shown(name)}, for --{role}, is missing."
             raise grid.table.refusal(grid.table.header_line or grid.table.lines[0], cause)
-        places[role] = place
     return places

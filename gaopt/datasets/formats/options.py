@@ -43,6 +43,7 @@ class ReadingOptions(Options):
     groups: str | int | None = option(
         None, "Keep rows that share its value in one fold.", metavar="COLUMN"
     )
+    group_repeats: bool = option(False, "Keep rows with equal features in one fold.")
     weights: str | int | None = option(
         None, "How much each row counts, in training and in scores.", metavar="COLUMN"
     )
@@ -78,6 +79,8 @@ class ReadingOptions(Options):
         super().__post_init__()
         if self.header and self.no_header:
             raise GaoptError("Give either --header or --no-header, not both.")
+        if self.group_repeats and self.groups is not None:
+            raise GaoptError("Give either --groups or --group-repeats, not both.")
         if self.date_format is not None and (fault := pattern_fault(str(self.date_format))):
             raise GaoptError(
                 f"--date-format {self.date_format} cannot be used: {fault}. For 31/03/2024, "

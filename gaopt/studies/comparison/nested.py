@@ -31,10 +31,11 @@ from gaopt.studies.comparison.analysis import Outcome, across_datasets, analyse
 from gaopt.studies.comparison.design import Design, Split
 from gaopt.studies.comparison.verdict import verdict
 from gaopt.studies.corrections import is_corrected
+from gaopt.studies.doubts import split_warnings
 from gaopt.studies.heading import result_heading
 from gaopt.studies.journals import claim_for, journal_within
 from gaopt.studies.options import RunOptions
-from gaopt.studies.overlap import overlap_warnings, refuse_dev_in_time
+from gaopt.studies.overlap import refuse_dev_in_time
 from gaopt.studies.repeats import Concluded, asked, asked_besides_limits, config_agrees
 from gaopt.studies.searcher import Searcher, options_by_learner
 from gaopt.studies.starts import start_warnings
@@ -105,14 +106,7 @@ class ComparisonStudy:
         self._devs = {data.name: self.setup.dev_of(data) for data in datasets}
         for data in filter(self.design.folds_of, datasets):
             refuse_dev_in_time(self._devs[data.name], kind.split_for(data, self.setup.split))
-        self.warnings = [
-            warning
-            for data in datasets
-            if self.design.folds_of(data) is None
-            for warning in overlap_warnings(
-                data, data.test, self.setup.task_type.unit, self._devs[data.name]
-            )
-        ]
+        self.warnings = [warning for data in datasets for warning in self._doubts_of(data)]
         self.warnings += start_warnings(options.values["start"], None)
         self._wholes = {
             data.name: [self._searcher(data, data, own) for own in self.learners.values()]
@@ -124,6 +118,12 @@ class ComparisonStudy:
             )
             for data in datasets
         }
+
+    def _doubts_of(self, data: Data) -> list[str]:
+        is_nested, dev = bool(self.design.folds_of(data)), self._devs[data.name]
+        test = None if is_nested else data.test
+        found = split_warnings(data, self.setup, test, dev, is_cut=is_nested or not dev)
+        return [f"{data.name}: {each}" for each in found] if len(self.datasets) > 1 else found
 
     def _searcher(self, data: Data, train: Data, options: RunOptions) -> Searcher:
         return Searcher(train, options, dev=self._devs[data.name])

@@ -1,0 +1,1 @@
+"""Looking for what inflates a score, and measuring whether it does."""

@@ -1,0 +1,37 @@
+"""Telling rows that were copied from rows that repeat by the data's nature."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaopt.columns.frames import Positions
+from gaopt.studies.audit.rows import Column
+
+Hashes = NDArray[np.uint64]
+NEAR_MISSES = 0.1  # For each repeated row. In copied data there are next to none.
+VARYING_COLUMNS = 2  # One measurement beside a few switches has near misses, copied or not.
+
+
+def copy_codes(columns: Sequence[Column]) -> Positions:
+    """Equal for rows that are equal in all these columns."""
+    total = np.zeros(len(columns[0].values), np.uint64)
+    for place, column in enumerate(columns):
+        total += _hashes(column.values, place)
+    return np.unique(total, return_inverse=True)[1]
+
+
+def repeat_by_nature(columns: Sequence[Column], codes: Positions) -> bool:
+    """Where rows come out equal by themselves, as words' endings do, many differ in one cell."""
+    _, distinct, sizes = np.unique(codes, return_index=True, return_counts=True)
+    enough = NEAR_MISSES * np.count_nonzero(sizes > 1)
+    hashes = [_hashes(column.values[distinct], place) for place, column in enumerate(columns)]
+    total = np.sum(hashes, axis=0)
+    varying = sum(len(distinct) - len(np.unique(total - own)) >= enough for own in hashes)
+    return bool(varying >= min(VARYING_COLUMNS, len(columns)))
+
+
+def _hashes(values: NDArray[np.float64], place: int) -> Hashes:
+    """A random number for each value, so that a row's sum stands for all its cells."""
+    codes = np.unique(values, return_inverse=True)[1]
+    return np.random.default_rng(place).integers(2**64, size=len(values), dtype=np.uint64)[codes]
