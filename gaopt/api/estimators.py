@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from os import PathLike
@@ -26,7 +27,13 @@ from gaopt.api.scorers import named_scores, route, router_of
 from gaopt.api.search_attributes import search_attributes
 from gaopt.api.search_facts import search_facts
 from gaopt.api.search_folder import search_into
-from gaopt.api.search_inputs import among_zeros, folds_for, is_list_of_texts, with_request
+from gaopt.api.search_inputs import (
+    among_zeros,
+    doubts_about,
+    folds_for,
+    is_list_of_texts,
+    with_request,
+)
 from gaopt.api.search_tags import search_tags
 from gaopt.api.signatures import with_options
 from gaopt.columns.frames import AnyTable, Cells, as_table, is_sparse, take_columns
@@ -114,7 +121,10 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         if not preset or given["cv"] is not None:
             classifies = is_classifier(self._first_estimator())
             folds = folds_for(data, given["cv"], int(seed), classifies)
-        searcher = Searcher(data, options, folds)
+        self.warnings_ = doubts_about(data, folds, self._task == REGRESS.name)
+        for warning in self.warnings_:
+            warnings.warn(warning, stacklevel=2)
+        searcher = Searcher(replace(data, warnings=self.warnings_), options, folds)
         searcher.started = started
         if callable(given["refit"]) and (options.values["ensemble"] or 1) > 1:
             raise GaoptError("A function for refit picks one candidate, so it needs ensemble=1.")
@@ -326,6 +336,8 @@ class GeneticSearchCV(_SearchCV):
     best_estimator_ : Pipeline
         Takes all the original columns. Its last step is the learner.
     best_params_, best_index_, support_, cv_results_, history_, pareto_front_, families_
+    warnings_ : list of str
+        What the audit of the folds has found.
     best_score_ : float
         The mean over the folds. The search chose on it, so it is optimistic.
     """

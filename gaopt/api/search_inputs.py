@@ -17,6 +17,7 @@ from gaopt.columns.frames import AnyTable, Cells, column_values, is_frame
 from gaopt.datasets.dataset import Dataset, numeric_columns
 from gaopt.datasets.folds import LOO, Fold, LeaveOneOut, make_folds
 from gaopt.errors import GaoptError
+from gaopt.studies.audit.audit import audit_folds
 from gaopt.tasks.table.requests import Request, Requested
 from gaopt.tasks.table.scoring.scorers import Scoring
 
@@ -63,6 +64,16 @@ def folds_for(data: Dataset, cv: object, seed: int, classifies: bool) -> Sequenc
     if not folds:
         raise ValueError("cv gave no splits. A generator serves one fit only: pass a list.")
     return folds
+
+
+def doubts_about(data: Requested, folds: Sequence[Fold], is_quantity: bool) -> list[str]:
+    """The audit's warnings. Without `folds`, the search shuffles the rows itself."""
+    if data.request.is_kernel or data.request.is_vector:
+        return []
+    weights = data.request.fit.get("sample_weight", ())
+    if np.shape(weights) == (len(data),):  # What is wrong with others, the learner will say.
+        data = replace(data, weights=np.maximum(np.asarray(weights, dtype=float), 0))
+    return list(audit_folds(data, folds, is_quantity).values())
 
 
 def among_zeros(X: AnyTable, support: NDArray[np.bool_]) -> Cells:

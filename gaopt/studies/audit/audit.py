@@ -16,7 +16,7 @@ from gaopt.studies.audit.probe import Gap, Setting, measure
 from gaopt.studies.audit.rows import Rows
 from gaopt.studies.audit.suspects import Scene, Suspect
 
-FOLDS = 5
+FOLDS, TINY_FOLD = 5, 0.02
 FEWEST_ROWS, MOST_ROWS, MOST_COLUMNS = 20, 3000, 50
 Doubts = dict[str, str]  # A warning for each topic.
 
@@ -31,9 +31,10 @@ def audit_split(data: Dataset, split: str, is_quantity: bool, has_flags: bool = 
 
 
 def audit_folds(data: Dataset, folds: Sequence[Fold], is_quantity: bool) -> Doubts:
-    """Of the folds that a caller in Python has chosen."""
-    if len(folds) > 4 * FOLDS and len(folds[0][1]) < len(data) / (4 * FOLDS):  # As leave-one-out.
-        return audit_split(data, "stratified", is_quantity, has_flags=False)
+    """Of the folds that a caller in Python has chosen. Tiny ones stand for shuffled rows."""
+    if not folds or len(folds[0][1]) < TINY_FOLD * len(data):
+        split = QUANTILES if is_quantity else "stratified"
+        return audit_split(data, split, is_quantity, has_flags=False)
     return _doubts(Scene(Rows(data, is_quantity), list(islice(folds, FOLDS)), has_flags=False))
 
 
