@@ -37,12 +37,12 @@ def read(
     said: list[str] = []
 
     def tell(line: str) -> None:
-        if not (dev and line in said):  # For a dev file, the training file is read a second time.
+        if dev is None or line not in said:  # For a dev file, the training file is read again.
             said.append(line)
             report(line)
 
     data = reader(origin, test, tell)
-    if dev:
+    if dev is not None:
         data = replace(data, dev=reader(origin, dev, tell).test)
     doubts = [line.removeprefix(_WARNING) for line in said if line.startswith(_WARNING)]
     return replace(data, warnings=doubts) if doubts else data
