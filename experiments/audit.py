@@ -116,7 +116,7 @@ def is_found(leak: str, seed: int) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=60, help="For each leak; twice without.")
+    parser.add_argument("--tables", type=int, default=40, help="For each leak; twice without.")
     parser.add_argument("--develop", action="store_true", help="Other seeds and other real tables.")
     arguments = parser.parse_args()
     first = 0 if arguments.develop else 3000

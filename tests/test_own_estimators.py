@@ -128,7 +128,7 @@ def test_routed_weights_reach_a_learner_that_is_given_by_name():
 
 class Limited(DecisionTreeClassifier):
     def __init__(self, max_trees=None):
-        super().__init__()
+        super().__init__(random_state=0)
         self.max_trees = max_trees
 
 
