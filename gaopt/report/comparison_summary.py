@@ -9,6 +9,7 @@ from gaopt.stats.display import (
     TEST_TITLES,
     direction,
     score_label,
+    show_gap,
     show_interval,
     show_p,
     show_score,
@@ -67,13 +68,21 @@ def pairs_table(section: Findings, scoring: str) -> TextTable:
             pair["a"],
             pair["b"],
             show_score(pair["difference"], scoring, "+"),
+            show_gap(pair.get("difference_interval"), scoring),
             show_p(pair["p_value"]),
             "yes" if pair["significant"] else "no",
         )
         for pair in section["pairs"]
         if not (pair["b"] in floors and pair["significant"] and better * pair["difference"] > 0)
     ]
-    return TextTable(("method", "against", "difference", "p", "detectable"), rows, labels=2)
+    rows += [
+        (pair["a"], pair["b"], show_score(pair["difference"], scoring, "+"), "-", "-", "not tested")
+        for pair in section.get("untested_pairs", [])
+    ]
+    header = ("method", "against", "difference", "95% interval", "p", "detectable")
+    if any("difference_interval" in pair for pair in section["pairs"]):
+        return TextTable(header, rows, labels=2)
+    return TextTable(header[:3] + header[4:], [row[:3] + row[4:] for row in rows], labels=2)
 
 
 def winners_table(section: DatasetFindings, scoring: str) -> TextTable:
@@ -101,6 +110,8 @@ def winners_table(section: DatasetFindings, scoring: str) -> TextTable:
 def pairs_caption(section: Findings, scoring: str) -> str:
     """How the pairs were tested."""
     test, count = TEST_TITLES[section["significance_test"]], len(section["pairs"])
+    if not count:
+        return "Not tested"
     caption = f"By {test}" + (f", with Holm's correction for {count} pairs" if count > 1 else "")
     return f"{caption}; below 0, the method errs less" if direction(scoring) < 0 else caption
 

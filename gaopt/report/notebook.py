@@ -77,12 +77,14 @@ def facts_html(facts: Mapping[str, str]) -> str:
 
 def run_html(result: TuningResult) -> str:
     """A search's result, as a notebook shows it."""
-    from gaopt.report.summary import held_out_table, run_facts
+    from gaopt.report.summary import default_verdict, held_out_table, run_facts
 
     facts, table = run_facts(result), held_out_table(result)
     if result["test_rows"]:
         facts[table.header[0]] = table.header[1]
         facts |= {name: f"{score} (95% interval {ends})" for name, score, ends in table.rows}
+        if finding := " ".join(default_verdict(result)):
+            facts["Verdict"] = finding
     warnings = " ".join(result.get("warnings", []))
     return facts_html(facts | ({"Warning": warnings} if warnings else {}))
 

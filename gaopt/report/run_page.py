@@ -77,6 +77,7 @@ def _verdict(result: TuningResult) -> Iterator[str]:
         f"The search score, {shown(result['search_score'])}, is optimistic: it is {rank} that "
         f"the search saw{where}."
     )
+    yield from result.get("advice", [])
     if result["stopped"] == Ending.INTERRUPTED:
         yield "The search was interrupted; the same command resumes it."
 

@@ -19,6 +19,7 @@ from gaopt.runs.records import (
 from gaopt.search.endings import Ending
 from gaopt.stats.display import (
     TEST_TITLES,
+    gap_sentence,
     is_fraction,
     score_label,
     show_interval,
@@ -211,7 +212,9 @@ def conditions(result: Result) -> Iterator[str]:
 def default_verdict(result: TuningResult) -> Iterator[str]:
     """Whether the chosen model beats the default learner, if that can be told."""
     if not (paired := result.get("against_default")):
-        if result["default_score"] is not None and result["test_interval"] is None:
+        if reason := result.get("not_tested"):
+            yield f"Not tested against the default learner: {reason}."
+        elif result["default_score"] is not None and result["test_interval"] is None:
             yield f"The {tested_units(result)} are too few or too alike for a significance test."
         return
     finding = "No detectable difference between the chosen model and the default learner"
@@ -226,6 +229,7 @@ def default_verdict(result: TuningResult) -> Iterator[str]:
     yield (
         f"{finding} on the {tested_units(result)}: a difference in {scoring} of "
         f"{difference} (p {show_p(paired['p_value'], '= ')}, by {test})."
+        + gap_sentence(paired.get("difference_interval"), scoring, paired["significant"])
     )
 
 
@@ -322,7 +326,7 @@ def run_text(result: TuningResult) -> str:
         and (errors := confusion_list(result["per_class"], MAIN_CONFUSIONS)).rows
     ):
         parts.append(f"Its main confusions:\n{errors.text()}")
-    if notes := [*default_verdict(result), *conditions(result)]:
+    if notes := [*default_verdict(result), *conditions(result), *result.get("advice", [])]:
         parts.append("\n".join(textwrap.fill(printable(note), 100) for note in notes))
     parts += [printable(f"Warning: {warning}") for warning in result.get("warnings", [])]
     return "\n\n".join(parts)

@@ -5,7 +5,7 @@ from typing import Literal
 from gaopt.report.class_tables import show_measures
 from gaopt.report.summary import facts_text
 from gaopt.report.text import TextTable
-from gaopt.stats.display import show_interval, show_p, show_score
+from gaopt.stats.display import gap_sentence, show_gap, show_interval, show_p, show_score
 from gaopt.stats.significance import ALPHA
 from gaopt.studies.two_systems import Judgement, TwoSystemsResult
 from gaopt.text import printable
@@ -38,10 +38,15 @@ def verdict(result: TwoSystemsResult) -> str:
     if result["significant"]:
         finding = f"{first} beats {second}"
     scores = " against ".join(show_score(result[key]["score"]) for key in order)
+    scores = f"{TITLES.get(result['scoring'], result['scoring'])} {scores}"
+    if result["test"] is None or result["p_value"] is None:
+        reason = f"there are too few {result['unit']}s"
+        return f"Not tested, as {reason}: {scores} for {first} and {second}."
     sentence = (
-        f"{finding}: {TITLES.get(result['scoring'], result['scoring'])} {scores} "
-        f"(p {show_p(result['p_value'], '= ')}, {TESTS[result['test']]})."
+        f"{finding}: {scores} (p {show_p(result['p_value'], '= ')}, {TESTS[result['test']]})."
     )
+    if not result["significant"]:  # The table has the interval; this says what it allows.
+        sentence += gap_sentence(result["difference_interval"], "accuracy", is_significant=False)
     if 2 * 0.5 ** result["n_units"] >= ALPHA:  # The smallest p-value that so few units allow.
         sentence += f" There are too few {result['unit']}s to detect any difference."
     return sentence
@@ -53,10 +58,10 @@ def _score_text(name: str, scores: Judgement) -> str:
         for key in SYSTEMS
     ]
     difference = show_score(scores["difference"], sign="+")
-    rows.append(("A - B", difference, show_interval(scores["difference_interval"])))
+    rows.append(("A - B", difference, show_gap(scores["difference_interval"], "accuracy")))
     table = TextTable(("", f"{TITLES.get(name, name)} (%)", "95% interval"), rows)
     tests = (f"p {show_p(p, '= ')} by {TESTS[test]}" for test, p in scores["p_values"].items())
-    return f"{table.text()}\n{'; '.join(tests)}"
+    return f"{table.text()}\n{'; '.join(tests) or 'not tested'}"
 
 
 def _class_table(result: TwoSystemsResult, counted: str) -> TextTable:

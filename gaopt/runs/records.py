@@ -97,6 +97,7 @@ class Result(TypedDict):
     unit: NotRequired[str]
     floor: NotRequired[str]
     warnings: NotRequired[list[str]]
+    advice: NotRequired[list[str]]
     method: str
     scoring: str
 
@@ -189,6 +190,7 @@ class Details(TypedDict, total=False):
 class PairedTest(TypedDict):
     significance_test: str
     difference: float  # The chosen model's test score less the other's.
+    difference_interval: NotRequired[Interval]
     p_value: float
     significant: bool
 
@@ -196,6 +198,7 @@ class PairedTest(TypedDict):
 class HeldOutScores(Details):
     beats_default: NotRequired[bool | None]
     against_default: NotRequired[PairedTest | None]
+    not_tested: NotRequired[str]  # Why a search with test units has no `against_default`.
     test_rows: int
     test_score: float | None
     test_interval: Interval
@@ -262,9 +265,17 @@ class Pair(TypedDict):
     a: str
     b: str
     difference: float
+    difference_interval: NotRequired[Interval]
     unadjusted_p_value: float
     p_value: float
     significant: bool
+
+
+class UntestedPair(TypedDict):
+    a: str
+    b: str
+    difference: float
+    not_tested: str  # Why.
 
 
 class Diagnosis(TypedDict):
@@ -280,6 +291,7 @@ class Findings(TypedDict):
     significance_test: str
     methods: dict[str, SystemSummary]
     pairs: list[Pair]
+    untested_pairs: NotRequired[list[UntestedPair]]
     diagnosis: Diagnosis | None
 
 

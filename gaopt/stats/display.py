@@ -12,6 +12,7 @@ ERRORS = ("rmse", "mae")
 TEST_TITLES = {
     "mcnemar": "McNemar's test",
     "randomisation": "approximate randomisation",
+    "bootstrap": "the paired bootstrap",
     "t": "the paired t-test",
     "corrected-t": "the corrected paired t-test",
     "5x2cv-t": "the 5x2cv t-test",
@@ -29,6 +30,14 @@ def reported_interval(ends: Sequence[float] | None, scoring: str) -> tuple[float
     if ends is None:
         return None
     low, high = sorted(reported(end, scoring) for end in ends)
+    return low, high
+
+
+def reported_gap(ends: Sequence[float] | None, scoring: str) -> tuple[float, float] | None:
+    """The interval of a difference between two reported scores."""
+    if ends is None:
+        return None
+    low, high = sorted(direction(scoring) * end for end in ends)
     return low, high
 
 
@@ -60,6 +69,27 @@ def _significant(number: float, digits: int, sign: str = "") -> str:
 
 def show_interval(interval: Sequence[float] | None, scoring: str = "accuracy") -> str:
     return " to ".join(show_score(end, scoring) for end in interval) if interval else "-"
+
+
+def show_gap(interval: Sequence[float] | None, scoring: str) -> str:
+    """The interval of a difference."""
+    return " to ".join(show_score(end, scoring, "+") for end in interval) if interval else "-"
+
+
+def show_margin(interval: Sequence[float], scoring: str) -> str:
+    """The largest difference that an interval allows, such as `equal within 1.20 points`."""
+    margin = show_score(max(map(abs, interval)), scoring, "+").removeprefix("+")
+    return f"equal within {margin}{' points' if is_fraction(scoring) else ''}"
+
+
+def gap_sentence(interval: Sequence[float] | None, scoring: str, is_significant: bool) -> str:
+    """What follows a test's finding: the difference's interval, and what that lets one claim."""
+    if not interval:
+        return ""
+    claim = f", so they are {show_margin(interval, scoring)}"
+    if is_significant or not interval[0] <= 0 <= interval[1]:
+        claim = ""
+    return f" The difference has a 95% interval of {show_gap(interval, scoring)}{claim}."
 
 
 def show_p(p_value: float, equals: str = "") -> str:

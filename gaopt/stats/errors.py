@@ -3,7 +3,7 @@
 import numpy as np
 
 from gaopt.stats.display import ERRORS, reported
-from gaopt.stats.metrics import Floats, LabelMetric, Tallies, ratio
+from gaopt.stats.metrics import Floats, LabelMetric, Leeway, Tallies, ratio
 
 ERROR_SCORES = (*ERRORS, "r2")
 
@@ -28,6 +28,21 @@ class ErrorMetric(LabelMetric):
             spread = squares - ratio(total**2, count)
             return np.where(spread <= 1e-12 * squares, squared == 0, 1 - ratio(squared, spread))
         return -np.sqrt(ratio(squared, count)) if self.name == "rmse" else -ratio(absolute, count)
+
+    def leeway(self, tallies: Tallies) -> Leeway:
+        """A row without error, or one beyond the largest error by as much as the tail suggests."""
+        each = tallies.toarray()
+        each = each[each[:, -1] > 0]
+        total, weights = each.sum(axis=0), each[:, -1]
+        errors = np.sort(each[:, 1] / weights)
+        tail = errors[errors > 0][-max(3, round(np.sqrt(len(errors)))) :]
+        heaviness = np.log(tail[1:] / tail[0]).mean() if len(tail) > 1 else 0  # Hill's estimate.
+        largest = errors[-1] * np.exp(min(heaviness, 1))
+        typical = total / total[-1] * (weights @ weights / total[-1])
+        worst, best = typical.copy(), typical.copy()
+        worst[:2], best[:2] = typical[-1] * np.array([largest**2, largest]), 0
+        low, score, high = self.value(total + np.array([worst, 0 * total, best])).tolist()
+        return Leeway(score - low, high - score, (-np.inf, 1.0 if self.name == "r2" else 0.0))
 
     def _parts(self, gold: Floats, predicted: Floats) -> Floats:
         error, true = predicted - gold, gold - self._centre

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NotRequired, TypeAlias, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,21 @@ MEASURES = ("precision", "recall", "f1")
 Codes = NDArray[np.integer]
 Floats = NDArray[np.float64]
 Tallies: TypeAlias = sparse.csr_array  # A row for each unit, which touches few of the classes.
+Interval = tuple[float, float]
+SHARE, UNBOUNDED = (0.0, 1.0), (-np.inf, np.inf)
+
+
+class Leeway(NamedTuple):
+    """How far one more test unit might move a score, and the range that it cannot leave."""
+
+    down: float = 0.0
+    up: float = 0.0
+    bounds: Interval | None = None  # None if they are unknown.
+    is_counted: bool = False  # The score counts hits, so it moves in steps.
+
+    def times(self, units: float) -> "Leeway":
+        """For so many units that go right or wrong together."""
+        return self._replace(down=units * self.down, up=units * self.up)
 
 
 class Measures(TypedDict):
@@ -42,10 +57,15 @@ class Metric(ABC):
 
     by_unit = True  # Each unit has a tally of its own, so units can be resampled.
     right_or_wrong = False  # A unit's tally is (1, 1) or (0, 1), as McNemar's test needs.
+    bounds: Interval | None = None  # The range of a score that is not `by_unit`, if it is known.
 
     @abstractmethod
     def value(self, tallies: Floats) -> Floats:
         """Score tallies, or sums of them: `(..., m)` gives `(...)`."""
+
+    def leeway(self, tallies: Tallies) -> Leeway:
+        """From each unit's tally. By default nothing is known beyond what the units show."""
+        return Leeway()
 
 
 class Ratio(Metric):
@@ -53,6 +73,18 @@ class Ratio(Metric):
 
     def value(self, tallies: Floats) -> Floats:
         return ratio(tallies[..., 0], tallies[..., 1])
+
+    def leeway(self, tallies: Tallies) -> Leeway:
+        part, whole = tallies.toarray().T[:2]
+        if (part < 0).any() or (part > whole).any() or not whole.any():  # It is no share.
+            return Leeway()
+        total, share = whole.sum(), part.sum() / whole.sum()
+        size = whole @ whole / total
+        if 0 < share < 1:  # As much as is seen to go wrong together, which is less than a sentence.
+            together = ((part - share * whole) ** 2).sum() / (total * share * (1 - share))
+            size = max(together, whole[whole > 0].min())
+        step = size / (total + size)
+        return Leeway(step * share, step * (1 - share), SHARE, is_counted=True)
 
 
 class LabelMetric(Metric):
@@ -110,6 +142,25 @@ class ClassMetric(LabelMetric):
             occurring = np.count_nonzero(claims + truths, axis=-1)
             return ratio(ratio(hits, whole).sum(axis=-1), occurring)
         return ratio(hits, whole)[..., int(self._over)]
+
+    def leeway(self, tallies: Tallies) -> Leeway:
+        """An error, or a hit, in the class where it matters most."""
+        weights = tallies[:, 2 * self._n_classes :].sum(axis=1)
+        size = weights @ weights / weights.sum()
+        hits, claims, truths = np.split(tallies.sum(axis=0), 3)
+        whole = {"precision": claims, "recall": truths, "f1": (claims + truths) / 2}[self._measure]
+        occurs = claims + truths > 0
+        if self._over == "micro":
+            hits, whole = hits.sum(keepdims=True), whole.sum(keepdims=True)
+        else:
+            counted = occurs if self._over == "macro" else [int(self._over)]
+            hits, whole = hits[counted], whole[counted]
+        scores = ratio(hits, whole)
+        down = (scores * size / (whole + size)).max() / len(scores)
+        up = ((1 - scores) * size / (whole + size)).max() / len(scores)
+        if self._over == "macro" and not occurs.all():  # A class may turn up, and be missed.
+            down = max(down, scores.mean() / (len(scores) + 1) / 2)
+        return Leeway(down, up, SHARE, is_counted=True)
 
 
 def find_metric(name: str, classes: Sequence[object]) -> LabelMetric | None:

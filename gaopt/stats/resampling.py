@@ -1,4 +1,4 @@
-"""Resampling test units, or groups of them; and 95% intervals around scores."""
+"""Resampling test units, or groups of them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, stats
 
-from gaopt.stats.metrics import Floats, Metric, Tallies
+from gaopt.stats.metrics import Floats, Interval, Metric, Tallies
 
-RESAMPLES = 10_000
+SHUFFLES, RESAMPLES = 10_000, 2000
 LOTS = 1000
 NARROW = 2  # The width of a ratio's tallies.
-Interval = tuple[float, float]
 Groups = NDArray[Any] | None
 
 
@@ -76,16 +75,11 @@ def _sort_keys(tallies: Tallies) -> Floats:
     return keys.reshape(len(sizes), -1)
 
 
-def bootstrap_scores(metric: Metric, units: Units, seed: int) -> Floats:
+def bootstrap_scores(metric: Metric, units: Units, seed: int, count: int = RESAMPLES) -> Floats:
     """Each system's score on each of many resamples of the units: `(resamples, systems)`."""
     rng, total = np.random.default_rng(seed), units.counts.sum()
-    drawn = (rng.multinomial(total, units.counts / total, n) for n in units.batches(RESAMPLES))
+    drawn = (rng.multinomial(total, units.counts / total, n) for n in units.batches(count))
     return np.hstack([[metric.value(times @ own) for own in units.tallies] for times in drawn]).T
-
-
-def percentile_interval(scores: Floats) -> Interval:
-    low, high = np.percentile(scores, [2.5, 97.5])
-    return float(low), float(high)
 
 
 def wilson_interval(correct: int, total: int) -> Interval:
@@ -98,23 +92,6 @@ def counts_once(metric: Metric, tallies: Tallies) -> bool:
     return metric.right_or_wrong and bool((tallies.toarray()[:, 1] == 1).all())
 
 
-def score_interval(
-    metric: Metric, repeats: Sequence[Tallies], groups: Groups, seed: int
-) -> Interval:
-    """For one system: Wilson's interval where it applies, else the bootstrap's."""
-    if groups is None and len(repeats) == 1 and counts_once(metric, repeats[0]):
-        return wilson_interval(*map(int, repeats[0].sum(axis=0)))
-    return percentile_interval(bootstrap_scores(metric, Units.of([repeats], groups), seed))
-
-
 def standard_error(scores: Floats, overlap: float = 0.0) -> float:
     """Of the mean. `overlap`, test rows over training rows, is Nadeau and Bengio's correction."""
     return float(np.sqrt(np.var(scores, ddof=1) * (1 / scores.size + overlap)))
-
-
-def t_interval(centre: float, scores: Floats, overlap: float = 0.0) -> Interval | None:
-    """None unless the scores vary: an interval of no width would claim certainty."""
-    if scores.size < 2 or not np.isfinite(scores).all() or np.ptp(scores) == 0:
-        return None
-    reach = float(stats.t.ppf(0.975, scores.size - 1)) * standard_error(scores, overlap)
-    return centre - reach, centre + reach

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from gaopt.stats.metrics import Floats, Metric
-from gaopt.stats.resampling import RESAMPLES, Units, standard_error
+from gaopt.stats.resampling import SHUFFLES, Units, standard_error
 
 ALPHA = 0.05
 EXACT_BELOW = 1000  # Disagreements; from there on the chi-squared approximation is as good.
@@ -24,10 +24,10 @@ def mcnemar(a_is_right: NDArray[np.bool_], b_is_right: NDArray[np.bool_]) -> flo
     return float(stats.chi2.sf((abs(only_a - only_b) - 1) ** 2 / (only_a + only_b), 1))
 
 
-def paired_t(differences: Floats, overlap: float = 0.0) -> float:
+def paired_t(differences: Floats, overlap: float = 0.0) -> float | None:
     """The t-test on per-fold differences; see `standard_error` for the corrected one."""
     if differences.size < 2:
-        return 1.0  # One difference says nothing about its own spread.
+        return None  # One difference says nothing about its own spread.
     t = _quotient(abs(differences.mean()), standard_error(differences, overlap))
     return float(2 * stats.t.sf(t, differences.size - 1))
 
@@ -45,7 +45,7 @@ def five_by_two_f(differences: Floats) -> float:
     return float(stats.f.sf(root**2, 10, 5))
 
 
-def randomisation(metric: Metric, units: Units, seed: int, shuffles: int = RESAMPLES) -> float:
+def randomisation(metric: Metric, units: Units, seed: int, shuffles: int = SHUFFLES) -> float:
     """Swap two systems' outputs on each unit at random, and count differences at least as large."""
     total_a, total_b = units.totals
     observed = abs(metric.value(total_a) - metric.value(total_b))

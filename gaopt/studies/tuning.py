@@ -27,9 +27,11 @@ from gaopt.search.finish.finisher import Delivery
 from gaopt.search.loop import Observer
 from gaopt.search.methods import Method
 from gaopt.space.candidate import Team, check_storable
-from gaopt.stats.display import direction, reported, reported_interval
+from gaopt.stats.display import direction, reported, reported_gap, reported_interval
+from gaopt.stats.intervals import FEWEST_GROUPS, too_few_groups, why_untested
 from gaopt.stats.significance import ALPHA
 from gaopt.stats.trial import Trial
+from gaopt.studies.advice import ensemble_advice
 from gaopt.studies.corrections import is_corrected
 from gaopt.studies.doubts import split_warnings
 from gaopt.studies.journals import claim_for
@@ -122,6 +124,7 @@ class TuningStudy:
                 self.options, [self.data], len(self._tested)
             ),
             "warnings": [*self.data.warnings, *self.warnings, *Failures.of(search).warnings()],
+            "advice": ensemble_advice([searcher], [self.method]),
             "search_rows": self._search_rows,
             "dev_rows": len(self.dev) if self.dev else 0,
             "trained_on_dev": trains_on_dev,
@@ -191,7 +194,7 @@ class TuningStudy:
             single = chosen if list(team.members) == best else self._trial(task, Team(best))
         paired = self._paired(chosen, default) if default and self.method.searches else None
         better = direction(self.setup.scoring_name)
-        return {
+        scores: HeldOutScores = {
             "per_class": None,
             **task.details(self.test, chosen.predictions),
             "test_rows": len(self._tested),
@@ -208,16 +211,29 @@ class TuningStudy:
             else None,
             "against_default": paired,
         }
+        if too_few_groups(chosen.groups) or (default and self.method.searches and not paired):
+            scores["not_tested"] = self._why_untested(chosen)
+        return scores
+
+    def _why_untested(self, chosen: Trial) -> str:
+        reason = why_untested(chosen.groups, self.setup.task_type.unit)
+        if not too_few_groups(chosen.groups):
+            return reason
+        if not self._holds_out:
+            return f"{reason}. Test on more groups"
+        if too_few_groups(self.data.groups):
+            return f"{reason}. All the data has fewer than {FEWEST_GROUPS}"
+        return f"{reason}. Use compare, which tests on every group in turn"
 
     def _paired(self, chosen: Trial, other: Trial) -> PairedTest | None:
-        test, p_value = chosen.against(other, self.setup.seed)
-        if np.isnan(p_value):
+        if (contrast := chosen.against(other, self.setup.seed)) is None:
             return None
         return {
-            "significance_test": test,
+            "significance_test": contrast.test,
             "difference": self._score(chosen) - self._score(other),
-            "p_value": p_value,
-            "significant": p_value < ALPHA,
+            "difference_interval": reported_gap(contrast.interval, self.setup.scoring_name),
+            "p_value": contrast.p_value,
+            "significant": contrast.p_value < ALPHA,
         }
 
     def _score(self, trial: Trial | None) -> Any:

@@ -11,10 +11,12 @@ from gaopt.datasets.outputs.output import Output
 from gaopt.datasets.sentences.schemes import are_span_tags, spans
 from gaopt.errors import GaoptError, unknown
 from gaopt.stats import resampling, significance
+from gaopt.stats.intervals import estimates, too_few_groups
 from gaopt.stats.metrics import (
     MEASURES,
     Accuracy,
     Codes,
+    Interval,
     LabelMetric,
     Metric,
     Ratio,
@@ -28,17 +30,17 @@ PARSE_SCORES = ("las", "uas", "label_accuracy")
 
 class Score(TypedDict):
     score: float
-    interval: resampling.Interval | None
+    interval: Interval | None
 
 
 class Judgement(TypedDict):
     a: Score
     b: Score
     difference: float
-    difference_interval: resampling.Interval | None
+    difference_interval: Interval | None
     p_values: dict[str, float]
-    test: str
-    p_value: float
+    test: str | None  # None, like the p-value, if the units are too few to test.
+    p_value: float | None
     significant: bool
 
 
@@ -96,7 +98,7 @@ def compare_outputs(
         "unit": unit,
         "n_units": codes.shape[1] if members is None else len(np.unique(members)),
         "seed": seed,
-        "shuffles": resampling.RESAMPLES,
+        "shuffles": resampling.SHUFFLES,
         "scoring": scoring,
         **scores[scoring],
         "scores": scores,
@@ -156,16 +158,15 @@ def _judge_labels(
 def _judge(
     metric: Metric, tallies: Sequence[Tallies], members: NDArray[Any] | None, seed: int
 ) -> Judgement:
-    units = resampling.Units.of([[own] for own in tallies], members)
-    a, b = metric.value(units.totals).tolist()
-    resampled = resampling.bootstrap_scores(metric, units, seed).T
-    intervals: list[resampling.Interval | None] = [None] * 3
-    if units.counts.sum() > 1:  # Resampling one unit would show certainty where there is none.
-        spreads = (*resampled, resampled[0] - resampled[1])
-        intervals = [resampling.percentile_interval(spread) for spread in spreads]
-    test, p_values = "randomisation", {}
-    p_values[test] = significance.randomisation(metric, units, seed)
-    if members is None and metric.right_or_wrong:
+    systems = [[own] for own in tallies]
+    first, second = estimates(metric, systems, members, seed)
+    a, b = first.value, second.value
+    intervals = [each.interval() for each in (first, second, first - second)]
+    test, p_values = None, {}
+    if tallies[0].shape[0] > 1 and not too_few_groups(members):
+        test, units = "randomisation", resampling.Units.of(systems, members)
+        p_values[test] = significance.randomisation(metric, units, seed)
+    if test and members is None and metric.right_or_wrong:
         # McNemar's test is what the shuffles estimate here, without their sampling error.
         test, right = "mcnemar", [own.toarray()[:, 0] == 1 for own in tallies]
         p_values[test] = significance.mcnemar(*right)
@@ -177,8 +178,8 @@ def _judge(
         "difference_interval": intervals[2],
         "p_values": p_values,
         "test": test,
-        "p_value": p_values[test],
-        "significant": p_values[test] < significance.ALPHA,
+        "p_value": p_values[test] if test else None,
+        "significant": test is not None and p_values[test] < significance.ALPHA,
     }
 
 

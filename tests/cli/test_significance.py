@@ -141,7 +141,7 @@ def test_parses_get_attachment_scores(gaopt, write):
     found = {name: scores(own) for name, own in result["scores"].items()}
     assert found == {"las": [1, 3 / 6], "uas": [1, 4 / 6], "label_accuracy": [1, 5 / 6]}
     assert (result["unit"], result["n_units"]) == ("sentence", 2)
-    assert result["p_value"] == pytest.approx(0.5, abs=0.02)
+    assert result["p_value"] is result["test"] is None and "Not tested" in result["verdict"]
     assert result["classes"]["aux"]["b"] == {"precision": 1 / 2, "recall": 1, "f1": 2 / 3}
     assert result["classes"]["nsubj"]["b"]["recall"] == 0
     assert "too few sentences" in result["verdict"]

@@ -5,7 +5,7 @@ from sklearn.metrics import accuracy_score, f1_score
 from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.weightstats import DescrStatsW
 
-from gaopt.stats import resampling
+from gaopt.stats import intervals, resampling
 from gaopt.stats.metrics import Accuracy, ClassMetric
 from gaopt.stats.resampling import Units
 from tests.tallies import repeats_of, units_of
@@ -20,7 +20,7 @@ def outputs(rows, systems=1, repeats=1):
 
 
 def interval(metric, gold, predicted, groups, seed):
-    return resampling.score_interval(metric, repeats_of(metric, gold, predicted), groups, seed)
+    return intervals.score_interval(metric, repeats_of(metric, gold, predicted), groups, seed)
 
 
 def macro_f(gold, predicted):
@@ -59,11 +59,16 @@ def scipy_interval(samples, statistic):
     return tuple(result.confidence_interval)
 
 
-def test_the_interval_of_an_f_score_is_scipys():
+def assert_a_little_wider(found, wanted):
+    assert found[0] < wanted[0] < wanted[1] < found[1]
+    assert np.ptp(found) < 1.2 * np.ptp(wanted)
+
+
+def test_the_interval_of_an_f_score_is_a_little_wider_than_scipys():
     gold, predicted = outputs(200)
     wanted = scipy_interval((gold, predicted[0, 0]), lambda g, p, axis: macro_f(g, p))
     found = interval(MACRO_F, gold, predicted[0], None, 0)
-    assert found == pytest.approx(wanted, abs=0.004)
+    assert_a_little_wider(found, wanted)
 
 
 def test_groups_are_resampled_whole():
@@ -74,7 +79,7 @@ def test_groups_are_resampled_whole():
     hits = np.bincount(groups, right)
     wanted = scipy_interval((hits, sizes), lambda h, n, axis: h.sum(axis) / n.sum(axis))
     found = interval(Accuracy(), np.ones_like(groups), right[None] * 1, groups, 0)
-    assert found == pytest.approx(wanted, abs=0.006)
+    assert_a_little_wider(found, wanted)
 
 
 def test_repeating_the_same_predictions_does_not_narrow_the_interval():
@@ -82,7 +87,7 @@ def test_repeating_the_same_predictions_does_not_narrow_the_interval():
     share = np.mean(predicted == gold)
     exact = np.array(stats.binom.interval(0.95, 200, share)) / 200
     found = interval(Accuracy(), gold, np.tile(predicted[0], (5, 1)), None, 0)
-    assert found == pytest.approx(exact, abs=0.0051)  # One row.
+    assert found == pytest.approx(exact, abs=0.01)  # Two rows.
 
 
 def test_the_bootstrap_keeps_systems_paired_and_follows_its_seed():
@@ -94,7 +99,7 @@ def test_the_bootstrap_keeps_systems_paired_and_follows_its_seed():
     wanted = scipy_interval(
         (gold, *predicted[:, 0]), lambda g, a, b, axis: macro_f(g, a) - macro_f(g, b)
     )
-    found = resampling.percentile_interval(scores[:, 0] - scores[:, 1])
+    found = np.percentile(scores[:, 0] - scores[:, 1], [2.5, 97.5])
     assert found == pytest.approx(wanted, abs=0.005)
 
 
@@ -102,11 +107,11 @@ def test_t_interval_is_statsmodels_and_the_correction_widens_it():
     scores = np.random.default_rng(2).normal(0.8, 0.05, 10)
     assert resampling.standard_error(scores) == pytest.approx(stats.sem(scores))
     low, high = DescrStatsW(scores).tconfint_mean()
-    assert resampling.t_interval(scores.mean(), scores) == pytest.approx((low, high))
-    corrected = resampling.t_interval(scores.mean(), scores, overlap=1 / 9)
+    assert intervals.t_interval(scores.mean(), scores) == pytest.approx((low, high))
+    corrected = intervals.t_interval(scores.mean(), scores, overlap=1 / 9)
     assert np.ptp(corrected) == pytest.approx((high - low) * np.sqrt(1 + 10 / 9))
 
 
 @pytest.mark.parametrize("scores", [[0.5], [0.5, np.nan], [0.5, 0.5, 0.5]])
 def test_scores_without_a_spread_have_no_interval(scores):
-    assert resampling.t_interval(0.5, np.array(scores)) is None
+    assert intervals.t_interval(0.5, np.array(scores)) is None

@@ -58,7 +58,7 @@ def test_the_corrected_t_test_is_that_of_equally_correlated_folds(repeats, folds
 
 
 def test_one_fold_is_no_evidence():
-    assert significance.paired_t(np.array([0.3])) == 1
+    assert significance.paired_t(np.array([0.3])) is None
 
 
 @pytest.mark.parametrize(

@@ -141,7 +141,7 @@ def test_the_paired_test_and_the_interval_agree_with_student_s(rows, scale):
     b *= 1 + 1.5 / rows**0.5
     first, second = (Trial(metric, metric.tally_each(0 * e, e), None, e) for e in (a, b))
     expected = stats.ttest_rel(abs(a), abs(b)).pvalue
-    assert first.against(second, 0) == ("randomisation", pytest.approx(expected, abs=0.03))
+    assert first.against(second, 0)[:2] == ("randomisation", pytest.approx(expected, abs=0.03))
     assert first.against(first, 0)[1] == 1
     reach = 1.96 * stats.sem(abs(a))
     assert np.ptp(first.interval(0)) / 2 == pytest.approx(reach, rel=0.1)

@@ -39,6 +39,9 @@ def test_a_run_is_tested_against_the_default_learner(tmp_path):
     assert run.result["against_default"] == {
         "significance_test": "mcnemar",
         "difference": pytest.approx(chosen.mean() - default.mean()),
+        "difference_interval": pytest.approx(
+            stats.ttest_rel(chosen * 1, default * 1).confidence_interval(), abs=0.015
+        ),
         "p_value": pytest.approx(expected),
         "significant": True,
     }
@@ -56,10 +59,13 @@ def test_a_run_is_tested_against_the_default_learner(tmp_path):
     assert not (tmp_path / "b" / "predictions.csv").exists()
 
 
-def test_a_scorer_is_tested_on_parts_of_the_rows(tmp_path):
+def test_a_scorer_is_tested_by_the_bootstrap(tmp_path):
     data = replace(noisy(80, 0), test=noisy(300, 1))
     result = evolve(data, tmp_path, scoring="balanced_accuracy")[0].result
-    assert (result["against_default"]["significance_test"], result["beats_default"]) == ("t", True)
+    assert (result["against_default"]["significance_test"], result["beats_default"]) == (
+        "bootstrap",
+        True,
+    )
 
 
 def test_weights_rule_out_wilson_and_mcnemar(tmp_path):

@@ -72,6 +72,6 @@ def test_the_parts_that_a_t_test_compares_average_to_the_score_of_all_rows(group
 
 def test_too_few_test_rows_give_no_p_value(gaopt):
     write(["0", "1"])
-    line = "evolve --data rows.csv --learner tree --scoring neg_log_loss --holdout 0.1 --budget 2"
+    line = "evolve --data rows.csv --learner tree --scoring neg_log_loss --holdout 0.02 --budget 2"
     printed = gaopt(line, "--folds", 2).out
     assert "too few" in printed and "p = " not in printed

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -17,14 +18,25 @@ from gaopt.runs.records import (
     OverallFindings,
     Pair,
     SystemSummary,
+    UntestedPair,
 )
 from gaopt.search.failures import Failures
 from gaopt.search.methods import METHODS
 from gaopt.stats import significance
-from gaopt.stats.display import direction, reported, reported_interval
-from gaopt.stats.metrics import Floats, Metric, Tallies
-from gaopt.stats.resampling import Units, score_interval, t_interval
+from gaopt.stats.display import direction, is_fraction, reported, reported_gap, reported_interval
+from gaopt.stats.intervals import (
+    Estimate,
+    estimates,
+    score_interval,
+    t_interval,
+    too_few_groups,
+    why_untested,
+)
+from gaopt.stats.metrics import UNBOUNDED, Floats, Metric, Tallies
+from gaopt.stats.resampling import Units
+from gaopt.stats.scorer_bootstrap import Sample
 from gaopt.studies.comparison.design import Design
+from gaopt.tasks.options import Setup
 
 Summaries = Mapping[str, SystemSummary]
 
@@ -38,7 +50,8 @@ class Outcome:
     n_trained: int
     metric: Metric
     tallies: Tallies
-    scores: Floats  # The test score; or, under a scorer with one test set, that of each part.
+    scores: Floats  # The test score; or, for a t-test on one test set, that of each part.
+    estimate: Estimate | None  # Under a scorer with one test set.
     failures: Failures
 
 
@@ -52,7 +65,9 @@ class Evidence:
         # A split by time never tests the earliest units.
         self.tested = np.unique(np.concatenate([outcome.positions for outcome in outcomes]))
         groups = design.tested(data).groups
-        self._groups = None if groups is None else groups[self.tested]
+        self.groups = None if groups is None else groups[self.tested]
+        self._is_nested = design.folds_of(data) is not None
+        self._data = design.tested(data)
         overlap = sum(len(o.positions) for o in outcomes) / sum(o.n_trained for o in outcomes)
         self._overlap = overlap if design.folds_of(data) else 0.0
         self.outcomes: dict[str, list[Outcome]] = {}
@@ -72,10 +87,13 @@ class Evidence:
         if self._metric.by_unit:
             repeats = self._tallies[name]
             score = float(self._metric.value(sparse.vstack(repeats).sum(axis=0)))
-            interval = score_interval(self._metric, repeats, self._groups, self._seeds[0])
+            interval = score_interval(self._metric, repeats, self.groups, self._seeds[0])
         else:
             score = direction(scoring) * _mean([winner["test_score"] for winner in winners])
-            interval = t_interval(score, self._scores(name), self._overlap)
+            interval = self._estimate(name, score).interval()
+            if self._is_nested and not too_few_groups(self.groups):
+                folds, bounds = self._scores(name), self._metric.bounds
+                interval = t_interval(score, folds, self._overlap, bounds) or interval
         score = reported(score, scoring)
         search_score = _mean([winner["search_score"] for winner in winners])
         return {
@@ -90,21 +108,58 @@ class Evidence:
             "seconds": sum(winner["seconds"] for winner in winners),
         }
 
-    def p_value(self, test: str, a: str, b: str) -> float:
-        """For the difference between two systems, before any correction."""
+    def gap(self, test: str, a: str, b: str) -> Interval:
+        """The interval of a's score less b's, on the evidence that the test goes by."""
+        if too_few_groups(self.groups):
+            return None
+        if self._metric.by_unit:
+            first, second = self._counted[a], self._counted[b]
+        else:
+            first, second = (self._estimate(n, float(self._scores(n).mean())) for n in (a, b))
+        gap = first - second
+        if test in ("mcnemar", "randomisation", "bootstrap"):
+            return gap.interval()
+        differences = self._scores(a) - self._scores(b)
+        overlap = 0.0 if test == "t" else self._overlap
+        bounds = gap.leeway.bounds or UNBOUNDED
+        return t_interval(gap.value, differences, overlap, bounds) or gap.interval()
+
+    def p_value(self, test: str, a: str, b: str) -> float | None:
+        """For the difference between two systems, before any correction. None if it cannot run."""
+        if too_few_groups(self.groups) or len(self.tested) < 2:
+            return None
+        if test == "bootstrap":
+            first, second = (self._estimate(n, float(self._scores(n).mean())) for n in (a, b))
+            return (first - second).p_value()
         if test == "mcnemar":
             return significance.mcnemar(*(self._tallies[n][0].toarray()[:, 0] > 0 for n in (a, b)))
         if test == "randomisation":
-            units = Units.of([self._tallies[a], self._tallies[b]], self._groups)
+            units = Units.of([self._tallies[a], self._tallies[b]], self.groups)
             return significance.randomisation(self._metric, units, self._seeds[0])
         differences = self._scores(a) - self._scores(b)
         if not np.isfinite(differences).all():
-            return 1.0  # Too few test units to score in parts: no evidence either way.
+            return None  # Too few test units to score in parts.
         if test == "5x2cv-t":
             return significance.five_by_two_t(differences)
         if test == "5x2cv-f":
             return significance.five_by_two_f(differences)
         return significance.paired_t(differences, self._overlap if test == "corrected-t" else 0.0)
+
+    @cached_property
+    def _counted(self) -> dict[str, Estimate]:
+        """Each system's counted score, all on the same resamples."""
+        systems = list(self._tallies.values())
+        found = estimates(self._metric, systems, self.groups, self._seeds[0])
+        return dict(zip(self._tallies, found, strict=True))
+
+    def _estimate(self, name: str, score: float) -> Estimate:
+        """Under a scorer. Outer folds are not resampled: this is for when they all score alike."""
+        if resampled := [o.estimate for o in self.outcomes[name] if o.estimate]:
+            return Estimate.mean_of(resampled)
+        sample = Sample(self._data.strata[self.tested], self.groups)
+        leeway = sample.leeway(score, self._metric.bounds)
+        count = 0 if too_few_groups(self.groups) else len(self.tested)
+        return Estimate(score, np.array([score]), leeway, count)
 
     def _pool(self, name: str, seed: int) -> Tallies:
         """The tallies of one seed's outer folds, back in the order of the units."""
@@ -127,12 +182,21 @@ def analyse(
     outcomes: Sequence[Outcome],
     design: Design,
     test: str,
-    scoring: str,
+    setup: Setup,
 ) -> DatasetFindings:
     """All that a comparison finds on one data set."""
+    scoring = setup.scoring_name
     evidence = Evidence(data, outcomes, design, scoring)
     methods = {name: evidence.summary(name) for name in evidence.outcomes}
     p_values = {pair: evidence.p_value(test, *pair) for pair in _rivals(methods)}
+    tested = {pair: p_value for pair, p_value in p_values.items() if p_value is not None}
+    gaps = {pair: reported_gap(evidence.gap(test, *pair), scoring) for pair in tested}
+    reason = why_untested(evidence.groups, setup.task_type.unit)
+    untested: list[UntestedPair] = [
+        {"a": a, "b": b, "difference": _difference(methods, a, b), "not_tested": reason}
+        for a, b in p_values
+        if (a, b) not in tested
+    ]
     return {
         "rows": len(data),
         "test_rows": len(evidence.tested),
@@ -140,7 +204,8 @@ def analyse(
         "feature_names": list(features),
         "significance_test": test,
         "methods": methods,
-        "pairs": _pairs(methods, p_values),
+        "pairs": _pairs(methods, tested, gaps),
+        "untested_pairs": untested,
         "diagnosis": diagnose(methods, scoring),
         "searches": [outcome.winner for outcome in outcomes],
     }
@@ -150,19 +215,23 @@ def across_datasets(datasets: Mapping[str, DatasetFindings], scoring: str) -> Ov
     """The figures of the one data set; or means over several, tested with a set as the unit."""
     first, *others = datasets.values()
     test, methods, pairs = first["significance_test"], first["methods"], first["pairs"]
-    friedman = None
+    friedman, untested = None, first.get("untested_pairs", [])
     if others:
         each = {name: [one["methods"][name] for one in datasets.values()] for name in methods}
         scores = {name: np.array([one["test_score"] for one in each[name]]) for name in each}
         test, methods = "wilcoxon", {name: _overall(each[name]) for name in each}
         gaps = {(a, b): scores[a] - scores[b] for a, b in _rivals(methods)}
-        pairs = _pairs(methods, {pair: significance.wilcoxon(gaps[pair]) for pair in gaps})
+        p_values = {pair: significance.wilcoxon(gap) for pair, gap in gaps.items()}
+        bounds = (-1.0, 1.0) if is_fraction(scoring) else UNBOUNDED
+        intervals = {pair: t_interval(gap.mean(), gap, bounds=bounds) for pair, gap in gaps.items()}
+        pairs, untested = _pairs(methods, p_values, intervals), []
         if len(methods) > 2:
             friedman = significance.friedman(np.column_stack(list(scores.values())))
     return {
         "significance_test": test,
         "methods": methods,
         "pairs": pairs,
+        "untested_pairs": untested,
         "diagnosis": diagnose(methods, scoring),
         "friedman_p_value": friedman,
     }
@@ -213,19 +282,28 @@ def _rivals(methods: Summaries) -> list[tuple[str, str]]:
     ]
 
 
-def _pairs(methods: Summaries, p_values: Mapping[tuple[str, str], float]) -> list[Pair]:
+def _pairs(
+    methods: Summaries,
+    p_values: Mapping[tuple[str, str], float],
+    gaps: Mapping[tuple[str, str], Interval],
+) -> list[Pair]:
     adjusted = significance.holm(list(p_values.values()))
     return [
         {
             "a": a,
             "b": b,
-            "difference": methods[a]["test_score"] - methods[b]["test_score"],
+            "difference": _difference(methods, a, b),
+            "difference_interval": gaps[a, b],
             "unadjusted_p_value": p_values[a, b],
             "p_value": p_value,
             "significant": p_value < significance.ALPHA,
         }
         for (a, b), p_value in zip(p_values, adjusted, strict=True)
     ]
+
+
+def _difference(methods: Summaries, a: str, b: str) -> float:
+    return methods[a]["test_score"] - methods[b]["test_score"]
 
 
 def _mean(values: Sequence[float]) -> float:

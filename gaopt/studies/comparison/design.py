@@ -20,7 +20,15 @@ if TYPE_CHECKING:
     from gaopt.stats.metrics import Metric
 
 DEFAULT_OUTER_FOLDS = 5
-SIGNIFICANCE_TESTS = ("mcnemar", "randomisation", "t", "corrected-t", "5x2cv-t", "5x2cv-f")
+SIGNIFICANCE_TESTS = (
+    "mcnemar",
+    "randomisation",
+    "bootstrap",
+    "t",
+    "corrected-t",
+    "5x2cv-t",
+    "5x2cv-f",
+)
 
 
 @dataclass(frozen=True)
@@ -108,6 +116,7 @@ class Design(Options):
         applies = {
             "mcnemar": count_once and are_independent,
             "randomisation": metric.by_unit,
+            "bootstrap": not is_nested and not metric.by_unit,
             "corrected-t": is_nested,
             "t": is_nested or not metric.by_unit,
             "5x2cv-t": split in SHUFFLED,

@@ -27,6 +27,7 @@ from gaopt.search.workers.pool import lanes_for
 from gaopt.space.candidate import Candidate, Team
 from gaopt.stats.display import reported
 from gaopt.stats.metrics import Tallies
+from gaopt.studies.advice import ensemble_advice
 from gaopt.studies.comparison.analysis import Outcome, across_datasets, analyse
 from gaopt.studies.comparison.design import Design, Split
 from gaopt.studies.comparison.verdict import verdict
@@ -144,7 +145,7 @@ class ComparisonStudy:
         datasets, scoring, cautions = {}, self.setup.scoring_name, list(self.warnings)
         for data, outcomes in zip(self.datasets, self._outcomes(journal, watcher), strict=True):
             features, test = self.features_of(data), self._tests[data.name]
-            datasets[data.name] = analyse(data, features, outcomes, self.design, test, scoring)
+            datasets[data.name] = analyse(data, features, outcomes, self.design, test, self.setup)
             cautions += _failure_warnings(data, outcomes)
         has_dev = all(self._devs.values())
         result: ComparisonResult = {
@@ -152,6 +153,10 @@ class ComparisonStudy:
             **result_heading(self.setup, "compare", cautions, self.datasets),
             "asked": self._asked,
             "asked_besides_limits": asked_besides_limits(self.options, self.datasets),
+            "advice": ensemble_advice(
+                (searcher for own in self._wholes.values() for searcher in own),
+                (system.method for system in self.systems),
+            ),
             "learners": list(self.learners),
             "seeds": list(self.design.seeds),
             "folds": 1 if has_dev else self.setup.n_folds,
@@ -201,7 +206,10 @@ class ComparisonStudy:
     def _was_tested_alike(self, data: Data, result: ComparisonResult) -> bool:
         """Earlier releases kept no digest of a test file, so a winner has to score as it did."""
         found = result["datasets"].get(data.name)
-        if found is None or found["significance_test"] != self._tests[data.name]:
+        tests = [self._tests[data.name]]
+        if tests == ["bootstrap"] and not self.design.significance:
+            tests.append("t")  # Their default.
+        if found is None or found["significance_test"] not in tests:
             return False
         if self.design.folds_of(data) or data.test is None:
             return True
@@ -301,8 +309,11 @@ class ComparisonStudy:
             "seconds": search.seconds,
             "journal": f"{SEARCHES}/{own.path.name}" if own else None,
         }
-        needs_parts = not trial.metric.by_unit and split.train.test is not None
-        scores = trial.part_scores() if needs_parts else np.array([trial.score])
+        scores, estimate = np.array([trial.score]), None
+        if trial.rescoring and not self.design.folds_of(data):
+            estimate = trial.rescoring.estimate(self.design.seeds[0])
+            if self._tests[data.name] == "t":
+                scores = trial.rescoring.part_scores()
         metric, tallies = trial.metric, trial.tallies
         if metric.by_unit and self.design.folds_of(data):
             # The folds' tallies get pooled, and each fold's own may have other classes or centre.
@@ -310,8 +321,9 @@ class ComparisonStudy:
             metric, tallies = whole.metric, whole.tally(split.test, trial.predictions)
             if not sparse.issparse(tallies):
                 tallies = Tallies(np.asarray(tallies, dtype=float))
+        trained, failures = len(split.train), Failures.of(search)
         return Outcome(
-            winner, split.positions, len(split.train), metric, tallies, scores, Failures.of(search)
+            winner, split.positions, trained, metric, tallies, scores, estimate, failures
         )
 
 
@@ -361,6 +373,9 @@ def _as_computed(stored: ComparisonResult) -> ComparisonResult:
         for summary in findings["methods"].values():
             if interval := summary["interval"]:
                 summary["interval"] = interval[0], interval[1]
+        for pair in findings["pairs"]:
+            if interval := pair.get("difference_interval"):
+                pair["difference_interval"] = interval[0], interval[1]
     return stored
 
 

@@ -5,21 +5,44 @@ from statistics import mean
 
 from gaopt.runs.records import ComparisonResult, Pair, floor_of, tested_units
 from gaopt.search.methods import METHODS, UNTUNED
-from gaopt.stats.display import direction, is_fraction, show_p, show_score
+from gaopt.stats.display import (
+    direction,
+    gap_sentence,
+    is_fraction,
+    show_gap,
+    show_margin,
+    show_p,
+    show_score,
+)
+from gaopt.stats.significance import ALPHA
+from gaopt.text import counted
 
 
 def verdict(result: ComparisonResult) -> list[str]:
     """One sentence or two for each finding, the main one first."""
     cautions = result.get("warnings", [])
-    sentences = [*_answers(result), *cautions, *_optimism(result), *_diagnosis(result)]
+    sentences = [
+        *_answers(result),
+        *_untested(result),
+        *_cheapest(result),
+        *cautions,
+        *_optimism(result),
+        *_diagnosis(result),
+    ]
     if (count := len(result["datasets"])) > 1:
         sentences += _per_dataset(result)
-        if result["pairs"] and min(1, len(result["pairs"]) * 2 / 2**count) >= 0.05:
+        if _has_too_few_sets(result):
             sentences.append(
                 f"{count} data sets are too few for a test across sets to detect any difference; "
                 "see each set's own tests."
             )
-    return sentences
+    return [*sentences, *result.get("advice", [])]
+
+
+def _has_too_few_sets(result: ComparisonResult) -> bool:
+    """Whether Wilcoxon's smallest p-value, after Holm's correction, would still be too large."""
+    count = len(result["datasets"])
+    return count > 1 and len(result["pairs"]) * 2 / 2**count >= ALPHA
 
 
 def _main_pairs(result: ComparisonResult) -> list[Pair]:
@@ -41,12 +64,12 @@ def _main_pairs(result: ComparisonResult) -> list[Pair]:
 
 def _answers(result: ComparisonResult) -> Iterator[str]:
     methods, scoring = result["methods"], result["scoring"]
-    if not result["pairs"]:
+    if len(methods) == 1:
         yield "Only one method ran, so there is nothing to compare it with."
     for pair in _main_pairs(result):
-        a, b = pair["a"], pair["b"]
         if pair["significant"] and direction(scoring) * pair["difference"] < 0:
-            a, b = b, a
+            pair = _turned(pair)
+        a, b = pair["a"], pair["b"]
         first, second = _title(result, a), _title(result, b)
         finding = f"No detectable difference between {first} and {second}"
         if pair["significant"]:
@@ -54,7 +77,59 @@ def _answers(result: ComparisonResult) -> Iterator[str]:
         scores = " against ".join(show_score(methods[n]["test_score"], scoring) for n in (a, b))
         scores = f"{scoring} {scores}" if direction(scoring) < 0 else scores
         p_value = show_p(pair["p_value"], "= ")
-        yield f"{finding}: {scores} on {tested_units(result)} (p {p_value})."
+        yield (
+            f"{finding}: {scores} on {tested_units(result)} (p {p_value})."
+            + gap_sentence(pair.get("difference_interval"), scoring, pair["significant"])
+        )
+
+
+def _turned(pair: Pair) -> Pair:
+    ends = pair.get("difference_interval")
+    return {
+        **pair,
+        "a": pair["b"],
+        "b": pair["a"],
+        "difference": -pair["difference"],
+        "difference_interval": (-ends[1], -ends[0]) if ends else None,
+    }
+
+
+def _untested(result: ComparisonResult) -> Iterator[str]:
+    for name, data in result["datasets"].items():
+        if untested := data.get("untested_pairs"):
+            which = counted(len(untested), "difference") if data["pairs"] else "the differences"
+            yield f"Not tested: {which} on {name}, because {untested[0]['not_tested']}."
+
+
+def _cheapest(result: ComparisonResult) -> Iterator[str]:
+    """The method with the fewest fits among those that were tested against the best, and tie."""
+    methods, scoring = result["methods"], result["scoring"]
+    names = [name for name in methods if not METHODS[methods[name]["method"]].is_floor]
+    if len(names) < 2 or _has_too_few_sets(result):
+        return
+    fits = {name: methods[name]["fits"] for name in names}
+    best = max(names, key=lambda n: (direction(scoring) * methods[n]["test_score"], -fits[n]))
+    pairs = [*result["pairs"], *map(_turned, result["pairs"])]
+    rivals = [pair for pair in pairs if pair["b"] == best and pair["a"] in fits]
+    ties = {
+        pair["a"]: ends
+        for pair in rivals
+        if fits[pair["a"]] < fits[best] and not pair["significant"]
+        if (ends := pair.get("difference_interval")) and ends[0] <= 0 <= ends[1]
+    }
+    if ties:
+        name = min(ties, key=lambda name: fits[name])
+        yield (
+            f"The cheapest method that ties with the best is {_title(result, name)}, with "
+            f"{counted(fits[name], 'fit')} against {fits[best]:,} for {_title(result, best)}: they "
+            f"are {show_margin(ties[name], scoring)} "
+            f"(95% interval {show_gap(ties[name], scoring)})."
+        )
+    elif rivals:
+        yield (
+            f"The best test score is that of {_title(result, best)}, with "
+            f"{counted(fits[best], 'fit')}, and no cheaper method was found to tie with it."
+        )
 
 
 def _optimism(result: ComparisonResult) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,7 @@ from gaopt.tasks.table.pipelines.decoder import Decoder, can_stay_sparse
 from gaopt.tasks.table.scoring.kinds_read import kinds_read
 from gaopt.tasks.table.scoring.objective import TableObjective
 from gaopt.tasks.table.scoring.plain_path import PlainPath
+from gaopt.tasks.table.scoring.rescoring import ScorerRescoring
 from gaopt.tasks.table.scoring.scorers import ROW_MEANS, Scoring
 from gaopt.tasks.table.scoring.shared_steps import Recent
 from gaopt.tasks.table.space.builder import TableSpaceBuilder
@@ -180,12 +181,14 @@ class TableTask(Task):
                 tallies = Tallies([[scoring.judge(model, data), 1.0]])
         except Exception as error:  # Learner and scorer may be anybody's code.
             raise GaoptError(f"Scoring the test rows failed: {error}{self._hint(data)}") from error
-        parts = partial(scoring.judge_parts, model, data)
-        trial = Trial(scoring.metric, tallies, data.groups, predictions, parts)
+        trial = Trial(scoring.metric, tallies, data.groups, predictions)
         if not np.isfinite(trial.score):
             name = self.setup.scoring_name
             raise GaoptError(f"The {name} of the test rows is {trial.score}.{self._hint(data)}")
-        return trial
+        if scoring.label_metric:
+            return trial
+        rescoring = ScorerRescoring(scoring, model, data, trial.score, self.has_classes)
+        return replace(trial, rescoring=rescoring)
 
     def details(self, data: Dataset, predictions: Cells) -> Details:
         return {"per_class": class_report(data.y, predictions)}

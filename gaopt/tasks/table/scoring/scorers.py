@@ -17,7 +17,16 @@ from gaopt.errors import GaoptError, unknown
 from gaopt.models.heads.head import Estimator
 from gaopt.search.quiet import ignoring
 from gaopt.stats.errors import ERROR_SCORES, ErrorMetric
-from gaopt.stats.metrics import MEASURES, Floats, LabelMetric, Metric, Ratio, find_metric
+from gaopt.stats.metrics import (
+    MEASURES,
+    SHARE,
+    Floats,
+    Interval,
+    LabelMetric,
+    Metric,
+    Ratio,
+    find_metric,
+)
 from gaopt.tasks.table.requests import Request
 
 PARTS = 10
@@ -30,12 +39,23 @@ _OF_ONE_CLASS = {
     "neg_brier_score": ("brier_score_loss", "predict_proba"),
     "d2_brier_score": ("d2_brier_score", "predict_proba"),
 }
+# The range of scikit-learn's scores, by how their names begin. The first that fits counts.
+_BOUNDS: dict[tuple[str, ...], Interval] = {
+    ("neg_",): (-np.inf, 0.0),
+    ("r2", "d2_", "explained_variance", "adjusted_mutual_info"): (-np.inf, 1.0),
+    ("matthews", "adjusted_rand"): (-1.0, 1.0),
+    ("positive_likelihood", "mutual_info"): (0.0, np.inf),
+    ("roc_auc", "average_precision", "balanced_accuracy", "top_k", "jaccard", *MEASURES): SHARE,
+}
 
 
 class ScorerMean(Ratio):
     """A scorer judges rows only together. Its tally is its score times the rows, and the rows."""
 
     by_unit = False
+
+    def __init__(self, bounds: Interval | None) -> None:
+        self.bounds = bounds
 
 
 class Scoring:
@@ -53,7 +73,9 @@ class Scoring:
             name = _with_class(str(wanted), labels)
             self.label_metric = find_metric(name, labels)
             self.scorer = None if self.label_metric else _named_scorer(name, labels)
-        self.metric: Metric = self.label_metric or ScorerMean()
+        self.name = wanted if isinstance(wanted, str) else ""
+        self.bounds = next((b for names, b in _BOUNDS.items() if self.name.startswith(names)), None)
+        self.metric: Metric = self.label_metric or ScorerMean(self.bounds)
 
     @cached_property
     def needs_model(self) -> bool:
@@ -99,7 +121,7 @@ class Scoring:
             return float(self.scorer(model, rows.X, rows.y, **Request.of(rows).score))
 
     def judge_parts(self, model: Estimator, rows: Dataset) -> Floats:
-        """A scorer yields no counts to resample, so its spread is taken over parts of the rows.
+        """The scores of parts of the rows, for a t-test.
 
         Groups make unequal parts. A part's distance from the mean is scaled by its size, so that
         the plain mean and spread of the result are those of the rows.
