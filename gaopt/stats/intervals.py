@@ -114,7 +114,7 @@ def estimates(
         apart = bootstrap_scores(metric, Units.of(systems), seed, RESAMPLES // 4).T
         largest, count = count / effective_count(sizes), effective_count(sizes)
         leeways = [
-            leeway.times(_design_effect(whole, single, largest))
+            leeway.times(_design_effect(whole, single, count, largest))
             for leeway, whole, single in zip(leeways, draws, apart, strict=True)
         ]
     if too_few_groups(groups):
@@ -154,11 +154,13 @@ def _within(ends: Interval, bounds: Interval) -> Interval | None:
     return (low, high) if _varies(np.array([low, high]), low) else None
 
 
-def _design_effect(grouped: Floats, ungrouped: Floats, largest: float) -> float:
+def _design_effect(grouped: Floats, ungrouped: Floats, count: float, largest: float) -> float:
     """How many units go wrong together. Where none does, it may be a whole group."""
-    if not _varies(ungrouped, ungrouped[0]):
+    if count < 2 or not _varies(ungrouped, ungrouped[0]):
         return largest
-    return float(np.clip(grouped.var() / ungrouped.var(), 1, largest))
+    seen = float(np.clip(grouped.var() / ungrouped.var(), 1, largest))
+    # Few groups often lack a bad one and then look alike, so what they show counts for less.
+    return seen + (largest - seen) / count
 
 
 def _varies(scores: Floats, size: float) -> bool:

@@ -86,7 +86,8 @@ def test_several_learners_seeds_and_data_sets(gaopt, table):
         ("--significance 5x2cv-t", "5x2cv-t"),
         ("--scoring f1_macro", "randomisation"),
         ("--scoring balanced_accuracy", "corrected-t"),
-        ("--scoring balanced_accuracy --test test.txt", "t"),
+        ("--scoring balanced_accuracy --test test.txt", "bootstrap"),
+        ("--scoring balanced_accuracy --test test.txt --significance t", "t"),
     ],
 )
 def test_each_test_tells_a_learner_from_the_majority_class(gaopt, table, options, test):

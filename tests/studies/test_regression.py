@@ -144,7 +144,7 @@ def test_the_paired_test_and_the_interval_agree_with_student_s(rows, scale):
     assert first.against(second, 0)[:2] == ("randomisation", pytest.approx(expected, abs=0.03))
     assert first.against(first, 0)[1] == 1
     reach = 1.96 * stats.sem(abs(a))
-    assert np.ptp(first.interval(0)) / 2 == pytest.approx(reach, rel=0.1)
+    assert reach < np.ptp(first.interval(0)) / 2 < 1.15 * reach  # It allows for one more error.
 
 
 @pytest.mark.parametrize(

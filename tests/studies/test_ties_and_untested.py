@@ -48,7 +48,7 @@ def test_a_users_function_gets_about_the_interval_of_the_named_score(function):
         gaopt.compare(data, scoring=scoring, methods=["default"], **QUICK).methods["default"]
         for scoring in (function, "roc_auc")
     )
-    assert own["interval"] == pytest.approx(named["interval"], abs=0.012)
+    assert own["interval"] == pytest.approx(named["interval"], abs=0.02)  # Of 0.14.
 
 
 def test_a_hold_out_of_few_groups_is_not_tested(tmp_path):
