@@ -113,14 +113,24 @@ def break_off(folder):
             path.write_text("".join([header, *lines[:half], lines[half][: len(lines[half]) // 2]]))
 
 
+def without(record, endings):
+    if isinstance(record, dict):
+        return {k: without(v, endings) for k, v in record.items() if not k.endswith(endings)}
+    return [without(item, endings) for item in record] if isinstance(record, list) else record
+
+
 def assert_same_run(folder, stored):
     result = read_json(stored / "result.json")
     if "[set]" in (stored / "config.toml").read_text():
         # Release 1.0's default learner wrongly ignored what the user had fixed.
         result = {key: value for key, value in result.items() if not key.startswith("default_")}
-    if stored.name == "scorer":
-        # Its intervals wrongly counted a part of one row as much as a part of two.
-        result = {key: value for key, value in result.items() if not key.endswith("_interval")}
+    # A run that ends today gets today's verdict and bootstrap, which is also a scorer's test.
+    outdated = ["verdict"]
+    if stored.name in ("scorer", "groups", "compare-seeds", "compare-scorer", "compare-groups"):
+        outdated.append("interval")
+    if stored.name == "compare-scorer":
+        outdated += ["p_value", "significance_test"]
+    result = without(result, tuple(outdated))
     assert_holds(read_json(folder / "result.json"), result)
     assert journals(folder) == journals(stored)
     for name in journals(stored):

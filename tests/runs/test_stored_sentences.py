@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.runs.test_release_1_0 import assert_holds, break_off, fits
+from tests.runs.test_release_1_0 import assert_holds, break_off, fits, without
 
 STORED = Path(__file__).parent / "stored" / "sentences"
 pytestmark = pytest.mark.parametrize("name", ["tagger", "parser", "timbl-parser"])
@@ -25,5 +25,6 @@ def test_half_a_journal_resumes_to_the_stored_run(gaopt, name):
     break_off(Path(name))
     result = gaopt(f"evolve --config {name}/config.toml --jobs 1 --json --out {name}").json
     stored = json.loads((STORED / name / "result.json").read_text())
-    assert_holds(result, {key: stored[key] for key in stored.keys() - {"format", "version"}})
+    # A run that ends today gets today's intervals.
+    assert_holds(result, without(stored, ("format", "version", "_interval")))
     assert_holds(fits(Path(name, "journal.jsonl")), fits(STORED / name / "journal.jsonl"))
