@@ -37,9 +37,9 @@ def copy(gaopt, tmp_path):
     return lambda name: shutil.copytree(STORED / name, Path(name))
 
 
-def assert_close(now, stored):
+def assert_close(now, stored, tolerance=1e-5):
     """The tolerance allows for XGBoost, which computes in single precision."""
-    np.testing.assert_allclose(np.asarray(now, float), np.asarray(stored, float), 1e-5, 1e-6)
+    np.testing.assert_allclose(np.asarray(now, float), np.asarray(stored, float), tolerance, 1e-6)
 
 
 def all_fits(folder):
@@ -67,7 +67,9 @@ def assert_predicts(gaopt, folder, stored):
     done = gaopt("predict", folder, stored["new"], *trust)
     assert done.code == 0, done.err
     if "--task regress" in stored.get("command", ""):
-        assert_close(done.out.splitlines(), stored["predictions"])
+        # On words, ridge's solver stops at 1e-4, and where depends on the processor.
+        tolerance = 1e-3 if "ridge" in stored["command"] else 1e-5
+        assert_close(done.out.splitlines(), stored["predictions"], tolerance)
     else:
         assert done.out.splitlines() == stored["predictions"]
     if "probabilities" in stored:

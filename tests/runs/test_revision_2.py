@@ -31,5 +31,12 @@ def test_half_a_journal_resumes_to_the_stored_run(gaopt, name):
         assert len(result["history"]) == len(stored["history"]) and result["front"]
         assert_holds(result["history"][0], stored["history"][0])
         return
+    if name == "screened-sparse":  # Its columns of zeros no longer count, so all is scored again.
+        fresh = gaopt(f"evolve --config {name}/config.toml --jobs 1 --out fresh --json").json
+        again, anew = (fits(Path(folder, "journal.jsonl")) for folder in (name, "fresh"))
+        kept = len(again) - result["fits"]
+        assert kept > 0 and result["fits"] == fresh["fits"] == stored["fits"]
+        assert_holds(again[kept : 2 * kept], anew[:kept])
+        return
     assert_holds(result, {key: stored[key] for key in stored.keys() - {"format", "version"}})
     assert_holds(fits(Path(name, "journal.jsonl")), fits(STORED / name / "journal.jsonl"))
