@@ -195,7 +195,7 @@ def measure(problem: Problem, method: str) -> Iterator[dict[str, float]]:
 
 
 def summary(rows: pd.DataFrame) -> str:
-    """Each method beside forward selection, and each table's scores."""
+    """Each method beside forward selection, and its scores at the largest size."""
     sized = rows[rows.method.isin(BY_SIZE)]
     wide = sized.pivot(index=["table", "size"], columns="method", values=["search", "unseen"])
     gaps = {name: wide[name].sub(wide[name].forward, axis=0) for name in ("search", "unseen")}
@@ -206,8 +206,8 @@ def summary(rows: pd.DataFrame) -> str:
         "none": gaps["search"].isna().sum(),
         **{name: gap.mean() for name, gap in gaps.items()},
     }
-    means = rows.groupby(["table", "method"], sort=False)[["fits", "search", "unseen"]].mean()
-    return f"{pd.DataFrame(counts).round(4).to_string()}\n\n{means.round(4).to_string()}"
+    largest = rows.groupby(["table", "method"], sort=False).tail(1)
+    return f"{pd.DataFrame(counts).round(4).to_string()}\n\n{largest.round(4).to_string(index=False)}"
 
 
 @click.command()
