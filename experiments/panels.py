@@ -207,7 +207,9 @@ def summary(rows: pd.DataFrame) -> str:
         **{name: gap.mean() for name, gap in gaps.items()},
     }
     largest = rows.groupby(["table", "method"], sort=False).tail(1)
-    return f"{pd.DataFrame(counts).round(4).to_string()}\n\n{largest.round(4).to_string(index=False)}"
+    return (
+        f"{pd.DataFrame(counts).round(4).to_string()}\n\n{largest.round(4).to_string(index=False)}"
+    )
 
 
 @click.command()

@@ -40,6 +40,7 @@ def run_facts(result: TuningResult) -> dict[str, str]:
     scoring, units = result["scoring"], f"{unit_of(result)}s"
     facts = {
         "Templates" if result.get("templates") else "Features": _features(result),
+        "Cost": _cost(result),
         "Parameters": show_params(result["params"]),
         "Stability": _stability(result),
         "Model": _team(result),
@@ -65,6 +66,10 @@ def run_facts(result: TuningResult) -> dict[str, str]:
         for name, fact in facts.items()
         if isinstance(fact, str) and fact
     }
+
+
+def _cost(result: TuningResult) -> str | None:
+    return f"{result['cost']:,.10g}, for these features" if "cost" in result else None
 
 
 def _features(result: TuningResult) -> str:
@@ -278,20 +283,22 @@ def front_table(result: TuningResult) -> TextTable:
             show_list(point["feature_names"]),
             show_params(point["params"]),
             str(len(point["features"])),
+            *([f"{point['cost']:,.10g}"] if "cost" in result else []),
             show_score(point["search_score"], result["scoring"]),
         )
         for number, point in enumerate(result["front"], 1)
     ]
-    return TextTable(("point", "features", "parameters", "count", "search score"), rows, labels=3)
+    sizes = ("count", "cost") if "cost" in result else ("count",)
+    return TextTable(("point", "features", "parameters", *sizes, "search score"), rows, labels=3)
 
 
 def _front_text(result: TuningResult) -> str:
     """The long lists of features go last, so that a terminal shows the figures beside the point."""
     table = front_table(result)
-    shown = 4 if result.get("templates") else 5  # No terminal is wide enough for templates.
+    shown = -1 if result.get("templates") else None  # No terminal is wide enough for templates.
     header, *rows = (
-        (point, count, score, params, features)[:shown]
-        for point, features, params, count, score in (table.header, *table.rows)
+        (point, *figures, params, features)[:shown]
+        for point, features, params, *figures in (table.header, *table.rows)
     )
     return TextTable(header, rows, labels=len(header)).text()
 

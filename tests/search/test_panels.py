@@ -128,6 +128,12 @@ def test_bad_costs_are_refused(gaopt, table, text, words):
     assert gaopt(f"evolve {DATA_FLAGS}").refused(words)
 
 
+def test_the_summary_shows_the_costs(gaopt, table):
+    write_costs()
+    shown = gaopt(f"evolve {DATA_FLAGS.removesuffix('--json')} --pareto --budget 9").out
+    assert "Cost:" in shown and "count  cost  search score" in shown
+
+
 def test_a_cap_that_cannot_hold_is_refused(gaopt, table):
     write_costs()
     assert gaopt(f"evolve {DATA_FLAGS} --max-cost 4 --force 1").refused("costs 5")
