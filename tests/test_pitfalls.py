@@ -68,7 +68,7 @@ def test_a_space_of_one_gene_finishes_promptly():
 @pytest.mark.parametrize("population", [1, 2, 3, 5, 6])
 def test_any_population_size_works_under_nsga2(population):
     options = QUICK | {"population": population, "generations": 4}
-    search = GeneticSearchCV("timbl", pareto=True, **options).fit(*IRIS)
+    search = GeneticSearchCV("timbl", pareto=True, mutation_rate=0.2, **options).fit(*IRIS)
     assert len(search.cv_results_["params"]) == 4 * population
 
 

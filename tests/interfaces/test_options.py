@@ -86,6 +86,8 @@ def test_the_command_line_has_the_declared_default(group, name):
 @pytest.mark.parametrize(("group", "name"), [p for p in DECLARED if p.values[0] in RUN_GROUPS])
 def test_a_runs_option_is_a_python_argument(group, name):
     given = {name: other_value(*declarations(group)[name])}
+    if name == "max_cost":
+        given["costs"] = "costs.csv"
     assert RunOptions.from_python(given)[group] == group(**given) != group()
     assert RunOptions.from_python({})[group] == group()
 
