@@ -1,6 +1,7 @@
 """A folder of `--learner auto`, whose model blends several learners. Never regenerate it."""
 
 import io
+import json
 import shutil
 from pathlib import Path
 
@@ -31,5 +32,6 @@ def test_half_a_journal_is_kept_and_the_budget_is_finished(gaopt):
     result = gaopt("evolve --config auto/config.toml --jobs 1 --json --out auto").json
     lines = journal.read_text().splitlines()
     assert lines[: len(recorded)] == recorded
-    assert result["fits"] == 10
-    assert len(lines) == len((STORED / "auto/journal.jsonl").read_text().splitlines())
+    records = list(map(json.loads, lines))
+    (outdated,) = (record["takeover"]["outdated"] for record in records if "takeover" in record)
+    assert sum("fit" in record for record in records) - len(outdated) == result["fits"] == 10

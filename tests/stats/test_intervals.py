@@ -5,11 +5,11 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from experiments.coverage import Case, measure
 from gaopt.stats.errors import ErrorMetric
 from gaopt.stats.intervals import score_interval
 from gaopt.stats.metrics import SHARE, ClassMetric, Ratio, Tallies
 from gaopt.stats.scorer_bootstrap import Sample, auc_judge
+from tests.stats.coverage_study import Case, measure
 
 
 @pytest.mark.parametrize(

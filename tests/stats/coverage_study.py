@@ -1,4 +1,4 @@
-"""How often the 95% intervals cover the truth: `python -m experiments.coverage`.
+"""How often the 95% intervals cover the truth: `python -m tests.stats.coverage_study`.
 
 Each case is a population of a million rows with two models' answers. The truth is scikit-learn's
 score on all of it. Test sets are drawn from it at random, by whole groups if it has any.
