@@ -11,7 +11,8 @@ from typing import Any
 from gaopt.errors import GaoptError
 from gaopt.report.comparison_summary import comparison_text
 from gaopt.report.progress import ComparisonProgress, Meter
-from gaopt.runs.records import ComparisonResult, Pair, SystemSummary
+from gaopt.runs.panel_records import Agreement, Fronts
+from gaopt.runs.records import ComparisonResult, DatasetFindings, Pair, SystemSummary
 from gaopt.studies.comparison.design import Design
 from gaopt.studies.comparison.nested import ComparisonStudy
 from gaopt.studies.doubts import unsaid
@@ -39,6 +40,24 @@ class Compared:
         """The findings, in a paragraph."""
         return " ".join(self.result["verdict"])
 
+    def stability(self, dataset: str | None = None) -> dict[str, Agreement]:
+        """For each method that selects features: its `index`, and the features `agreed` on."""
+        return dict(self._findings(dataset).get("stability", {}))
+
+    def pareto(self, dataset: str | None = None) -> Fronts:
+        """The tested `panels` of each size or cost, the `best` score, and its `smallest_tie`."""
+        if fronts := self._findings(dataset).get("pareto"):
+            return fronts
+        raise GaoptError("This comparison has no fronts: run a new one with pareto=True.")
+
+    def _findings(self, dataset: str | None) -> DatasetFindings:
+        datasets = self.result["datasets"]
+        if dataset is None and len(datasets) == 1:
+            (dataset,) = datasets
+        if dataset is None or dataset not in datasets:
+            raise GaoptError(f"Name one of the comparison's data sets: {', '.join(datasets)}.")
+        return datasets[dataset]
+
     def __repr__(self) -> str:
         return comparison_text(self.result)
 
@@ -65,7 +84,7 @@ def compare(
     `learner` is a name, an estimator or a list of either; by default, `timbl`. With `out`, the
     comparison resumes, and `load_run(out)` draws its figures. `options` are `task`, `folds`,
     `split`, `fixed` (`--set`) and those of `GeneticSearchCV` that describe the space, the score,
-    the limits and the GA.
+    the limits and the GA. With `pareto`, each method's best panel of every size or cost is tested.
     """
     if outer_folds and options.get("test") is not None:
         raise GaoptError("Give either test or outer_folds, not both.")

@@ -16,7 +16,7 @@ from gaopt.text import printable
 
 
 def _flags() -> Flags:
-    declared = flags_of([Design, *option_groups(METHODS.values())], [*STEP_LIMITS, "pareto"])
+    declared = flags_of([Design, *option_groups(METHODS.values())], STEP_LIMITS)
     return [*inputs.data_flags(several_files=True, searches=True), *declared, *PLACE, AS_JSON]
 
 
@@ -28,6 +28,9 @@ def compare(out: Path | None, scheduler: str | None, as_json: bool, **given: Any
     get equally many fits: as many as forward selection used in the same fold, or without that, the
     GA's 30 generations. --budget or --time says otherwise. The other methods always run to their
     end. The same command resumes.
+
+    --pareto also tests each method's best panel of every size, or cost, and names the smallest
+    that ties with the best.
     """
     design = take(Design, given)
     if given["test"] and design.outer_folds:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from gaopt.report import panel_tables
 from gaopt.report.comparison_summary import (
     methods_table,
     pairs_caption,
@@ -13,7 +14,7 @@ from gaopt.report.export import file_suffixes
 from gaopt.report.page import Exhibit, Page, Section
 from gaopt.report.text import TextTable
 from gaopt.runs.folder import RunFolder
-from gaopt.runs.records import Diagnosis, Findings
+from gaopt.runs.records import DatasetFindings, Diagnosis, Findings
 from gaopt.stats.display import direction, score_label, show_score
 
 UNFINISHED = (
@@ -32,6 +33,9 @@ def comparison_page(run: RunFolder) -> Page:
         Section(heading, list(_exhibits(section, result["scoring"], suffix)))
         for (heading, section), suffix in zip(sections(result).items(), suffixes, strict=False)
     ]
+    for (name, data), suffix in zip(result["datasets"].items(), suffixes, strict=False):
+        if panels := list(_panel_exhibits(data, result["scoring"], suffix)):
+            parts.append(Section(f"Panels of features on {name}", panels))
     winners = [
         Exhibit(f"winners{suffix}", f"What each search chose on {name}", table)
         for (name, data), suffix in zip(result["datasets"].items(), suffixes, strict=False)
@@ -54,6 +58,14 @@ def _exhibits(section: Findings, scoring: str, suffix: str) -> Iterator[Exhibit]
     if diagnosis := section["diagnosis"]:
         caption = "Test scores: each learner's range, and the gap between learners"
         yield Exhibit(f"diagnosis{suffix}", caption, _diagnosis_table(section, diagnosis, scoring))
+
+
+def _panel_exhibits(data: DatasetFindings, scoring: str, suffix: str) -> Iterator[Exhibit]:
+    if fronts := data.get("pareto"):
+        table = panel_tables.panels_table(fronts, scoring)
+        yield Exhibit(f"panels{suffix}", panel_tables.panels_caption(fronts), table)
+    if (table := panel_tables.stability_table(data)).rows:
+        yield Exhibit(f"stability{suffix}", panel_tables.STABILITY, table)
 
 
 def _diagnosis_table(section: Findings, diagnosis: Diagnosis, scoring: str) -> TextTable:

@@ -1,7 +1,9 @@
 """A comparison's result as tables and text."""
 
 import textwrap
+from collections.abc import Iterable, Iterator
 
+from gaopt.report import panel_tables
 from gaopt.report.text import TextTable, show_list, show_params
 from gaopt.runs.records import ComparisonResult, DatasetFindings, Findings, unit_of
 from gaopt.search.methods import recorded_method
@@ -124,7 +126,20 @@ def comparison_text(result: ComparisonResult) -> str:
         parts.append(f"{title}\n{methods_table(section, scoring).text()}")
         if (pairs := pairs_table(section, scoring)).rows:
             parts.append(f"{pairs_caption(section, scoring)}\n{pairs.text()}")
-    lines = (
-        textwrap.fill(printable(line), 100, subsequent_indent="  ") for line in result["verdict"]
-    )
-    return "\n\n".join([*parts, "\n".join(["Verdict", *lines])])
+    for name, data in result["datasets"].items():
+        where = printable(f"{name}: ") if len(result["datasets"]) > 1 else ""
+        parts += [where + part for part in _panel_parts(data, scoring)]
+    return "\n\n".join([*parts, _wrapped("Verdict", result["verdict"])])
+
+
+def _panel_parts(data: DatasetFindings, scoring: str) -> Iterator[str]:
+    if fronts := data.get("pareto"):
+        table = panel_tables.panels_table(fronts, scoring)
+        yield f"{panel_tables.panels_caption(fronts)}\n{table.text()}"
+    if data.get("stability"):
+        yield _wrapped(panel_tables.STABILITY, panel_tables.stability_lines(data))
+
+
+def _wrapped(heading: str, lines: Iterable[str]) -> str:
+    filled = (textwrap.fill(printable(line), 100, subsequent_indent="  ") for line in lines)
+    return "\n".join([heading, *filled])

@@ -11,6 +11,7 @@ from gaopt.report.canvas import Chart, new_axes, new_figure
 from gaopt.report.comparison_plots import comparison_charts
 from gaopt.report.cost_plots import COSTS, draw_cost
 from gaopt.report.learning_curve import curve_charts
+from gaopt.report.panel_plots import panel_charts
 from gaopt.report.run_plots import run_charts
 from gaopt.report.sources import Trace, traces_of
 from gaopt.runs.folder import RunFolder
@@ -24,6 +25,7 @@ def charts_of(run: RunFolder) -> list[Chart]:
         charts = list(curve_charts(run.result)) if run.result else []
     else:
         charts = list(run_charts(run) if run.kind == "search" else comparison_charts(run))
+        charts += panel_charts(run)
     if not charts:
         raise _nothing_to_show(run)
     return charts

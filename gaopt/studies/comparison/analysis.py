@@ -1,7 +1,7 @@
 """From the outcomes of all searches to scores, intervals and p-values. Only test units count."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 
@@ -53,14 +53,17 @@ class Outcome:
     scores: Floats  # The test score; or, for a t-test on one test set, that of each part.
     estimate: Estimate | None  # Under a scorer with one test set.
     failures: Failures
+    front: Mapping[float, "Outcome"] = field(default_factory=dict)  # By size or cost.
 
 
 class Evidence:
     """Each system's tallies `[seed][unit]` and scores `[seed, fold or part]` on a data set."""
 
     def __init__(
-        self, data: Data, outcomes: Sequence[Outcome], design: Design, scoring: str
+        self, data: Data, systems: Mapping[str, Sequence[Outcome]], design: Design, scoring: str
     ) -> None:
+        self.outcomes, self.design, self._whole = systems, design, data
+        outcomes = [outcome for own in systems.values() for outcome in own]
         self._metric, self._seeds, self._scoring = outcomes[0].metric, design.seeds, scoring
         # A split by time never tests the earliest units.
         self.tested = np.unique(np.concatenate([outcome.positions for outcome in outcomes]))
@@ -70,14 +73,15 @@ class Evidence:
         self._data = design.tested(data)
         overlap = sum(len(o.positions) for o in outcomes) / sum(o.n_trained for o in outcomes)
         self._overlap = overlap if design.folds_of(data) else 0.0
-        self.outcomes: dict[str, list[Outcome]] = {}
-        for outcome in outcomes:
-            self.outcomes.setdefault(outcome.winner["system"], []).append(outcome)
         self._tallies = {
             name: [self._pool(name, seed) for seed in self._seeds]
             for name in self.outcomes
             if self._metric.by_unit
         }
+
+    def about(self, systems: Mapping[str, Sequence[Outcome]]) -> "Evidence":
+        """The evidence on other systems, which were tested on the same units."""
+        return Evidence(self._whole, systems, self.design, self._scoring)
 
     def summary(self, name: str) -> SystemSummary:
         """One system's scores, interval and work, over all seeds and folds."""
@@ -180,13 +184,12 @@ def analyse(
     data: Data,
     features: Sequence[str],
     outcomes: Sequence[Outcome],
-    design: Design,
+    evidence: Evidence,
     test: str,
     setup: Setup,
 ) -> DatasetFindings:
-    """All that a comparison finds on one data set."""
+    """How the methods' winners compare on one data set."""
     scoring = setup.scoring_name
-    evidence = Evidence(data, outcomes, design, scoring)
     methods = {name: evidence.summary(name) for name in evidence.outcomes}
     p_values = {pair: evidence.p_value(test, *pair) for pair in _rivals(methods)}
     tested = {pair: p_value for pair, p_value in p_values.items() if p_value is not None}
@@ -200,7 +203,7 @@ def analyse(
     return {
         "rows": len(data),
         "test_rows": len(evidence.tested),
-        "outer_folds": design.folds_of(data),
+        "outer_folds": evidence.design.folds_of(data),
         "feature_names": list(features),
         "significance_test": test,
         "methods": methods,

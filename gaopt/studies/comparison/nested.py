@@ -1,15 +1,12 @@
 """Running every method inside every outer fold."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from itertools import groupby
 from math import isclose
 from pathlib import Path
-
-import numpy as np
-from scipy import sparse
 
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
@@ -17,19 +14,23 @@ from gaopt.runs.folder import SEARCHES, earlier_result, is_shorter
 from gaopt.runs.journal import NAME as JOURNAL
 from gaopt.runs.journal import Journal
 from gaopt.runs.migrations import RELEASE_1_1
-from gaopt.runs.records import ComparisonResult, FoldWinner
+from gaopt.runs.records import ComparisonResult, DatasetFindings, FoldWinner
 from gaopt.search.endings import Ending
-from gaopt.search.failures import Failures
 from gaopt.search.loop import Observer
 from gaopt.search.methods import GA, METHODS, Method
 from gaopt.search.options import FitOptions, Limits
+from gaopt.search.strategies.all_sizes import FOR_A_FRONT
 from gaopt.search.workers.pool import lanes_for
 from gaopt.space.candidate import Candidate, Team
+from gaopt.space.features import FeatureSpace
 from gaopt.stats.display import reported
-from gaopt.stats.metrics import Tallies
 from gaopt.studies.advice import ensemble_advice
-from gaopt.studies.comparison.analysis import Outcome, across_datasets, analyse
+from gaopt.studies.comparison.analysis import Evidence, Outcome, across_datasets, analyse
 from gaopt.studies.comparison.design import Design, Split
+from gaopt.studies.comparison.examiner import Examiner
+from gaopt.studies.comparison.fronts import analyse_fronts
+from gaopt.studies.comparison.stability import Menu
+from gaopt.studies.comparison.stored import as_computed, fits_by_journal
 from gaopt.studies.comparison.verdict import verdict
 from gaopt.studies.corrections import is_corrected
 from gaopt.studies.doubts import split_warnings
@@ -94,6 +95,9 @@ class ComparisonStudy:
         options.refuse_unused([*methods, GA])  # The GA's options are in every folder's identity.
         if GA not in methods:
             _refuse_ga_options(options, is_begun=bool(out and (out / JOURNAL).is_file()))
+        self._wants_fronts = options.values["pareto"]
+        if self._wants_fronts:
+            methods = [_for_a_front(method) for method in methods]
         self.learners = options_by_learner(options)
         if len({data.name for data in datasets}) < len(datasets):
             raise GaoptError("The data sets of a comparison need different names.")
@@ -119,6 +123,35 @@ class ComparisonStudy:
             )
             for data in datasets
         }
+        if self._wants_fronts and not all(self._selectors(data) for data in datasets):
+            raise GaoptError("The option pareto is for a method that selects features.")
+
+    def _selectors(self, data: Data) -> dict[str, FeatureSpace]:
+        """The systems that have features to choose among, and those features."""
+        wholes = dict(zip(self.learners.values(), self._wholes[data.name], strict=True))
+        spaces = {
+            system.name: wholes[system.options].space(GA).allowed
+            for system in self.systems
+            if system.method.selects
+        }
+        return {name: space for name, space in spaces.items() if space.units}
+
+    def _findings(self, data: Data, outcomes: Sequence[Outcome]) -> DatasetFindings:
+        names, test = self.features_of(data), self._tests[data.name]
+        by_system: dict[str, list[Outcome]] = {}
+        for outcome in outcomes:
+            by_system.setdefault(outcome.winner["system"], []).append(outcome)
+        evidence = Evidence(data, by_system, self.design, self.setup.scoring_name)
+        found = analyse(data, names, outcomes, evidence, test, self.setup)
+        menus = {name: Menu(names, space.units) for name, space in self._selectors(data).items()}
+        found["stability"] = {
+            name: menu.agreement([outcome.winner for outcome in by_system[name]])
+            for name, menu in menus.items()
+        }
+        if self._wants_fronts:
+            by_cost = self.options.values["costs"] is not None
+            found["pareto"] = analyse_fronts(evidence, menus, test, self.setup, by_cost)
+        return found
 
     def _doubts_of(self, data: Data) -> list[str]:
         is_nested, dev = bool(self.design.folds_of(data)), self._devs[data.name]
@@ -144,8 +177,7 @@ class ComparisonStudy:
         """Run or resume every search; with a `journal`, keep theirs in its folder."""
         datasets, scoring, cautions = {}, self.setup.scoring_name, list(self.warnings)
         for data, outcomes in zip(self.datasets, self._outcomes(journal, watcher), strict=True):
-            features, test = self.features_of(data), self._tests[data.name]
-            datasets[data.name] = analyse(data, features, outcomes, self.design, test, self.setup)
+            datasets[data.name] = self._findings(data, outcomes)
             cautions += _failure_warnings(data, outcomes)
         has_dev = all(self._devs.values())
         result: ComparisonResult = {
@@ -176,9 +208,9 @@ class ComparisonStudy:
         """Run the comparison into its folder. A finished one is only read."""
         folder, earlier = journal.folder, earlier_result(journal.folder)
         if earlier and self._is_answered_by(earlier, journal):
-            return Concluded(_as_computed(earlier), folder)
+            return Concluded(as_computed(earlier), folder)
         result = self.run(journal, watcher)
-        fits, before = _fits_by_journal(result), _fits_by_journal(earlier) if earlier else {}
+        fits, before = fits_by_journal(result), fits_by_journal(earlier) if earlier else {}
         if is_shorter(fits, before):
             journals = list(map(str, fits))
             return store_shorter(folder, "comparison", result, beside, sum(fits.values()), journals)
@@ -287,49 +319,36 @@ class ComparisonStudy:
         journal: Journal | None,
         observer: Observer,
     ) -> Outcome:
-        method, task, scoring = system.method, searcher.task, self.setup.scoring_name
+        method = system.method
         if not method.is_open_ended:
             limits = Limits()  # A baseline that is cut short is no fair rival.
         place = f"seed{split.seed}-fold{split.fold}"
         own = journal_within(journal, place, searcher, method, limits) if journal else None
-        search, delivery, _ = searcher.tune(method, limits, [observer], own)
-        if search.stopped is Ending.INTERRUPTED:
+        tuned = searcher.tune(method, limits, [observer], own)
+        if tuned.search.stopped is Ending.INTERRUPTED:
             raise KeyboardInterrupt
-        best, trial = delivery.winner, searcher.trial(delivery.team, split.test)
-        winner: FoldWinner = {
-            "system": system.name,
-            "learner": task.lineup.name,
-            "method": method.name,
-            "seed": split.seed,
-            "fold": split.fold,
-            **best.candidate.to_json(),
-            "search_score": reported(best.score, scoring),
-            "test_score": reported(trial.score, scoring),
-            "fits": len(search.fits),
-            "seconds": search.seconds,
-            "journal": f"{SEARCHES}/{own.path.name}" if own else None,
-        }
-        scores, estimate = np.array([trial.score]), None
-        if trial.rescoring and not self.design.folds_of(data):
-            estimate = trial.rescoring.estimate(self.design.seeds[0])
-            if self._tests[data.name] == "t":
-                scores = trial.rescoring.part_scores()
-        metric, tallies = trial.metric, trial.tallies
-        if metric.by_unit and self.design.folds_of(data):
-            # The folds' tallies get pooled, and each fold's own may have other classes or centre.
-            whole = self._wholes[data.name][0].trainer
-            metric, tallies = whole.metric, whole.tally(split.test, trial.predictions)
-            if not sparse.issparse(tallies):
-                tallies = Tallies(np.asarray(tallies, dtype=float))
-        trained, failures = len(split.train), Failures.of(search)
-        return Outcome(
-            winner, split.positions, trained, metric, tallies, scores, estimate, failures
+        examiner = Examiner(
+            system.name,
+            method,
+            searcher,
+            split,
+            tuned,
+            journal=f"{SEARCHES}/{own.path.name}" if own else None,
+            whole=self._wholes[data.name][0].trainer if self.design.folds_of(data) else None,
+            test=self._tests[data.name],
+            seed=self.design.seeds[0],
         )
+        return examiner.outcome(self._wants_fronts)
+
+
+def _for_a_front(method: Method) -> Method:
+    return replace(method, strategy=FOR_A_FRONT.get(method.strategy, method.strategy))
 
 
 def _refuse_ga_options(options: RunOptions, is_begun: bool) -> None:
     """A folder that was begun with such options needs them to be known again."""
-    given, usual = options[GA.options].identity(), GA.options().identity()
+    given = options[GA.options].identity()
+    usual = GA.options().identity() | {"pareto": given["pareto"]}  # Every method has a front.
     idle = [name for name in ("start", "lag") if options.values[name] is not None]
     if not is_begun:
         idle += [name for name in given if given[name] != usual.get(name)]
@@ -365,20 +384,3 @@ def _pacer(methods: Sequence[Method], limits: Limits) -> Method | None:
     if limits == Limits() or limits.generations or limits.stagnation:
         able += [method for method in (GA, *methods) if method in methods and method.is_open_ended]
     return able[0] if able else None
-
-
-def _as_computed(stored: ComparisonResult) -> ComparisonResult:
-    """With its intervals as tuples again, which JSON has made lists."""
-    for findings in (stored, *stored["datasets"].values()):
-        for summary in findings["methods"].values():
-            if interval := summary["interval"]:
-                summary["interval"] = interval[0], interval[1]
-        for pair in findings["pairs"]:
-            if interval := pair.get("difference_interval"):
-                pair["difference_interval"] = interval[0], interval[1]
-    return stored
-
-
-def _fits_by_journal(result: ComparisonResult) -> dict[Hashable, int]:
-    searches = (search for data in result["datasets"].values() for search in data["searches"])
-    return {search["journal"]: search["fits"] for search in searches}

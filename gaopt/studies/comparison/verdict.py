@@ -1,6 +1,7 @@
 """A comparison's result in plain words."""
 
 from collections.abc import Iterator
+from functools import partial
 from statistics import mean
 
 from gaopt.runs.records import ComparisonResult, Pair, floor_of, tested_units
@@ -15,6 +16,7 @@ from gaopt.stats.display import (
     show_score,
 )
 from gaopt.stats.significance import ALPHA
+from gaopt.studies.comparison.panel_verdict import smallest_tie
 from gaopt.text import counted
 
 
@@ -25,6 +27,7 @@ def verdict(result: ComparisonResult) -> list[str]:
         *_answers(result),
         *_untested(result),
         *_cheapest(result),
+        *_panels(result),
         *cautions,
         *_optimism(result),
         *_diagnosis(result),
@@ -130,6 +133,13 @@ def _cheapest(result: ComparisonResult) -> Iterator[str]:
             f"The best test score is that of {_title(result, best)}, with "
             f"{counted(fits[best], 'fit')}, and no cheaper method was found to tie with it."
         )
+
+
+def _panels(result: ComparisonResult) -> Iterator[str]:
+    for name, data in result["datasets"].items():
+        if fronts := data.get("pareto"):
+            where = f" on {name}" if len(result["datasets"]) > 1 else ""
+            yield smallest_tie(fronts, result["scoring"], partial(_title, result), where)
 
 
 def _optimism(result: ComparisonResult) -> Iterator[str]:
