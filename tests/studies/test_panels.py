@@ -68,8 +68,18 @@ def test_a_panel_scores_as_its_features_do_on_the_test_rows():
         assert panel["test_score"] == GaussianNB().fit(train, data.y).score(test, data.test.y)
     assert set(fronts["smallest_tie"]["stability"]["agreed"]) == {"a", "b"}
     assert "same test scores" in found.verdict
-    # Neither stops where no step helps.
-    assert [each["fits"] for each in found.methods.values()] == [4 + 3 + 2 + 1, 1 + 4 + 3 + 2]
+
+
+@pytest.mark.parametrize(("method", "scale"), [("forward", [9, 0, 0, 0]), ("backward", [1.5] * 4)])
+def test_a_greedy_method_goes_on_where_no_step_helps(method, scale):
+    y = np.arange(400) % 2
+    X = np.random.default_rng(0).normal(size=(400, 4)) + scale * y[:, np.newaxis]
+    data = Dataset(X, y, tuple("abcd"), test=table(40, 1))
+    usual, for_front = (
+        gaopt.compare(data, methods=[method], pareto=pareto, **QUICK).methods[method]["fits"]
+        for pareto in (False, True)
+    )
+    assert usual < for_front == 4 + 3 + 2 + 1
 
 
 def test_panels_by_cost_are_stored_reported_and_drawn(tmp_path):
