@@ -45,7 +45,7 @@ from gaopt.errors import GaoptError, unknown
 from gaopt.models.heads.head import Estimator
 from gaopt.options import as_list
 from gaopt.report.library import import_matplotlib
-from gaopt.report.notebook import facts_html, inline
+from gaopt.report.notebook import facts_html
 from gaopt.report.progress import Meter, SearchProgress
 from gaopt.search.endings import Ending
 from gaopt.search.failures import Failures
@@ -168,14 +168,16 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         support, X = self.get_support(), check_rows(as_table(X), owner=self)
         return among_zeros(X, support)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the fitness curve, and return its matplotlib axes."""
+    def plot(
+        self, kind: "str | Axes | None" = None, ax: "Axes | None" = None, **look: Any
+    ) -> "Axes":
+        """Draw a figure as `Run.plot` does, by default the fitness curve, and return its axes."""
         import_matplotlib()
-        from gaopt.report.run_plots import draw_fitness
+        from gaopt.api.search_plots import plot_search
 
         check_is_fitted(self)
         scoring = Setup(scoring=self._scoring()).scoring_name
-        return draw_fitness(self.history_, scoring, inline(ax), method=self._method())
+        return plot_search(self, self._method(), scoring, kind, ax, look)
 
     def __sklearn_tags__(self) -> Tags:
         return search_tags(super().__sklearn_tags__(), self.estimator, self._first_estimator())

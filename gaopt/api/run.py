@@ -1,9 +1,10 @@
 """A run folder, in Python."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from gaopt.columns.typed import Floats
 from gaopt.report.library import import_matplotlib
@@ -18,6 +19,8 @@ from gaopt.tasks.task import Trained
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from gaopt.report.look import LookOptions
 
 
 class Run(RunFolder):
@@ -59,19 +62,35 @@ class Run(RunFolder):
         has_result = (result_home(self.folder) / RESULT).exists() and self.kind == "search"
         return run_html(self.result) if has_result else None
 
-    def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":
+    def plot(
+        self,
+        kind: str | None = None,
+        ax: "Axes | None" = None,
+        *,
+        beside: "Sequence[Run | str | PathLike[str]]" = (),
+        **look: "Unpack[LookOptions]",
+    ) -> "Axes":
         """Draw one of the folder's figures, on `ax` or on new axes, and return the axes.
 
         A kind is a figure's file name without its extension. A search has `fitness` (the
-        default), `features`, `parameters`, and perhaps `residuals` or `weights`; a comparison has
-        `scores` (the default), `features`, `spread`, `fits`, `seconds` and `parameters`; a learning
-        curve has `parameters` and `joint`. An unknown kind gets this folder's list.
+        default), `features`, `parameters`, `diversity`, and perhaps `residuals`, `weights`,
+        `front` or `hypervolume`; a comparison has `scores` (the default), `features`, `spread`,
+        `fits`, `seconds` and `parameters`; a learning curve has `parameters` and `joint`. An
+        unknown kind gets this folder's list.
+
+        `beside` overlays other runs, by `fitness`, `fits`, `seconds`, `diversity` or `hypervolume`.
+        `size` is a width in inches, or a width and a height. `dpi`, `title`, `xlabel`, `ylabel`
+        and `labels`, one for each entry of the legend, are as in `gaopt plot`.
         """
         import_matplotlib()
         from gaopt.report.figures import plot
+        from gaopt.report.look import Look
 
-        with blaming(self.folder):
-            return plot(self, kind, inline(ax))
+        given = [beside] if isinstance(beside, Run | str | PathLike) else beside
+        runs = [self, *(one if isinstance(one, Run) else load_run(one) for one in given)]
+        checked = Look.of(look, ax)
+        with blaming(" or ".join(str(run.folder) for run in runs)):
+            return plot(runs, kind, inline(ax), checked)
 
 
 def load_run(folder: str | PathLike[str], *, trust: bool = False, point: int | None = None) -> Run:

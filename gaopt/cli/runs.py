@@ -1,5 +1,6 @@
 """The commands that read a run folder."""
 
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -88,23 +89,55 @@ def _read_standard_input(source: Source, known: object) -> object:
             raise GaoptError(renamed(error)) from error
 
 
+def _inches(
+    _context: click.Context, _option: click.Parameter, text: str | None
+) -> tuple[float, ...] | None:
+    try:
+        return None if text is None else tuple(map(float, re.split("[x,]", text.lower())))
+    except ValueError as error:
+        raise click.BadParameter(f"{text!r} is not in inches, such as 3.3 or 3.3x2.5.") from error
+
+
 @click.command()
 @click.argument("runs", nargs=-1, required=True, type=RUN)
 @click.option(
     "--out",
     type=click.Path(path_type=Path),
-    help="Where the overlay goes: a .png, .svg or .pdf file, or a folder.  [default: .]",
+    help="Where the one figure goes: a .png, .svg or .pdf file, or a folder.  [default: .]",
 )
-def plot(runs: tuple[Path, ...], out: Path | None) -> None:
+@click.option(
+    "--kind",
+    metavar="NAME",
+    help="Draw only this: one run's figure of that name; or, over several runs, fitness (by "
+    "generation), fits, seconds, diversity or hypervolume.",
+)
+@click.option(
+    "--size", callback=_inches, metavar="WIDTH[xHEIGHT]", help="In inches.  [default: 7 wide]"
+)
+@click.option("--dpi", type=float, help="Dots per inch.  [default: 130]")
+@click.option("--title", help="In place of the title; '' for none.")
+@click.option("--xlabel", help="In place of the horizontal axis's label.")
+@click.option("--ylabel", help="In place of the vertical axis's label.")
+@click.option("--label", "labels", multiple=True, help="Give one for each entry of the legend.")
+def plot(runs: tuple[Path, ...], out: Path | None, kind: str | None, **given: Any) -> None:
     """Draw the figures of each run or comparison, as PNG and SVG.
 
-    Several runs are also overlaid in one figure; those that differ only in seed share a band.
+    Several runs are also overlaid in one figure. Those that differ only in their seeds share a
+    mean and a band, and the legend says how the others differ.
     """
-    from gaopt.report.publish import write_figures, write_overlay
+    from gaopt.report.look import Look
+    from gaopt.report.publish import write_figure, write_figures
 
-    paths = [path for folder in runs for path in write_figures(folder)]
-    if out or len(runs) > 1:
-        paths += write_overlay(runs, out or Path())
+    look = Look(**given)
+    if not (out or kind or len(runs) > 1):
+        if look.labels or look.xlabel is not None or look.ylabel is not None:
+            raise click.UsageError("Labels are for one figure. Name it with --kind.")
+        paths = write_figures(runs[0], look)
+    elif kind or look != Look():
+        paths = write_figure(runs, kind, look, out or Path())
+    else:
+        paths = [path for folder in runs for path in write_figures(folder, look)]
+        paths += write_figure(runs, kind, look, out or Path())
     click.echo("\n".join(map(printable, paths)))
 
 

@@ -15,7 +15,7 @@ CAPTION = (
     "Above the words are the model's arcs; below, the true ones where they differ."
 )
 RIGHT, WRONG, TRUE = "right", "wrong head or relation", "true arc"
-STYLES = {RIGHT: (GREY, "-"), WRONG: (RED, "--"), TRUE: (BLUE, "-")}
+STYLES = {RIGHT: (GREY, "-"), WRONG: (RED, "--"), TRUE: (BLUE, ":")}
 WORD_SIZE, RELATION_SIZE, LONGEST_TEXT = 11, 8.5, 30
 CLEARANCE, LEVEL_HEIGHT, SENTENCE_GAP, LEAST_WIDTH = 11, 15, 30, 720
 UP, DOWN = 1, -1
@@ -25,18 +25,25 @@ Arcs = Mapping[int, tuple[int, str]]  # A word's head and relation, by the word'
 
 def draw_specimens(ax: Axes, specimens: Sequence[Specimen]) -> None:
     """A few test sentences, with their gold and predicted arcs."""
-    width = max(LEAST_WIDTH, *(sum(_widths(specimen)) for specimen in specimens))
+    asked = getattr(ax.figure, "asked_width", None)
+    points = 72 * (asked - 0.1) if asked else LEAST_WIDTH
+    width = max(points, *(sum(_widths(specimen)) for specimen in specimens))
+    scale = points / width if asked else 1  # A sentence cannot wrap, so it shrinks.
     bottom = 0.0
     for number, specimen in enumerate(specimens):
         if number:
             ax.axhline(bottom, color="#cccccc", linewidth=0.8)
         bottom = _draw_sentence(ax, specimen, width, bottom)
+    for text in ax.texts:
+        text.set_fontsize(scale * float(text.get_fontsize()))
+    for line in ax.lines:
+        line.set(linewidth=scale * line.get_linewidth(), markersize=scale * line.get_markersize())
     for name, (colour, dashes) in STYLES.items():
         ax.plot([], [], color=colour, linestyle=dashes, label=name)
     ax.set(xlim=(0, width), ylim=(bottom, 0))
     ax.set_axis_off()
+    resize(ax, 0.6 - scale * bottom / 72, 0.1 + width / 72)
     add_heading(ax, "Parsed test sentences")
-    resize(ax, 0.6 - bottom / 72, 0.1 + width / 72)
 
 
 def _draw_sentence(ax: Axes, specimen: Specimen, width: float, top: float) -> float:

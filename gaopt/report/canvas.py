@@ -1,24 +1,31 @@
 """What all figures share: styles, axes and rendering."""
 
 import io
+import math
+import textwrap
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
-from gaopt.report.fonts import add_fallback_fonts
+from gaopt.errors import GaoptError
+from gaopt.report.fonts import add_fallback_fonts, text_width
 from gaopt.search.methods import recorded_method
-from gaopt.stats.display import direction, is_fraction, reported, score_label
+from gaopt.stats.display import is_fraction, reported, score_label
 from gaopt.text import printable
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, RED, GREEN, PINK, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9"
 GREY, BLACK = "#555555", "#000000"
-WIDTH = 7.0
+WIDTH, NARROW = 7.0, 5.0  # In inches. A narrow figure, such as a journal's column, has small type.
+SMALL_TYPE, DPI = 7, 130
 
 
 @dataclass(frozen=True)
@@ -29,21 +36,26 @@ class Chart:
     caption: str
     draw: Callable[[Axes], object]
     is_wide: bool = False  # It needs the whole width of the page.
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw it on `ax`, or on new axes, and return the axes."""
-        ax = new_axes(ax)
-        self.draw(ax)
-        return ax
+    is_in_report: bool = True  # Otherwise only `plot` draws it: every search waits for its report.
 
 
-class _OwnFigure(Figure):
+class OwnFigure(Figure):
     """A figure of ours, which may grow to fit its rows; a caller's figure keeps its size."""
 
+    asked_width: float | None = None
+    asked_height: float | None = None
+    asked_dpi: float | None = None
 
-def new_figure(height: float = 4.2) -> Figure:
+    def savefig(self, fname: Any, **settings: Any) -> None:
+        """As any figure's, but at the resolution that was asked for."""
+        if self.asked_dpi:
+            settings.setdefault("dpi", self.asked_dpi)
+        super().savefig(fname, **settings)
+
+
+def new_figure() -> OwnFigure:
     """An empty figure that needs no display."""
-    return _OwnFigure(figsize=(WIDTH, height), layout="constrained")
+    return OwnFigure(figsize=(WIDTH, 4.2), layout="constrained")
 
 
 def new_axes(ax: Axes | None = None) -> Axes:
@@ -80,9 +92,25 @@ def plotted(scores: Any, scoring: str) -> Any:
     return scale_of(scoring) * reported(scores, scoring)
 
 
-def frame(ax: Axes, worst: float, best: float, scoring: str) -> None:
-    """Set the vertical limits, given on a scale where higher is better."""
-    ax.set_ylim(*sorted(direction(scoring) * end for end in (worst, best)))
+def count_along(ax: Axes, name: str) -> None:
+    """Label a horizontal axis of whole numbers."""
+    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1, steps=(1, 2, 5)))
+    ax.set_xlabel(name)
+
+
+def room(ax: Axes) -> float:
+    """The inches across that these axes have, with their labels."""
+    left, right = _slot(ax)
+    return (right - left) * ax.figure.bbox.width / ax.figure.dpi
+
+
+def _slot(ax: Axes) -> tuple[float, float]:
+    """Where their part of the figure begins and ends, as shares of its width."""
+    if (place := ax.get_subplotspec()) is None:
+        return ax.get_position().x0, ax.get_position().x1
+    place = place.get_topmost_subplotspec()
+    columns = place.get_gridspec().ncols
+    return place.colspan.start / columns, place.colspan.stop / columns
 
 
 def search_axis(scoring: str) -> str:
@@ -93,51 +121,104 @@ def search_axis(scoring: str) -> str:
 def name_rows(ax: Axes, names: Sequence[str], positions: Sequence[float] | None = None) -> None:
     """Write `names` down the left side, and make the figure as tall as they need."""
     positions = positions or range(len(names))
-    ax.set_yticks(positions, [label(name, 40) for name in names], fontsize=9)
+    is_narrow = room(ax) < NARROW
+    longest = int(9 * room(ax)) if is_narrow else 40
+    ax.set_yticks(positions, [label(name, longest) for name in names])
     ax.set_ylim(positions[-1] + 0.5, -0.5)
-    ax.tick_params(axis="y", length=0)
-    ax.locator_params(axis="x", nbins=6)  # An error's ticks can be long.
+    ax.tick_params(axis="y", length=0, labelsize=SMALL_TYPE if is_narrow else 9)
+    ax.locator_params(axis="x", nbins=3 if is_narrow else 6)  # An error's ticks can be long.
     ax.grid(False, axis="y")
-    resize(ax, 1.5 + max(1.1, 0.22 * (positions[-1] + 1)))
+    height = 1.5 + max(1.1, 0.22 * (positions[-1] + 1))
+    resize(ax, 0.65 * height if is_narrow else height)
 
 
 def resize(ax: Axes, height: float, width: float = WIDTH) -> None:
-    """Set the figure's size in inches, unless it is the user's own."""
-    if isinstance(ax.figure, _OwnFigure):
-        ax.figure.set_size_inches(width, height)
+    """Set the figure's size in inches, as far as the user has not chosen it."""
+    if isinstance(figure := ax.figure, OwnFigure):
+        figure.set_size_inches(figure.asked_width or width, figure.asked_height or height)
 
 
 def add_heading(ax: Axes, title: str, legend_columns: int = 4) -> None:
     """The title, and under it the legend, where it can hide no data."""
-    entries = len(ax.get_legend_handles_labels()[0])
-    if entries:
-        ax.legend(
+    ax.set_title(label(title, 48), y=1)  # `y` spares matplotlib a costly search for its place.
+    arrange_heading(ax, legend_columns)
+
+
+def arrange_heading(ax: Axes, most_columns: int = 4) -> None:
+    """Set the legend in as many columns as there is room for, and the title above it."""
+    is_narrow, points = room(ax) < NARROW, 72 * room(ax)
+    size = SMALL_TYPE if is_narrow else 9
+    handles, names = ax.get_legend_handles_labels()
+    names = [wrapped(name, points - 6 * size, size) for name in names]
+    columns = _columns(names, min(most_columns, len(names)), points, size)
+    # Row names push the axes aside, and a heading centred on those would leave the figure.
+    across = blended_transform_factory(ax.figure.transSubfigure, ax.transAxes)
+    middle, height = sum(_slot(ax)) / 2, 0.0
+    if names:
+        legend = ax.legend(
+            handles,
+            names,
             loc="lower center",
-            bbox_to_anchor=(0.5, 1),
-            ncols=legend_columns,
-            fontsize=9,
+            bbox_to_anchor=(middle, 1),
+            bbox_transform=across,
+            ncols=columns,
+            fontsize=size,
             frameon=False,
             borderaxespad=0.1,
             columnspacing=1.2,
-            handlelength=3,
+            handlelength=3.5,
+            handletextpad=0.5,
         )
-    lines = -(-entries // legend_columns)
-    # Giving `y` spares matplotlib a costly search for the title's place.
-    ax.set_title(label(title, 48), fontsize=11, y=1, pad=8 + 14 * lines)
+        legend.set_in_layout(False)  # The title's distance keeps its place free.
+        lines = [0.5 + 1.15 * len(name.splitlines()) for name in names]
+        height = size * max(column.sum() for column in np.array_split(lines, columns))
+    ax.set_title(ax.get_title(), fontsize=size + 2, x=middle, y=1, wrap=True)
+    raised = ScaledTranslation(0, (0.8 * size + height) / 72, ax.figure.dpi_scale_trans)
+    ax.title.set_transform(across + raised)
+
+
+def wrapped(text: str, points: float, size: float) -> str:
+    """The text, in lines that are at most about so many points long in type of this size."""
+    if "\n" in text:
+        return "\n".join(wrapped(line, points, size) for line in text.split("\n"))
+    if (width := text_width(text, size)) <= points:
+        return text
+    return textwrap.fill(text, max(8, int(0.92 * len(text) * points / width)))
+
+
+def _columns(names: Sequence[str], most: int, points: float, size: float) -> int:
+    widths = [max(text_width(line, size) for line in name.split("\n")) for name in names]
+    for count in range(most, 1, -1):
+        if sum(column.max() + 5.2 * size for column in np.array_split(widths, count)) <= points:
+            return math.ceil(len(names) / math.ceil(len(names) / count))  # Equally full.
+    return 1
 
 
 def render(figure: Figure, formats: Sequence[str] = ("png", "svg")) -> dict[str, bytes]:
     """The bytes of each file format. The layout, the costly part, is worked out once."""
     images = {}
     add_fallback_fonts(figure)
-    with warnings.catch_warnings(), matplotlib.rc_context({"svg.hashsalt": "gaopt"}):
+    dpi = getattr(figure, "asked_dpi", None) or DPI
+    # Journals refuse the Type 3 fonts that a PDF would otherwise get.
+    settings: Any = {"svg.hashsalt": "gaopt", "pdf.fonttype": 42}
+    with warnings.catch_warnings(), matplotlib.rc_context(settings):
         warnings.filterwarnings("ignore", "Glyph")  # A script that no installed font has.
-        if engine := figure.get_layout_engine():
-            engine.execute(figure)
-            figure.set_layout_engine(None)
+        _lay_out(figure)
         for name in formats:
             buffer = io.BytesIO()
             metadata = {"Date": None} if name == "svg" else {}
-            figure.savefig(buffer, format=name, dpi=130, metadata=metadata)
+            figure.savefig(buffer, format=name, dpi=dpi, metadata=metadata)
             images[name] = buffer.getvalue()
     return images
+
+
+def _lay_out(figure: Figure) -> None:
+    if not (engine := figure.get_layout_engine()):
+        return
+    if getattr(figure, "asked_width", None):
+        warnings.filterwarnings("error", "constrained_layout not applied")
+    try:
+        engine.execute(figure)
+    except UserWarning as error:
+        raise GaoptError("At this size the labels leave no room. Give a larger one.") from error
+    figure.set_layout_engine(None)

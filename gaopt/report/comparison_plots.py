@@ -14,6 +14,7 @@ from gaopt.report.cost_plots import COSTS, draw_cost
 from gaopt.report.export import file_suffixes
 from gaopt.report.feature_plots import draw_selection
 from gaopt.report.sources import Trace, traces_of
+from gaopt.report.stretch import name_scores
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.records import DatasetFindings, Findings
 from gaopt.search.methods import GRID, METHODS, recorded_method
@@ -84,7 +85,7 @@ def _journal_charts(
         evidence = methods.get(GRID.name) or [
             trace for group in methods.values() for trace in group
         ]
-        if effects := parameter_plots.parameter_effects(evidence):
+        if effects := parameter_plots.parameter_effects(parameter_plots.evaluations_of(evidence)):
             draw = partial(parameter_plots.draw_parameters, effects=effects, title=title)
             draw = partial(draw, scoring=evidence[0].scoring)
             yield Chart("parameters" + suffix, parameter_plots.CAPTION, draw)
@@ -105,7 +106,13 @@ def _draw_scores(ax: Axes, section: Findings, scoring: str, title: str) -> None:
     ax.plot([], [], "o", color=BLACK, markerfacecolor="white", label="hollow: search (optimistic)")
     name_rows(ax, list(methods), rows)
     ax.grid(True, axis="y", alpha=0.25)
-    ax.set_xlabel(canvas.label(score_label(scoring)))
+    serious = [each for each in methods.values() if not recorded_method(each["method"]).is_floor]
+    settled = [
+        scale * score
+        for each in serious or methods.values()
+        for score in (each["test_score"], each["search_score"], *(each["interval"] or ()))
+    ]
+    name_scores(ax, canvas.label(score_label(scoring)), scoring, settled, is_across=True)
     add_heading(ax, title)
 
 

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
-from gaopt.report.canvas import add_heading, label, name_rows
+from gaopt.report.canvas import NARROW, add_heading, count_along, label, name_rows, room
 from gaopt.runs.records import FoldWinner, Step
 from gaopt.stats.metrics import Floats
 
@@ -22,8 +21,7 @@ def draw_population(
     shares = 100 * np.transpose([step["feature_share"] for step in history])
     late = shares[:, len(history) // 2 :].mean(axis=1)
     _heat_map(ax, shares, late, names, "share of the population (%)")
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    ax.set_xlabel(step_name)
+    count_along(ax, step_name)
 
 
 def draw_selection(
@@ -40,6 +38,8 @@ def draw_selection(
         colour = "white" if share > 65 else "black"
         ax.text(column + 1, row, f"{share:.0f}", color=colour, size=8, ha="center", va="center")
     slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if len(systems) > 3 else {}
+    if room(ax) < NARROW:
+        slant = {"rotation": 90}
     ax.set_xticks(range(1, len(systems) + 1), [label(name, 24) for name in systems], **slant)
 
 

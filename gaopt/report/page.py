@@ -35,6 +35,7 @@ class Page:
     title: str
     verdict: Sequence[str]
     sections: Sequence[Section] = ()
+    methods: str = ""  # A paragraph for a paper.
 
     def html(self, figures: Sequence[tuple[Chart, bytes]]) -> str:
         """The page, with each chart's SVG inside it."""

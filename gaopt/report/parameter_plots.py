@@ -1,7 +1,7 @@
 """How the score depends on each parameter."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,14 +13,21 @@ from gaopt.runs.records import joins_of
 
 MAX_PARAMETERS, MAX_VALUES, MAX_ROWS, BINS = 8, 10, 40, 5
 CAPTION = "Search scores by parameter value, with all else varying too."
+Evaluation = tuple[dict[str, Any], float]  # A setting's parameters, and its score.
 Scores = dict[str, list[float]]  # By the value, or the range of values, as it is shown.
 
 
-def parameter_effects(traces: Sequence[Trace]) -> dict[str, Scores]:
+def evaluations_of(traces: Sequence[Trace]) -> Iterator[Evaluation]:
+    """Every setting that these searches scored."""
+    for trace in traces:
+        yield from trace.journal.evaluations()
+
+
+def parameter_effects(evaluations: Iterable[Evaluation]) -> dict[str, Scores]:
     """The parameters that vary, strongest first; those of one feature, like `metric[3]`, last."""
     values: dict[str, dict[str, Any]] = defaultdict(dict)
     scores: dict[str, Scores] = defaultdict(lambda: defaultdict(list))
-    for params, score in _settings(traces):
+    for params, score in _settings(evaluations):
         for name, value in params.items():
             shown = str(value)
             values[name][shown] = value
@@ -33,13 +40,12 @@ def parameter_effects(traces: Sequence[Trace]) -> dict[str, Scores]:
     return {name: effects[name] for name in sorted(effects, key=rank)}
 
 
-def _settings(traces: Sequence[Trace]) -> Iterator[tuple[dict[str, object], float]]:
+def _settings(evaluations: Iterable[Evaluation]) -> Iterator[Evaluation]:
     """Few candidates share a composed template, so only the number of those is compared."""
-    for trace in traces:
-        for params, score in trace.journal.evaluations():
-            joins = joins_of(params)
-            plain = {name: value for name, value in params.items() if name not in joins}
-            yield {"composed templates": len(joins), **plain}, score
+    for params, score in evaluations:
+        joins = joins_of(params)
+        plain = {name: value for name, value in params.items() if name not in joins}
+        yield {"composed templates": len(joins), **plain}, score
 
 
 def draw_parameters(ax: Axes, effects: dict[str, Scores], scoring: str, title: str) -> None:

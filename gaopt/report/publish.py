@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,10 @@ from gaopt.errors import GaoptError
 from gaopt.report.canvas import Chart, new_figure, render
 from gaopt.report.comparison_page import comparison_page
 from gaopt.report.export import FORMATS
-from gaopt.report.figures import charts_of, overlay
+from gaopt.report.figures import charts_of, overlay, plot
 from gaopt.report.learning_curve import curve_page
+from gaopt.report.look import Look
+from gaopt.report.methods_text import methods_paragraph
 from gaopt.report.run_page import run_page
 from gaopt.report.summary import TEMPLATES
 from gaopt.runs.files import is_plain_file, refuse_link, write_file, write_output
@@ -32,8 +35,11 @@ def write_report(folder: Path) -> Path:
         run = RunFolder(folder)
         if run.result and (templates := run.result.get("templates")):
             write_file(folder / TEMPLATES, "".join(f"{printable(each)}\n" for each in templates))
-        figures = [(chart, images["svg"]) for chart, images, _ in _save_charts(run)]
-        page = _PAGES[run.kind](run)
+        charts = [chart for chart in charts_of(run) if chart.is_in_report]
+        figures = [(chart, images["svg"]) for chart, images, _ in _save_charts(run, charts, Look())]
+        page = replace(_PAGES[run.kind](run), methods=methods_paragraph(run))
+        if page.methods:
+            write_file(folder / "methods.txt", f"{printable(page.methods)}\n")
         for section in page.sections:
             for exhibit in section.exhibits:
                 texts = {name: export(exhibit.table) for name, export in FORMATS.items()}
@@ -57,30 +63,35 @@ def try_report(folder: Path) -> None:
 
 
 @matplotlib.rc_context(_WITHOUT_LATEX)
-def write_figures(folder: Path) -> list[Path]:
+def write_figures(folder: Path, look: Look) -> list[Path]:
     """Write a folder's figures, and return their paths."""
     with blaming(folder):
-        return [path for _, _, paths in _save_charts(RunFolder(folder)) for path in paths]
+        run = RunFolder(folder)
+        return [path for _, _, paths in _save_charts(run, charts_of(run), look) for path in paths]
 
 
 @matplotlib.rc_context(_WITHOUT_LATEX)
-def write_overlay(folders: Sequence[Path], out: Path) -> list[Path]:
-    """`out` is a PNG, SVG or PDF file, or else a folder for overlay.png and overlay.svg."""
-    kind = out.suffix[1:].lower()
+def write_figure(folders: Sequence[Path], kind: str | None, look: Look, out: Path) -> list[Path]:
+    """One figure, or else the overlay. `out` is a PNG, SVG or PDF file, or else a folder."""
+    extension = out.suffix[1:].lower()
     with blaming(" or ".join(map(str, folders))):
-        figure = overlay([RunFolder(folder) for folder in folders])
-        if kind not in ("png", "svg", "pdf"):
-            return _save(out / "overlay", render(figure))
-        image = render(figure, [kind])[kind]
+        runs = [RunFolder(folder) for folder in folders]
+        figure = plot(runs, kind, None, look).get_figure(True) if kind else overlay(runs, look)
+        assert figure is not None
+        if extension not in ("png", "svg", "pdf"):
+            return _save(out / (kind or "overlay"), render(figure))
+        image = render(figure, [extension])[extension]
     out.parent.mkdir(parents=True, exist_ok=True)
     write_output(out, image)
     return [out]
 
 
-def _save_charts(run: RunFolder) -> Iterator[tuple[Chart, dict[str, bytes], list[Path]]]:
-    for chart in charts_of(run):
+def _save_charts(
+    run: RunFolder, charts: Sequence[Chart], look: Look
+) -> Iterator[tuple[Chart, dict[str, bytes], list[Path]]]:
+    for chart in charts:
         figure = new_figure()
-        chart.plot(figure.add_subplot())
+        look.draw(chart, figure.add_subplot())
         images = render(figure)
         folder = run.folder if chart.kind == "fitness" else refuse_link(run.folder / "figures")
         yield chart, images, _save(folder / chart.kind, images)

@@ -8,6 +8,7 @@ import numpy as np
 from gaopt.runs import journal
 from gaopt.runs.files import refuse_link
 from gaopt.runs.folder import SEARCHES, RunFolder
+from gaopt.runs.records import Step
 from gaopt.search.methods import recorded_method
 from gaopt.stats.metrics import Floats
 
@@ -15,10 +16,14 @@ from gaopt.stats.metrics import Floats
 class Trace:
     """One search, read from its journal."""
 
-    def __init__(self, path: Path, n_fits: int | None = None) -> None:
+    def __init__(
+        self, path: Path, n_fits: int | None = None, history: list[Step] | None = None
+    ) -> None:
         self.journal = journal.Journal(path)
         # A journal can hold more fits than the latest result rests on.
         self.journal.fits = self.journal.fits[:n_fits]
+        steps = self.journal.steps.values()
+        self.history = history or [s for s in steps if s["fits"] <= len(self.journal.fits)]
         identity = self.journal.header["identity"]
         self.dataset: str = self.journal.header["dataset"]
         self.learner: str = identity["learner"]
@@ -54,7 +59,8 @@ def traces_of(run: RunFolder) -> list[Trace]:
 
 def _all_traces(run: RunFolder) -> Iterator[Trace]:
     if run.kind == "search":
-        yield Trace(run.folder / journal.NAME, run.result["fits"] if run.result else None)
+        result = run.result or {}
+        yield Trace(run.folder / journal.NAME, result.get("fits"), result.get("history"))
     elif run.result is None:
         yield from map(Trace, sorted(refuse_link(run.folder / SEARCHES).glob("*.jsonl")))
     else:

@@ -7,6 +7,7 @@ from gaopt import load_run
 from gaopt.errors import GaoptError
 from gaopt.report.canvas import method_style, render
 from gaopt.report.figures import overlay
+from gaopt.report.look import Look
 from gaopt.runs.journal import Header, Journal
 from gaopt.search.methods import offered_methods
 from gaopt.space.candidate import Candidate, Fit, FitState
@@ -109,12 +110,12 @@ def test_an_overlay_pools_seeds_and_keeps_other_runs_apart(tmp_path):
         killed_run(tmp_path / "two", [({}, 0.25), ({}, 1.0)], seed=1),
         killed_run(tmp_path / "big", [({}, 0.25)], seed=0, population=99),
     ]
-    ax = overlay(runs).axes[0]
-    pooled, other = line(ax, "one and 1 alike"), line(ax, "big")
+    ax = overlay(runs, Look()).axes[0]
+    pooled, other = line(ax, "ga (2 seeds)"), line(ax, "ga, population 99")
     assert pooled.get_ydata()[[0, -1]].tolist() == [37.5, 75] and len(ax.collections) == 1
-    assert pooled.get_color() == other.get_color() and pooled.get_marker() != other.get_marker()
+    assert pooled.get_color() != other.get_color() and pooled.get_marker() != other.get_marker()
     with pytest.raises(GaoptError, match="accuracy, f1_macro"):
-        overlay([runs[0], killed_run(tmp_path / "f", [({}, 0.5)], scoring="f1_macro")])
+        overlay([runs[0], killed_run(tmp_path / "f", [({}, 0.5)], scoring="f1_macro")], Look())
 
 
 def test_a_run_without_a_usable_fit_says_so(tmp_path):

@@ -1,0 +1,150 @@
+"""A search's algorithm and space in words, from the header of its journal."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from gaopt.options import declarations
+from gaopt.report.settings import show_setting
+from gaopt.runs.records import JournalHeader
+from gaopt.search.methods import GA, recorded_method
+from gaopt.text import counted, listed
+
+MOST_LISTED = 40
+_FORWARD = "forward selection, which adds the best feature as long as the score rises"
+_BACKWARD = "backward elimination, which drops a feature as long as the score does not fall"
+_RETUNED, _UNTUNED = "with the whole grid retuned for every subset", "at the default parameters"
+_METHODS = {
+    "grid": "a full grid over the parameters, on a fixed set of features",
+    "exhaustive": "exhaustive, over all subsets of features and the whole grid",
+    "random": "a sample of features and parameters at random, without repeats",
+    "forward": f"{_FORWARD}, {_RETUNED}",
+    "backward": f"{_BACKWARD}, {_RETUNED}",
+    "forward-untuned": f"{_FORWARD}, {_UNTUNED}",
+    "backward-untuned": f"{_BACKWARD}, {_UNTUNED}",
+}
+_RANGES = {"Integer": ", whole", "Real": "", "LogReal": ", on a log scale"}
+_SELECTIONS = {
+    "roulette": "by roulette wheel",
+    "universal": "by stochastic universal sampling",
+    "random": "at random",
+}
+_SURVIVALS = {
+    "best": "The best of parents and children survived.",
+    "generational": "The children replaced their parents.",
+    "elitist": "The children replaced their parents, except for the best one.",
+}
+
+
+def algorithm(header: JournalHeader, is_auto: bool = False) -> str:
+    """One or more sentences, of which the first goes on from `The search was`."""
+    # Without `settings`, a run is an earlier release's, and only its identity is known.
+    known = header["identity"] | header.get("settings", {})
+    method = recorded_method(known["method"])
+    if method.name == GA.name:
+        if is_auto and "settings" not in header:  # Its identity has a population that it ignored.
+            known |= {"algorithm": "islands", "population": None}
+        sentences = [*_evolution(known, header.get("thrifty", False))]
+    elif method.name in _METHODS:
+        sentences = [f"{_METHODS[method.name]}."]
+    else:
+        own = {name: known[name] for name in declarations(method.options) if name in known}
+        sentences = [f"{method.title}, with {show_setting(own)}." if own else f"{method.title}."]
+    if known.get("race"):
+        sentences.append("Hopeless candidates were dropped after their first folds.")
+    return " ".join(sentences)
+
+
+def _evolution(known: Mapping[str, Any], is_thrifty: bool) -> Iterator[str]:
+    population, name = known.get("population"), "a genetic algorithm"
+    if known.get("algorithm") == "islands":
+        name = "a steady-state genetic algorithm for each learner, begun from a portfolio"
+    elif known.get("pareto"):
+        name = (
+            f"NSGA-II on the score and the {'cost' if known.get('costs') else 'number'} of features"
+        )
+    has_population = population and not is_thrifty
+    yield f"{name}, with a population of {population}." if has_population else f"{name}."
+    if is_thrifty:
+        first = known.get("first_population")
+        start = f"began at {first}" if first else "began small"
+        yield (
+            f"The small budget changed the algorithm: the population {start} and grew with the "
+            f"fits made, to at most {population}, and any mutation was a small step to an untried "
+            "neighbour."
+        )
+    if known.get("tries_small"):
+        yield "It also tried small subsets of features early."
+    if known.get("given_starts") or "start" in known:
+        yield "Its first candidates were given."
+    if summit := known.get("climbs_to"):
+        yield (
+            "It began with forward selection at the default parameters, up to "
+            f"{summit} features or as far as its limits allowed."
+        )
+    if share := known.get("near_front"):
+        yield (
+            f"With probability {share:g}, a child was not bred, but was a point of the front with "
+            "one feature added, dropped or swapped."
+        )
+    yield from _breeding(known, is_thrifty)
+    if lag := known.get("lag"):
+        yield f"Children were bred one at a time, from all fits but the last {lag}."
+
+
+def _breeding(known: Mapping[str, Any], is_thrifty: bool) -> Iterator[str]:
+    if "crossover_rate" not in known:
+        return
+    selection = known.get("selection", "tournament")
+    picked = _SELECTIONS.get(selection, f"by the function {selection}")
+    if selection == "tournament":
+        picked = f"in tournaments of {known['tournament']}"
+    crossover = f"{known['crossover']} crossover" if "crossover" in known else "crossover"
+    if (rate := known["mutation_rate"]) is not None:
+        mutation = f"the mutation rate was {rate:g} per gene"
+    elif known.get("algorithm") in ("ga", "nsga2") and not is_thrifty:
+        mutation = "the mutation rate was one over the number of genes"
+    else:
+        mutation = "the mutation rate was gaopt's default"
+    yield (
+        f"Parents were picked {picked}, {crossover} had probability "
+        f"{known['crossover_rate']:g}, and {mutation}."
+    )
+    if survival := known.get("survival"):
+        yield _SURVIVALS.get(survival, f"The function {survival} picked the survivors.")
+
+
+def _gene(written: str) -> str:
+    """A gene's values, from how Python writes it."""
+    if values := re.fullmatch(r"(?:Choice|Ordered)\(\[(.*)\]\)", written):
+        return values[1].replace("'", "")
+    if ends := re.fullmatch(r"(Integer|Real|LogReal)\(([^,]+), ([^,]+)\)", written):
+        return f"{ends[2]} to {ends[3]}{_RANGES[ends[1]]}"
+    return written
+
+
+def search_space(header: JournalHeader, is_named: bool = False) -> Iterator[str]:
+    """What the search could vary. `is_named` says for which learner and data."""
+    settings = header.get("settings", {})
+    if "genes" not in settings:
+        return
+    varied = [f"{name}: {_gene(gene)}" for name, gene in settings["genes"].items()]
+    if varied[MOST_LISTED:]:
+        varied[MOST_LISTED:] = [counted(len(varied) - MOST_LISTED, "further gene")]
+    if bits := settings["feature_bits"]:
+        varied.insert(0, f"{counted(bits, 'bit')} for the features")
+    whose = (
+        f"For {header['identity']['learner']} on {header['dataset']}, the" if is_named else "The"
+    )
+    if varied:
+        yield f"{whose} search space had {'; '.join(varied)}."
+    if settings["screened"]:
+        yield "The features were screened within each fold."
+    if settings["max_features"] is not None:
+        yield f"A candidate had at most {counted(settings['max_features'], 'feature')}."
+    if settings["max_cost"] is not None:
+        yield f"A candidate's features cost at most {settings['max_cost']:g} together."
+    if costs := settings["costs"]:
+        priced = zip(header["feature_names"], costs, strict=False)
+        each = listed([f"{name} {cost:g}" for name, cost in priced], MOST_LISTED)
+        yield f"The features' costs were {each}."
