@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from gaopt.columns.typed import Floats
 from gaopt.report.library import import_matplotlib
+from gaopt.report.methods_text import methods_paragraph
 from gaopt.report.notebook import inline, run_html
 from gaopt.runs.files import RESULT
 from gaopt.runs.folder import RunFolder
@@ -16,6 +17,7 @@ from gaopt.runs.shapes import blaming
 from gaopt.studies.inputs import warn
 from gaopt.tasks.stored_model import StoredModel, open_model
 from gaopt.tasks.task import Trained
+from gaopt.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -57,6 +59,11 @@ class Run(RunFolder):
             return X
         source = self._stored.task_type.source()
         return source.read_unlabelled(Path(X), self._stored.known(), warn)
+
+    def methods_paragraph(self) -> str:
+        """How a finished search or comparison was done, in words for a paper; otherwise empty."""
+        with blaming(self.folder):
+            return printable(methods_paragraph(self))
 
     def _repr_html_(self) -> str | None:
         has_result = (result_home(self.folder) / RESULT).exists() and self.kind == "search"

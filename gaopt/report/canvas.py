@@ -169,10 +169,10 @@ def arrange_heading(ax: Axes, most_columns: int = 4) -> None:
             handlelength=3.5,
             handletextpad=0.5,
         )
-        legend.set_in_layout(False)  # The title's distance keeps its place free.
+        legend.set_in_layout(not ax.get_title())  # A title's distance keeps its place free.
         lines = [0.5 + 1.15 * len(name.splitlines()) for name in names]
         height = size * max(column.sum() for column in np.array_split(lines, columns))
-    ax.set_title(ax.get_title(), fontsize=size + 2, x=middle, y=1, wrap=True)
+    ax.set_title(wrapped(ax.get_title(), points, size + 2), fontsize=size + 2, x=middle, y=1)
     raised = ScaledTranslation(0, (0.8 * size + height) / 72, ax.figure.dpi_scale_trans)
     ax.title.set_transform(across + raised)
 

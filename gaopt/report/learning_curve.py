@@ -111,8 +111,10 @@ def _draw(ax: Axes, result: CurveResult, band: Varied) -> None:
         low, high, best = scale * np.transpose(marks)
         default = [scale * point["default"] for point in points]
         ax.plot(rows, best, color=colour, marker=marker, label=f"{name}: best")
-        ax.plot(rows, default, "--", color=colour, marker=marker, mfc="white", label="default")
-        ax.fill_between(rows, low, high, color=colour, alpha=0.2, hatch=hatch, label="middle half")
+        # A narrow legend cannot give each learner a column, so every entry names its own.
+        untuned, middle = f"{name}: default", f"{name}: middle half"
+        ax.plot(rows, default, "--", color=colour, marker=marker, mfc="white", label=untuned)
+        ax.fill_between(rows, low, high, color=colour, alpha=0.2, hatch=hatch, label=middle)
     ax.set_xscale("log")
     ax.set_xticks(rows, [f"{size:,}" for size in rows])
     ax.minorticks_off()

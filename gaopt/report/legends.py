@@ -92,7 +92,8 @@ def _curve_of(run: RunFolder, trace: Trace, options: Mapping[str, str]) -> _Curv
     own["unfinished"] = not result or result.get("stopped") == Ending.INTERRUPTED
     if result:
         own |= limits_of(run.result)
-    is_nested = run.kind == "comparison"
+    if is_nested := run.kind == "comparison":  # There, it changes the GA's rivals too.
+        own["pareto"] = any("pareto" in data for data in result.get("datasets", {}).values())
     return _Curve(trace.method.name, _as_text(shared), _as_text(own), [trace], is_nested)
 
 

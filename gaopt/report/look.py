@@ -105,7 +105,7 @@ class Look:
                     text.set_text(canvas.label(wanted, LONGEST_LABEL) + newline + scale)
             if canvas.room(ax) < NARROW:
                 _shrink(ax)
-        if self.labels or canvas.room(first) < NARROW:
+        if self.labels or self.title is not None or canvas.room(first) < NARROW:
             canvas.arrange_heading(first)
         if (legend := first.get_legend()) and isinstance(figure := first.figure, OwnFigure):
             lines = sum(len(text.get_text().splitlines()) for text in legend.get_texts())

@@ -138,14 +138,20 @@ def _of_comparison(run: RunFolder) -> Iterator[str]:
         yield from _limits(f"Each search by {_and(bounded)}", limits)
         # One method goes by its steps, and the others get as many fits as it made.
         yield from _limits(f"Each search by {titles.get(GA.name, bounded[0])}", of_steps)
+    has_fronts = any("pareto" in data for data in datasets.values())
     spaces: dict[str, None] = {}
     for name, own in by_method.items():
         if (method := recorded_method(name)).searches:
             headers = list(_headers(run, own))
-            yield from _of_method(titles[name], own, headers)
+            yield from _of_method(titles[name], own, headers, has_fronts)
             if method.selects and method.tunes:
                 spaces |= {s: None for each in headers for s in search_space(each, is_named=True)}
     yield from spaces
+    if has_fronts:
+        yield (
+            "Each search's best candidate up to each size or cost was tested too. A panel tied "
+            "with the best if the paired 95% interval of their difference included 0."
+        )
     if result.get("ensemble", 1) > 1:
         yield f"Each search's model was a blend of up to {result['ensemble']} candidates."
     elif result["vote"] > 1:
@@ -176,13 +182,13 @@ def _design(name: str, data: DatasetFindings, unit: str) -> str:
 
 
 def _of_method(
-    title: str, searches: Sequence[FoldWinner], headers: Sequence[JournalHeader]
+    title: str, searches: Sequence[FoldWinner], headers: Sequence[JournalHeader], for_front: bool
 ) -> Iterator[str]:
     fits = sorted(search["fits"] for search in searches)
     spent = counted(fits[-1], "fit")
     spent = spent if fits[0] == fits[-1] else f"{fits[0]:,} to {spent}"
     # A budget that another method has set may be small in some folds only.
-    for wording, count in Counter(map(algorithm, headers)).items():
+    for wording, count in Counter(algorithm(h, for_front=for_front) for h in headers).items():
         share = f", in {count} of {len(searches)} searches," if count < len(searches) else ""
         yield f"The method {searches[0]['method']}{share} was {wording}"
     yield f"{title[0].upper()}{title[1:]} made {spent} in a search."

@@ -8,20 +8,22 @@ from gaopt.options import declarations
 from gaopt.report.settings import show_setting
 from gaopt.runs.records import JournalHeader
 from gaopt.search.methods import GA, recorded_method
+from gaopt.search.strategies.all_sizes import REACH
 from gaopt.text import counted, listed
 
 MOST_LISTED = 40
-_FORWARD = "forward selection, which adds the best feature as long as the score rises"
-_BACKWARD = "backward elimination, which drops a feature as long as the score does not fall"
 _RETUNED, _UNTUNED = "with the whole grid retuned for every subset", "at the default parameters"
 _METHODS = {
     "grid": "a full grid over the parameters, on a fixed set of features",
     "exhaustive": "exhaustive, over all subsets of features and the whole grid",
     "random": "a sample of features and parameters at random, without repeats",
-    "forward": f"{_FORWARD}, {_RETUNED}",
-    "backward": f"{_BACKWARD}, {_RETUNED}",
-    "forward-untuned": f"{_FORWARD}, {_UNTUNED}",
-    "backward-untuned": f"{_BACKWARD}, {_UNTUNED}",
+    "forward": "forward selection, which adds the best feature as long as the score rises",
+    "backward": "backward elimination, which drops a feature as long as the score does not fall",
+}
+_FOR_A_FRONT = {
+    "random": "a sample of parameters and of subsets of any size at random, without repeats",
+    "forward": f"forward selection, which goes on even without a gain to at most {REACH} features",
+    "backward": "backward elimination, which goes on even at a loss to the fewest features",
 }
 _RANGES = {"Integer": ", whole", "Real": "", "LogReal": ", on a log scale"}
 _SELECTIONS = {
@@ -36,7 +38,7 @@ _SURVIVALS = {
 }
 
 
-def algorithm(header: JournalHeader, is_auto: bool = False) -> str:
+def algorithm(header: JournalHeader, is_auto: bool = False, for_front: bool = False) -> str:
     """One or more sentences, of which the first goes on from `The search was`."""
     # Without `settings`, a run is an earlier release's, and only its identity is known.
     known = header["identity"] | header.get("settings", {})
@@ -45,8 +47,11 @@ def algorithm(header: JournalHeader, is_auto: bool = False) -> str:
         if is_auto and "settings" not in header:  # Its identity has a population that it ignored.
             known |= {"algorithm": "islands", "population": None}
         sentences = [*_evolution(known, header.get("thrifty", False))]
-    elif method.name in _METHODS:
-        sentences = [f"{_METHODS[method.name]}."]
+    elif (kind := method.name.removesuffix("-untuned")) in _METHODS:
+        wording = (for_front and _FOR_A_FRONT.get(kind)) or _METHODS[kind]
+        if kind in ("forward", "backward"):
+            wording += f", {_RETUNED if method.tunes else _UNTUNED}"
+        sentences = [f"{wording}."]
     else:
         own = {name: known[name] for name in declarations(method.options) if name in known}
         sentences = [f"{method.title}, with {show_setting(own)}." if own else f"{method.title}."]
@@ -116,7 +121,7 @@ def _breeding(known: Mapping[str, Any], is_thrifty: bool) -> Iterator[str]:
 
 def _gene(written: str) -> str:
     """A gene's values, from how Python writes it."""
-    if values := re.fullmatch(r"(?:Choice|Ordered)\(\[(.*)\]\)", written):
+    if values := re.fullmatch(r"(?:Bit|Choice|Ordered)\(\[(.*)\]\)", written):
         return values[1].replace("'", "")
     if ends := re.fullmatch(r"(Integer|Real|LogReal)\(([^,]+), ([^,]+)\)", written):
         return f"{ends[2]} to {ends[3]}{_RANGES[ends[1]]}"

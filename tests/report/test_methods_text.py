@@ -15,7 +15,7 @@ CHANGED = "small budget changed the algorithm"
 
 
 def paragraph(folder="run"):
-    return methods_paragraph(load_run(folder))
+    return load_run(folder).methods_paragraph()
 
 
 def test_the_page_and_a_text_file_hold_every_given_setting(gaopt, table, reports):
@@ -51,6 +51,11 @@ def test_a_comparison_limits_only_the_methods_that_have_no_end(gaopt, table):
     assert CHANGED in text and "2 outer folds" in text and "at the default parameters" in text
     shutil.rmtree("run/searches")
     assert "tournament" not in paragraph() and "The GA made 4 fits" in paragraph()
+
+
+def test_greedy_search_is_described_as_it_runs_for_a_front(gaopt, table):
+    gaopt(f"compare {SMALL} --methods forward-untuned --outer-folds 2 --pareto")
+    assert "even without a gain" in paragraph() and "as long as" not in paragraph()
 
 
 def test_earlier_releases_get_no_settings_that_they_did_not_record():

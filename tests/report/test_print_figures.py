@@ -108,11 +108,13 @@ def test_long_words_stay_within_a_column(tmp_path):
     for ax in (
         run.plot("features", size=3.3, dpi=100),
         run.plot("fits", size=3.3, dpi=100, labels=["a b " * 30], **words),
+        run.plot("fitness", size=3.3, dpi=100, title=""),
     ):
         render(ax.figure, ["png"])
         for part in filter(None, (ax.title, ax.get_legend(), *ax.get_yticklabels())):
             box = part.get_window_extent()
             assert box.x0 >= 0 and box.x1 <= ax.figure.bbox.width
+            assert box.y1 <= ax.figure.bbox.height or not box.width
         assert ax.get_position().width > 0.25
 
 
