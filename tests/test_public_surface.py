@@ -70,6 +70,8 @@ def test_a_callable_takes_the_calls_that_it_took(path):
     for name, default in {"population": 30, "learner": "timbl", "methods": DEFAULT_METHODS}.items():
         was, is_now = f"{name} KEYWORD_ONLY {default!r}", f"{name} KEYWORD_ONLY None"
         stored = [is_now if one == was else one for one in stored]
+    if path.endswith("SearchCV.plot"):  # `kind` takes axes too, as test_print_figures.py checks.
+        now.remove("kind POSITIONAL_OR_KEYWORD None")
     assert [one for one in stored if one not in now] == []
     positional = [one for one in stored if " POSITIONAL_" in one]
     assert now[: len(positional)] == positional

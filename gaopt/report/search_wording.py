@@ -11,7 +11,7 @@ from gaopt.search.methods import GA, recorded_method
 from gaopt.search.strategies.all_sizes import REACH
 from gaopt.text import counted, listed
 
-MOST_LISTED = 40
+MOST_LISTED = 60
 _RETUNED, _UNTUNED = "with the whole grid retuned for every subset", "at the default parameters"
 _METHODS = {
     "grid": "a full grid over the parameters, on a fixed set of features",
@@ -121,6 +121,9 @@ def _breeding(known: Mapping[str, Any], is_thrifty: bool) -> Iterator[str]:
 
 def _gene(written: str) -> str:
     """A gene's values, from how Python writes it."""
+    written = re.sub(r", when=\{'learner': \([^()]*\)\}", "", written)  # Its name says that.
+    if ends := re.fullmatch(r"Integer\((\d+), (\d+), log=True\)", written):
+        return f"{ends[1]} to {ends[2]}, whole, on a log scale"
     if values := re.fullmatch(r"(?:Bit|Choice|Ordered)\(\[(.*)\]\)", written):
         return values[1].replace("'", "")
     if ends := re.fullmatch(r"(Integer|Real|LogReal)\(([^,]+), ([^,]+)\)", written):

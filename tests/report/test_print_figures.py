@@ -135,6 +135,6 @@ def test_a_search_estimator_draws_what_its_folder_does(tmp_path):
     weights = search.best_estimator_[-1].feature_weights_
     assert [bar.get_width() for bar in search.plot("weights").patches] == sorted(weights)[::-1]
     ax = Figure().add_subplot()
-    assert search.plot(ax) is ax and line(ax, "best so far")
+    assert search.plot(ax) is search.plot(ax=ax) is ax and line(ax, "best so far")
     with pytest.raises(GaoptError, match="needs test rows"):
         search.plot("residuals")
