@@ -68,5 +68,7 @@ def _learner_name(estimator: object) -> str:
 def _weights(model: object) -> dict[str, float] | None:
     if not isinstance(model, Pipeline) or not hasattr(model[-1], "feature_weights_"):
         return None
-    names = model[0].get_feature_names_out().tolist()
-    return dict(zip(names, model[-1].feature_weights_.tolist(), strict=True))
+    names, weights = model[0].get_feature_names_out(), model[-1].feature_weights_
+    if len(names) != len(weights):  # In a pickle of 1.1, a later step expands dates and texts.
+        return None
+    return dict(zip(names.tolist(), weights.tolist(), strict=True))

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -138,3 +139,9 @@ def test_a_search_estimator_draws_what_its_folder_does(tmp_path):
     assert search.plot(ax) is search.plot(ax=ax) is ax and line(ax, "best so far")
     with pytest.raises(GaoptError, match="needs test rows"):
         search.plot("residuals")
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_pickled_search_of_an_earlier_release_still_plots():
+    pickles = Path(__file__).parents[1] / "runs" / "stored" / "1.1" / "pickles"
+    assert line(joblib.load(pickles / "genetic-dates-text-timbl.joblib").plot(), "best so far")
