@@ -25,6 +25,12 @@ _FOR_A_FRONT = {
     "forward": f"forward selection, which goes on even without a gain to at most {REACH} features",
     "backward": "backward elimination, which goes on even at a loss to the fewest features",
 }
+_SPLITS = {
+    "stratified": "were shuffled, and stratified by any classes",
+    "quantiles": "were shuffled, and stratified by the target's deciles",
+    "interleaved": "were interleaved, without shuffling",
+    "blocks": "were contiguous blocks",
+}
 _RANGES = {"Integer": ", whole", "Real": "", "LogReal": ", on a log scale"}
 _SELECTIONS = {
     "roulette": "by roulette wheel",
@@ -132,7 +138,7 @@ def _gene(written: str) -> str:
 
 
 def search_space(header: JournalHeader, is_named: bool = False) -> Iterator[str]:
-    """What the search could vary. `is_named` says for which learner and data."""
+    """What the search could vary, and on which splits. `is_named` names the learner and data."""
     settings = header.get("settings", {})
     if "genes" not in settings:
         return
@@ -146,6 +152,16 @@ def search_space(header: JournalHeader, is_named: bool = False) -> Iterator[str]
     )
     if varied:
         yield f"{whose} search space had {'; '.join(varied)}."
+    if fixed := settings.get("fixed"):
+        yield f"Some parameters were fixed {show_setting(fixed)}."
+    if forced := settings.get("forced"):
+        yield f"Every candidate had {listed(forced, MOST_LISTED)}."
+    for linked in settings.get("linked", []):
+        yield f"The features {listed(linked, MOST_LISTED)} were switched together."
+    if split := _SPLITS.get(settings.get("split", "")):
+        yield f"The splits {split}."
+    if settings.get("grouped") and settings["split"]:  # A caller's own folds may ignore them.
+        yield "Each group stayed in one fold."
     if settings["screened"]:
         yield "The features were screened within each fold."
     if settings["max_features"] is not None:

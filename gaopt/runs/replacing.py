@@ -16,7 +16,7 @@ from gaopt.runs.files import CONFIG, MODEL, RESULT, is_plain_file, refuse_link, 
 
 PREVIOUS = "previous-result"
 _NEW, _COPY = ".new.part", ".previous.part"
-# Where a new result lacks one of these, the old one's must go. The last two come with the report.
+# Where a new result lacks one of these, the old one's must go. The last three are the report's.
 _OF_A_RESULT = (
     RESULT,
     MODEL,
@@ -27,6 +27,7 @@ _OF_A_RESULT = (
     predictions.AS_TEXT,
     "templates.txt",
     "report.html",
+    "methods.txt",
 )
 
 

@@ -27,7 +27,7 @@ from gaopt.search.methods import UNTUNED, Method
 from gaopt.search.options import FitOptions, Limits
 from gaopt.search.strategies.base import Briefing, Strategy
 from gaopt.search.workers.pool import Workers
-from gaopt.space.candidate import Candidate, Fit, Team
+from gaopt.space.candidate import Candidate, Fit, Team, as_stored
 from gaopt.space.notation import read_genes
 from gaopt.space.space import Space
 from gaopt.stats.trial import Trial
@@ -67,8 +67,10 @@ class Searcher:
                 raise GaoptError("A race needs several folds, so it does not go with dev data.")
             folds = [(np.arange(len(data)), len(data) + np.arange(len(dev)))]
         self.options, self.started = options, monotonic()
+        setup = options[Setup]
+        self._split = None if folds else setup.task_type.split_for(data, setup.split)
         self.task = build_task(data.followed_by(dev) if dev else data, options, folds)
-        sets_dev_aside = dev and not options[Setup].train_on_dev
+        sets_dev_aside = dev and not setup.train_on_dev
         self.trainer = build_task(data, options) if sets_dev_aside else self.task
         self._workers = Workers(self.task.objective, options[FitOptions])
         self._spaces: dict[str, Space] = {}
@@ -120,10 +122,16 @@ class Searcher:
     def settings(self, method: Method, limits: Limits) -> dict[str, object]:
         """What a new search under these limits goes by, as JSON data."""
         space, briefing = self.space(method), self._outlook(self.is_thrifty(method, limits))
+        names = self.task.feature_names
         return {
             **method.strategy.settings(self.options[method.options], space, briefing),
             "search_seed": self._search_seed(method),
             "race": self.options[FitOptions].race,
+            "split": self._split,
+            "grouped": self.task.data.groups is not None,
+            "fixed": as_stored(dict(self.options[SpaceOptions].fixed)),
+            "forced": [names[column] for column in space.allowed.forced],
+            "linked": [[names[c] for c in unit] for unit in space.allowed.units if len(unit) > 1],
             "feature_bits": len(space.features.units),
             "screened": space.screen is not None,
             "max_features": space.allowed.cap,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gaopt import load_run
+from gaopt import evolve, load_run
 from gaopt.report.methods_text import methods_paragraph
 from tests.report.test_publish import page_text
 
@@ -56,6 +56,13 @@ def test_a_comparison_limits_only_the_methods_that_have_no_end(gaopt, table):
 def test_greedy_search_is_described_as_it_runs_for_a_front(gaopt, table):
     gaopt(f"compare {SMALL} --methods forward-untuned --outer-folds 2 --pareto")
     assert "even without a gain" in paragraph() and "as long as" not in paragraph()
+
+
+def test_a_run_from_python_has_its_split_and_constraints(table, tmp_path):
+    given = {"force": [0], "link": [[1, 2]], "fixed": {"k": 3}, "split": "blocks", "groups": 6}
+    run = evolve(table, budget=2, folds=2, jobs=1, report=False, out=tmp_path / "run", **given)
+    text = run.methods_paragraph()
+    assert all(words in text for words in ("(k=3)", "had f1.", "f2, f3 were", "blocks", "group"))
 
 
 def test_earlier_releases_get_no_settings_that_they_did_not_record():

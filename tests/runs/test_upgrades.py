@@ -31,7 +31,8 @@ def upgrade_scikit_learn(monkeypatch):
         init(self, **params)
 
     def new_get_params(self, deep=True):
-        return get_params(self, deep) | {"novelty": None}
+        is_subclass = type(self) is not DecisionTreeClassifier
+        return get_params(self, deep) | ({} if is_subclass else {"novelty": None})
 
     monkeypatch.setattr(DecisionTreeClassifier, "__init__", new_init)
     monkeypatch.setattr(DecisionTreeClassifier, "get_params", new_get_params)
