@@ -9,6 +9,7 @@ from scipy import stats
 from gaopt.space.features import feature_space
 from gaopt.space.genes import Bit, Choice, Distribution, Gene, Integer, LogReal, Ordered, Real
 from gaopt.space.space import Space
+from gaopt.tasks.sentences.conjunctions import Conjunction
 
 # For each type: a gene, its text form (which is in a run's identity), and what it holds.
 SAMPLES = {
@@ -22,6 +23,11 @@ SAMPLES = {
         Distribution(stats.uniform(2, 3)),
         "Distribution(uniform, (2, 3), {})",
         lambda v: 2 <= v <= 5,
+    ),
+    Conjunction: (
+        Conjunction(dict.fromkeys("abcdef", 1.0), ["a+b"]),
+        "Conjunction(950e0b7e6310a2e2)",
+        lambda v: v is None or (set(v) <= set("abcdef+") and 1 <= v.count("+") <= 3),
     ),
 }
 
@@ -66,7 +72,8 @@ def test_the_seed_alone_decides(case):
 
 def test_the_grid_has_distinct_values_of_the_gene(case):
     gene, _, holds = case
-    assert all(map(holds, gene.grid())) and len(set(gene.grid())) == len(gene.grid()) > 1
+    assert all(map(holds, gene.grid())) and len(set(gene.grid())) == len(gene.grid())
+    assert len(gene.grid()) > 1 or gene.is_optional  # A grid leaves such a gene off.
 
 
 def test_nearest_keeps_the_genes_values_and_replaces_others(case):
@@ -90,5 +97,7 @@ def test_a_space_encodes_what_it_decodes(case):
         features, params = candidate.features, candidate.params
         assert space.decode(*space.encode(candidate)) == candidate
         assert 0 in features and (2 in features) == (3 in features) and len(features) <= 4
-        assert ("child" in params) == params["on"] and ("own[2]" in params) == (1 in features)
+        for name, is_active in {"child": params["on"], "own[2]": 1 in features}.items():
+            is_off = gene.is_optional and name not in params
+            assert (name in params) == is_active or is_off
         assert all(holds(value) for name, value in params.items() if name != "on")

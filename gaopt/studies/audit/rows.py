@@ -85,6 +85,8 @@ class Rows:
 
 def _read(table: Table, place: int) -> Column:
     name, kind = table.schema.names[place], table.schema.kind(place)
+    if table.schema.is_sparse:
+        return Column(name, kind, np.ravel(table.sparse_numbers([place]).sum(axis=1)))
     if kind is Kind.NUMBERS:
         return Column(name, kind, table.numbers([place])[:, 0])
     if kind is Kind.DATES:
