@@ -132,6 +132,30 @@ class Member(Winner):
     weight: float
 
 
+class DecisionRule(TypedDict):
+    """The model predicts the class whose probability times its weight is the largest."""
+
+    classes: list[str]  # All of them, in the order of the model's probabilities.
+    weights: list[float]  # The least is 1.
+
+
+def threshold_of(rule: DecisionRule) -> tuple[str, float] | None:
+    """Of two classes, the one that the rule favours, and the probability above which it wins."""
+    if len(weights := rule["weights"]) != 2:
+        return None
+    return rule["classes"][weights.index(max(weights))], min(weights) / sum(weights)
+
+
+def rule_in_words(rule: DecisionRule) -> str:
+    """Such as `predicts bad if its probability is above 0.12`."""
+    if threshold := threshold_of(rule):
+        return f"predicts {threshold[0]} if its probability is above {threshold[1]:.3g}"
+    pairs = sorted(zip(rule["classes"], rule["weights"], strict=True), key=lambda pair: -pair[1])
+    raised = [f"{label} by {weight:.3g}" for label, weight in pairs if weight > 1]
+    more = f", and {len(raised) - 3} more" if len(raised) > 3 else ""
+    return f"multiplies the probability of {', '.join(raised[:3])}{more}"
+
+
 class Family(TypedDict):
     """One learner's part in a search that chose among several."""
 
@@ -231,6 +255,9 @@ class TuningResult(Result, Winner, Explanation, HeldOutScores):
     limits: NotRequired[dict[str, float | None]]  # Those in force, given or not.
     front: list[Winner]
     ensemble: NotRequired[list[Member]]
+    # Of a blend with its rule, as delivered. `search_score` is the best single candidate's.
+    model_search_score: NotRequired[float]
+    decision_rule: NotRequired[DecisionRule | None]  # Without one, the likeliest class wins.
     families: NotRequired[list[Family]]
     notes: NotRequired[list[str]]  # On learners that did not take part.
     total_seconds: NotRequired[float]  # All that `--time` covers, if it covers the final model.
