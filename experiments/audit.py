@@ -39,6 +39,8 @@ def _days(numbers: np.ndarray) -> pd.DatetimeIndex:
 
 
 def repeated_rows(table: pd.DataFrame, rng: Rng) -> pd.DataFrame:
+    if rng.random() < 0.5:  # Few, coarse columns, in which rows are often nearly equal.
+        table = table[["x0", "x1", "age", "signal"]].round({"x0": 0, "x1": 1})
     copies = table.sample(frac=rng.choice([0.5, 1, 2]), replace=True, random_state=rng)
     return pd.concat([table, copies]).sample(frac=1, random_state=rng)
 

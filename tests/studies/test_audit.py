@@ -184,3 +184,42 @@ def test_no_bundled_set_gets_a_warning(name):
 @pytest.mark.parametrize("leak", simulation.LEAKS)
 def test_generated_tables(leak):
     assert simulation.is_found(leak, seed=1) == (leak != "none")
+
+
+def doubts_of(table, **setup):
+    return split_warnings(as_dataset(table.drop(columns="y"), table.y), Setup(**setup))
+
+
+def test_copies_among_coarse_columns_and_of_a_lone_text():
+    rng, coarse = np.random.default_rng(0), tosses(300).round({"a": 0, "b": 1, "c": 1})
+    texts = [" ".join(rng.choice(list("abcdefghij"), 8)) for _ in range(100)]
+    for table in coarse, tosses(100)[["y"]].assign(note=texts):
+        (warning,) = doubts_of(pd.concat([table] * 3))
+        assert "copies of others" in warning and figures(warning)[1] < 65
+
+
+def test_a_lookup_table_of_few_symbols_repeats_by_nature():
+    rng = np.random.default_rng(0)
+    cells = rng.integers(4, size=(600, 3))
+    table = pd.DataFrame(np.array(list("pqrs"))[cells]).add_prefix("f")
+    assert doubts_of(table.assign(y=rng.integers(2, size=(4, 4, 4))[tuple(cells.T)])) == []
+
+
+def test_an_identifier_as_the_only_column():
+    (warning,) = doubts_of(visits()[["patient id", "y"]])
+    assert "looks like an identifier" in warning
+
+
+def test_a_copy_of_the_target_needs_no_gap():
+    trend = walk().assign(cents=lambda t: 100 * t.y)
+    (warning,) = doubts_of(trend, task="regress", split="time")
+    assert warning.startswith("'cents' copies the target")
+    assert len(doubts_of(tosses(12)[["y"]].assign(fate=lambda t: t.y.str.upper()))) == 1
+
+
+@pytest.mark.parametrize("blur", [0, 0.1])
+def test_each_of_two_leaks_is_named_with_its_own_figure(blur):
+    table = tosses(100).assign(fate=lambda t: (t.y == "yes") + blur * t.a)
+    found = doubts_of(pd.concat([table] * 5))
+    assert len(found) == 2 and found[0].startswith("'fate' ") and "copies of others" in found[1]
+    assert all(figures(warning)[1] < 70 for warning in found)

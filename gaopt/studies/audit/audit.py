@@ -13,11 +13,11 @@ from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.folds import QUANTILES, TIME, Fold, make_folds
 from gaopt.errors import GaoptError
 from gaopt.studies.audit.probe import Gap, Setting, measure
-from gaopt.studies.audit.rows import Rows
+from gaopt.studies.audit.rows import Column, Rows
 from gaopt.studies.audit.suspects import Scene, Suspect
 
 FOLDS, TINY_FOLD = 5, 0.02
-FEWEST_ROWS, MOST_ROWS, MOST_COLUMNS = 20, 3000, 50
+FEWEST_ROWS, MOST_ROWS, MOST_COLUMNS = 10, 3000, 50
 Doubts = dict[str, str]  # A warning for each topic.
 
 
@@ -50,10 +50,22 @@ def audit_part(
 
 
 def _doubts(scene: Scene) -> Doubts:
-    """Where test rows can be recognised, any column may seem to give the answer away."""
+    """A column that gives the answer away hides a leaky split, and such a split mimics one."""
+    doubts: Doubts = {}
     if len(scene.rows.data) < FEWEST_ROWS:
-        return {}
-    return _borne_out(scene, scene.of_the_split()) or _borne_out(scene, scene.giveaways())
+        return doubts
+    if copy := scene.copies_of_target():
+        doubts[copy.topic] = _warning(copy, _gap(scene.without_repeats, copy))
+        scene = replace(scene, left_out=copy.without)
+    if not scene.columns:
+        return doubts
+    if of_split := _borne_out(scene, scene.of_the_split()):
+        return doubts | of_split
+    giveaway = scene.without_repeats.giveaway()
+    if giveaway and (found := _borne_out(scene.without_repeats, [giveaway])):
+        scene = replace(scene, left_out=[*scene.left_out, *giveaway.without])
+        doubts |= found | (_borne_out(scene, scene.of_the_split()) if scene.columns else {})
+    return doubts
 
 
 def _borne_out(scene: Scene, suspects: Iterable[Suspect]) -> Doubts:
@@ -61,12 +73,17 @@ def _borne_out(scene: Scene, suspects: Iterable[Suspect]) -> Doubts:
     for suspect in suspects:
         gap = None if suspect.topic in doubts else _gap(scene, suspect)
         if gap and gap.usual >= suspect.least:
-            doubts[suspect.topic] = (
-                f"{suspect.finding}, so scores may be too good. A quick model gets {gap.measure} "
-                f"of {gap.shown(gap.usual)}, but {gap.shown(gap.strict)} {suspect.strictly}. "
-                f"{suspect.advice}"
-            )
+            doubts[suspect.topic] = _warning(suspect, gap)
     return doubts
+
+
+def _warning(suspect: Suspect, gap: Gap | None) -> str:
+    sentences = [f"{suspect.finding}, so scores may be too good.", suspect.advice]
+    if gap:
+        usual, strict = gap.shown(gap.usual), gap.shown(gap.strict)
+        figures = f"A quick model gets {gap.measure} of {usual}, but {strict} {suspect.strictly}."
+        sentences.insert(1, figures)
+    return " ".join(sentences)
 
 
 def _gap(scene: Scene, suspect: Suspect) -> Gap | None:
@@ -81,9 +98,11 @@ def _gap(scene: Scene, suspect: Suspect) -> Gap | None:
             backwards = _placed(_time_folds(scene, -suspect.times, sample), sample, scene)
     except GaoptError:  # Too few groups or periods.
         return None
-    others = [column for column in scene.losses_alone if column not in suspect.without]
-    if not (kept := others[:MOST_COLUMNS]):
-        return None
+    ranked = scene.without_repeats.losses_alone
+    kept = [column for column in ranked if column not in suspect.without][:MOST_COLUMNS]
+    if not kept and suspect.groups is None:
+        return None  # A table's only feature is meant to predict.
+    kept = kept or [Column("", Kind.NUMBERS, np.zeros(len(scene.rows.data)))]
     looked_up = [replace(column, kind=Kind.SYMBOLS) for column in suspect.marks]
     doubted = (looked_up or list(suspect.without))[:MOST_COLUMNS]
     clusters = np.arange(len(scene.rows.data)) if suspect.groups is None else suspect.groups

@@ -1,7 +1,7 @@
 """What may inflate a score. Each suspect knows the stricter split that would show it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from shlex import quote
 
@@ -12,7 +12,8 @@ from gaopt.columns.kinds import Kind
 from gaopt.columns.typed import Floats
 from gaopt.datasets.folds import Fold
 from gaopt.studies.audit import identifiers
-from gaopt.studies.audit.copies import copy_codes, repeat_by_nature
+from gaopt.studies.audit.copies import copy_codes
+from gaopt.studies.audit.nature import are_natural
 from gaopt.studies.audit.probe import loss_alone
 from gaopt.studies.audit.rows import Column, Rows
 from gaopt.text import listed, shown
@@ -48,6 +49,20 @@ class Scene:
     folds: Sequence[Fold]
     role: str | None = None  # "test" or "dev", if the tested rows were given apart.
     has_flags: bool = True  # Advice may name flags. If not, the table is an `X` in Python.
+    left_out: Sequence[Column] = ()  # They give the answer away, and would hide any other leak.
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return [column for column in self.rows.columns if column not in self.left_out]
+
+    @cached_property
+    def without_repeats(self) -> "Scene":
+        """Its folds have only the first of equal rows, whose copies any column would give away."""
+        is_first = np.zeros(len(self._copy_codes), bool)
+        is_first[np.unique(self._copy_codes, return_index=True)[1]] = True
+        folds = [(train[is_first[train]], test[is_first[test]]) for train, test in self.folds]
+        filled = [fold for fold in folds if all(map(len, fold))]
+        return self if is_first.all() or not filled else replace(self, folds=filled)
 
     def of_the_split(self) -> Iterator[Suspect]:
         """What may let a model recognise test rows. The likelier causes come first."""
@@ -61,24 +76,23 @@ class Scene:
     def losses_alone(self) -> dict[Column, float]:
         """How well each column predicts by itself, the best first."""
         rng = np.random.default_rng(0)  # Among equal values, the file's order must not help.
-        columns, codes, folds = self.rows.columns, self._copy_codes, []
-        is_small = len(columns) * len(codes) <= FEW_CELLS
-        for train, test in self.folds if is_small else self.folds[-1:]:
-            unseen = test[~np.isin(codes[test], codes[train])]
-            train, test = rng.permutation(train), rng.permutation(unseen if len(unseen) else test)
-            folds.append((train[:SCREENED_ROWS], test[:SCREENED_ROWS]))
-        losses = {column: loss_alone(self.rows, column, folds) for column in columns}
+        is_small = len(self.columns) * len(self.rows.data) <= FEW_CELLS
+        folds = [
+            (rng.permutation(train)[:SCREENED_ROWS], rng.permutation(test)[:SCREENED_ROWS])
+            for train, test in (self.folds if is_small else self.folds[-1:])
+        ]
+        losses = {column: loss_alone(self.rows, column, folds) for column in self.columns}
         return dict(sorted(losses.items(), key=lambda item: item[1]))
 
     @cached_property
     def _numbering(self) -> list[Column]:
-        return [column for column in self.rows.columns if identifiers.numbers_rows(column)]
+        return [column for column in self.columns if identifiers.numbers_rows(column)]
 
     @cached_property
     def _content(self) -> list[Column]:
         """A copy of a row may have got a number of its own."""
-        content = [column for column in self.rows.columns if column not in self._numbering]
-        return content or self.rows.columns
+        content = [column for column in self.columns if column not in self._numbering]
+        return content or self.columns
 
     @cached_property
     def _copy_codes(self) -> Positions:
@@ -98,11 +112,11 @@ class Scene:
         if self._are_shared(groups):
             finding = f"Some groups have both training and {self.role or 'test'} rows"
             advice = self._either("Keep each group in one file.", "Choose a cv that takes groups.")
-            marks = [column for column in self.rows.columns if identifiers.marks(column, groups)]
+            marks = [column for column in self.columns if identifiers.marks(column, groups)]
             yield Suspect(GROUPS, finding, "on unseen groups", advice, groups=groups, marks=marks)
 
     def _entities(self) -> Iterator[Suspect]:
-        columns = filter(identifiers.names_entities, self.rows.columns)
+        columns = filter(identifiers.names_entities, self.columns)
         for column in sorted(columns, key=identifiers.is_named_identifier)[::-1][:MOST_OF_A_KIND]:
             if not self._are_shared(column.codes):
                 continue
@@ -112,6 +126,8 @@ class Scene:
             remedy = self._either(
                 f"give --groups {quote(column.name)}", "pass it as groups, and drop it from X"
             )
+            if self.rows.data.order is not None:
+                remedy += " in place of --order"  # Groups that overlap in time cannot be cut by it.
             yield Suspect(
                 column.name,
                 f"{name} looks like an identifier, and its values are in both training and "
@@ -126,7 +142,7 @@ class Scene:
 
     def _copies(self) -> Iterator[Suspect]:
         codes = self._copy_codes
-        if not self._are_shared(codes) or repeat_by_nature(self._content, codes):
+        if not self._are_shared(codes) or are_natural(self._content, codes):
             return
         finding, advice = "Some rows are copies of others", "Remove the copies."
         if self.role:
@@ -136,10 +152,11 @@ class Scene:
             advice = "Remove them from one of the two."
         elif self.has_flags and self.rows.data.groups is None and not self._numbering:
             advice = "Remove the copies, or give --group-repeats."
-        yield Suspect(COPIES, finding, "on rows without a copy in training", advice, groups=codes)
+        topic = COPIES if len(self.columns) > 1 or self.role else self.columns[0].name
+        yield Suspect(topic, finding, "on rows without a copy in training", advice, groups=codes)
 
     def _times(self) -> Iterator[Suspect]:
-        for column in list(filter(identifiers.is_time, self.rows.columns))[:MOST_OF_A_KIND]:
+        for column in list(filter(identifiers.is_time, self.columns))[:MOST_OF_A_KIND]:
             if not self._looks_ahead(column.values):
                 continue
             remedy = self._either(
@@ -155,19 +172,27 @@ class Scene:
                 marks=[column.in_periods(PERIODS)],
             )
 
-    def giveaways(self) -> Iterator[Suspect]:
+    def copies_of_target(self) -> Suspect | None:
+        """Columns that are the target under another name, which needs no measurement."""
+        columns = [column for column in self.columns if _is_target(column, self.rows)]
+        return self._giveaway(columns, "copies the target", "copy the target") if columns else None
+
+    def giveaway(self) -> Suspect | None:
         """The column that predicts best by itself, if it is all but perfect."""
         most = TELLING_OF_QUANTITIES if self.rows.is_quantity else TELLING_OF_CLASSES
         telling = [column for column, loss in self.losses_alone.items() if loss <= most]
         if not telling:
-            return
-        # Without one of two exact copies of the answer, a model would still have the other.
-        exact = [column for column in telling if self.losses_alone[column] <= most / 10]
-        columns = exact or telling[:1]
+            return None
+        # Without one of two perfect columns, a model would still have the other.
+        columns = [c for c in telling if self.losses_alone[c] <= most / 10] or telling[:1]
+        wordings = "all but gives the answer away", "all but give the answer away"
+        return replace(self._giveaway(columns, *wordings), least=ALL_BUT)
+
+    def _giveaway(self, columns: Sequence[Column], of_one: str, of_several: str) -> Suspect:
         names = listed([shown(column.name) for column in columns])
-        finding = f"{names} all but {'gives' if len(columns) == 1 else 'give'} the answer away"
+        finding = f"{names} {of_one if len(columns) == 1 else of_several}"
         advice = f"If that is not known when you predict, {self._leaving_out(columns)}."
-        yield Suspect(columns[0].name, finding, "without it", advice, columns, least=ALL_BUT)
+        return Suspect(columns[0].name, finding, "without it", advice, columns)
 
     def _are_shared(self, groups: Positions) -> bool:
         shares = [np.isin(groups[test], groups[train]).mean() for train, test in self.folds]
@@ -183,3 +208,19 @@ class Scene:
 
     def _either(self, with_flags: str, in_python: str) -> str:
         return with_flags if self.has_flags else in_python
+
+
+def _is_target(column: Column, rows: Rows) -> bool:
+    """Classes may go under other names, and a quantity in other units."""
+    return all(_pair_off(column.values[:size], rows, size) for size in (100, len(column.values)))
+
+
+def _pair_off(values: Floats, rows: Rows, size: int) -> bool:
+    target = rows.target[:size]
+    if np.ptp(target) == 0:
+        return size < len(rows.data)  # The first rows cannot tell.
+    if rows.is_quantity:
+        return bool(np.ptp(values) > 0 and abs(np.corrcoef(values, target)[0, 1]) > 1 - 1e-9)
+    codes = np.unique(values, return_inverse=True)[1]
+    n_pairs = len(np.unique(codes * (target.max() + 1) + target))
+    return n_pairs == codes.max() + 1 == len(np.unique(target))
