@@ -28,11 +28,14 @@ from gaopt.api.search_attributes import search_attributes
 from gaopt.api.search_facts import search_facts
 from gaopt.api.search_folder import search_into
 from gaopt.api.search_inputs import (
+    Columns,
     among_zeros,
     doubts_about,
     folds_for,
     is_list_of_texts,
+    refuse_other_task,
     with_request,
+    with_text,
 )
 from gaopt.api.search_tags import search_tags
 from gaopt.api.signatures import with_options
@@ -69,6 +72,7 @@ if TYPE_CHECKING:
 
 
 _GROUPS = (SpaceOptions, CLASSIFY.options, Limits, FitOptions)
+_TASKS = (CLASSIFY.name, REGRESS.name)
 _SAID_OTHERWISE = ("jobs", "fixed")  # As `n_jobs`, and in the estimator itself.
 
 
@@ -87,6 +91,8 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
     __metadata_request__score: ClassVar = {"sample_weight": True}
 
     out: str | PathLike[str] | None = None  # For objects that were pickled without them.
+    text: Columns | None = None
+    task: str | None = None
     _task, _is_vector = CLASSIFY.name, False
 
     def fit(
@@ -97,10 +103,16 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         `params`, such as `sample_weight`, go where `GridSearchCV` would send them.
         """
         started = monotonic()
+        if self.task not in (None, *_TASKS):
+            raise unknown("task for a table:", self.task, _TASKS)
         given, self._task = self.get_params(deep=False), self._implied_task(y)
         entrants, space = entrants_and_space(self.estimator, self.space, self._task)
         self._is_vector = hasattr(entrants[0].estimator, "steps") and is_list_of_texts(X)
+        if self.task:
+            refuse_other_task(entrants, self.task)
         data = self._table(X, y, groups, params)
+        if self.text is not None:
+            data = with_text(data, self.text, entrants)
         seed = 0 if self.out and given["random_state"] is None else given["random_state"]
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31)
@@ -201,6 +213,8 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         return self.support_
 
     def _implied_task(self, y: object) -> str:
+        if self.task in _TASKS:
+            return self.task
         first = [with_first_steps(one, self.space) for one in as_list(self.estimator)[:1]]
         scoring = next(iter(named_scores(self.scoring, self.refit).values()))
         is_named = any(isinstance(one, str) for one in first)  # An object knows its own task.
@@ -328,10 +342,14 @@ class GeneticSearchCV(_SearchCV):
         seed is 0.
     callbacks : function or list of functions, optional
         Each gets a dict after every generation, and ends the search by returning true.
+    text : column or list of columns, optional
+        Read these as free text, for their n-grams, besides those that look like it.
+    task : "classify" or "regress", optional
+        By default the score, the estimator and `y` decide.
 
-    `force` and `link` take columns by name, or by position from 0. With a `vote` or an `ensemble`,
-    `best_estimator_` holds the members as `estimators_` with their `weights`, and the other
-    attributes describe the best single candidate.
+    `text`, `force` and `link` take columns by name, or by position from 0. With a `vote` or an
+    `ensemble`, `best_estimator_` holds the members as `estimators_` with their `weights`, and the
+    other attributes describe the best single candidate.
 
     Attributes
     ----------
@@ -357,6 +375,8 @@ class GeneticSearchCV(_SearchCV):
         verbose: int = 0,
         callbacks: Callback | Sequence[Callback] | None = None,
         out: str | PathLike[str] | None = None,
+        text: Columns | None = None,
+        task: str | None = None,
         **options: Any,
     ) -> None: ...
 
@@ -389,6 +409,8 @@ class GreedySearchCV(_SearchCV):
         verbose: int = 0,
         callbacks: Callback | Sequence[Callback] | None = None,
         out: str | PathLike[str] | None = None,
+        text: Columns | None = None,
+        task: str | None = None,
         **options: Any,
     ) -> None: ...
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn import model_selection
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, is_classifier, is_regressor
 from sklearn.model_selection import check_cv
 from sklearn.utils import get_tags
 
@@ -16,16 +16,52 @@ from gaopt.api.scorers import route
 from gaopt.columns.frames import AnyTable, Cells, column_values, is_frame
 from gaopt.datasets.dataset import Dataset, numeric_columns
 from gaopt.datasets.folds import LOO, Fold, LeaveOneOut, make_folds
-from gaopt.errors import GaoptError
+from gaopt.errors import GaoptError, unknown
 from gaopt.studies.audit.audit import audit_folds
+from gaopt.tasks.catalog import REGRESS
+from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.table.requests import Request, Requested
 from gaopt.tasks.table.scoring.scorers import Scoring
+
+Columns = str | int | Sequence[str | int]
 
 
 def is_list_of_texts(X: Any) -> bool:
     """Whether `X` is a flat list of texts or of dicts, as a vectoriser takes them."""
     is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", 0) == 1
     return is_flat and isinstance(next(iter(X), None), str | Mapping)
+
+
+def refuse_other_task(entrants: Sequence[Entrant], task: str) -> None:
+    """An estimator that is given as an object has a task of its own."""
+    is_other = is_classifier if task == REGRESS.name else is_regressor
+    for entrant in entrants:
+        if is_other(entrant.estimator):
+            raise GaoptError(f"{entrant.name} cannot {task}. Leave out task, or pass another.")
+
+
+def with_text(data: Requested, wanted: Columns, entrants: Sequence[Entrant]) -> Requested:
+    """`data`, with these columns as free text, whatever they looked like."""
+    names, are_numbers, text = data.feature_names, numeric_columns(data.X), set(data.text)
+    for column in np.ravel(np.array(wanted, dtype=object)).tolist():
+        is_position = isinstance(column, Integral) and not isinstance(column, bool)
+        if is_position and not 0 <= column < len(names):
+            raise GaoptError(f"text: no column {column}; positions are 0 to {len(names) - 1}.")
+        if not is_position and column not in names:
+            raise unknown("column for text:", column, names)
+        place = int(column) if is_position else names.index(column)
+        if are_numbers[place]:
+            raise GaoptError(f"text: the column {names[place]!r} holds no strings.")
+        if all(entrant.learner.takes_cells for entrant in entrants):
+            raise GaoptError("text has no effect: this estimator gets its columns as they are.")
+        text.add(place)
+    return replace(
+        data,
+        text=tuple(sorted(text)),
+        dates=tuple(place for place in data.dates if place not in text),
+        retyped=tuple(place for place in data.retyped if place not in text),
+        notations={place: each for place, each in data.notations.items() if place not in text},
+    )
 
 
 def with_request(
