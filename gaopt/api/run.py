@@ -6,15 +6,19 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
+from gaopt.columns.frames import is_frame
 from gaopt.columns.typed import Floats
+from gaopt.errors import GaoptError
 from gaopt.report.library import import_matplotlib
 from gaopt.report.methods_text import methods_paragraph
 from gaopt.report.notebook import inline, run_html
 from gaopt.runs.files import RESULT
 from gaopt.runs.folder import RunFolder
+from gaopt.runs.refits import read_refit
 from gaopt.runs.replacing import result_home
 from gaopt.runs.shapes import blaming
 from gaopt.studies.inputs import warn
+from gaopt.studies.refit import refit
 from gaopt.tasks.stored_model import StoredModel, open_model
 from gaopt.tasks.task import Trained
 from gaopt.text import printable
@@ -36,6 +40,11 @@ class Run(RunFolder):
     def _stored(self) -> StoredModel:
         return open_model(self.folder, self._trust, self._point)
 
+    @cached_property
+    def result(self) -> Any:
+        """The dict in result.json, or in a refit's refit.json; None if the run wrote neither."""
+        return read_refit(self.folder) or super().result
+
     @property
     def model(self) -> Trained:
         """The winner. For a table, a scikit-learn pipeline, which is trained on first use."""
@@ -53,6 +62,21 @@ class Run(RunFolder):
     def predict_proba(self, X: object) -> Floats:
         """For rows as `predict` takes them, the probability of each class, in sorted order."""
         return self._stored.probabilities(self._units(X))
+
+    def refit(
+        self, data: object, *, out: str | PathLike[str], scoring: object = None, **reading: object
+    ) -> "Run":
+        """Train this model on the rows of a file or a data frame, and return the new run `out`.
+
+        Its `result` says how this model did on those of the rows that it had not learned from.
+        `scoring` and `reading`, such as `weights="w"`, are the options of `gaopt refit`.
+        """
+        if isinstance(data, str | PathLike):
+            data = Path(data)
+        elif not is_frame(data):
+            raise GaoptError("refit takes a file, or a data frame that holds the target too.")
+        refit(self.folder, self._stored, data, Path(out), scoring, reading, warn)
+        return Run(Path(out), self._trust)
 
     def _units(self, X: object) -> object:
         if not isinstance(X, str | PathLike):

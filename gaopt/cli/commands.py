@@ -19,6 +19,7 @@ COMMANDS = {
     "learning-curve": ("learning_curve", "Show how much tuning matters as the data grows."),
     "plot": ("runs", "Draw the figures of runs."),
     "predict": ("runs", "Label new rows with a run's model."),
+    "refit": ("refit", "Train a run's model on new rows, without a search."),
     "report": ("runs", "Write a run's report.html."),
     "significance": ("significance", "Test the difference between two systems' outputs."),
 }

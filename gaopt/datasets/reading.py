@@ -23,7 +23,7 @@ from gaopt.datasets.formats.features import (
 from gaopt.datasets.formats.grid import Grid, find_column, find_columns, items_of
 from gaopt.datasets.formats.header import settle_header
 from gaopt.datasets.formats.layout import Layout
-from gaopt.datasets.formats.matching import match, match_extras
+from gaopt.datasets.formats.matching import match, match_extras, with_named_columns
 from gaopt.datasets.formats.matrix import sparse_dataset
 from gaopt.datasets.formats.notations import check_dates, find_patterns, find_units, notations_like
 from gaopt.datasets.formats.options import COLUMN_OPTIONS, FORMATS, ReadingOptions, Wanted
@@ -168,8 +168,9 @@ def read_like(
     values = set(classes).union(*schema.symbols.values())
     settle_header(table, choices, [*known.feature_names, known.target], values)
     grid = Grid(table, least_width=layout.columns)
+    known = with_named_columns(grid, known, choices)
     features, target, by = match(grid, known, labelled)
-    places = match_extras(grid, layout, by) if labelled else {}
+    places = match_extras(grid, Layout.of(known), by) if labelled else {}
     groups = places.pop("groups", None)
     is_quantity = not classes
     if labelled and target is not None:

@@ -10,9 +10,15 @@ from gaopt.datasets.formats.options import COLUMN_OPTIONS, ReadingOptions
 from gaopt.datasets.reading import read_dataset, read_like, without_columns
 from gaopt.datasets.units import Data, Examples
 from gaopt.errors import GaoptError
-from gaopt.options import Options
+from gaopt.options import Options, declarations
 
 Report = Callable[[str], None]
+# A stored model settles which columns are features, and of what kind.
+REFIT_OPTIONS = tuple(
+    name
+    for name in declarations(ReadingOptions)
+    if name not in ("ignore", "numeric", "symbolic", "text")
+)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ def table_to_json(data: Dataset) -> dict[str, object]:
     record = {
         "feature_names": data.feature_names,
         "target": data.target,
-        "layout": stored_layout(data),
+        "layout": dict(data.layout),
         "labels": data.y.tolist(),
         "dates": data.dates,
         "text": data.text,
@@ -31,11 +31,6 @@ def table_to_json(data: Dataset) -> dict[str, object]:
     X = data.X if is_read else Table(data.schema, data.X).cells()
     columns = [[None if v != v else v for v in column] for column in X.T.tolist()]
     return {**record, "columns": columns}
-
-
-def stored_layout(data: Dataset) -> dict[str, object]:
-    """Rows to predict need no weights and no order."""
-    return {key: value for key, value in data.layout.items() if key != "extras"}
 
 
 def table_from_json(record: Mapping[str, Any]) -> Dataset:

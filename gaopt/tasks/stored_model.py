@@ -19,6 +19,7 @@ from gaopt.runs.shapes import blaming
 from gaopt.space.candidate import Candidate, Team
 from gaopt.tasks.catalog import CLASSIFY, TASKS, TaskType
 from gaopt.tasks.options import Setup
+from gaopt.tasks.refitter import Refitter
 from gaopt.tasks.task import Task, Trained
 
 _WINNER = 0
@@ -117,6 +118,10 @@ class StoredModel(ABC):
     def export(self, out: Path) -> str:
         """Write the model for use without gaopt. Return what to tell the user."""
         raise GaoptError("Only a table's model can be exported. Use gaopt predict, or --slim.")
+
+    def refitter(self) -> Refitter:
+        """What tries this model on new units, and trains it again."""
+        raise GaoptError("Only a table's model can be refitted. Search again on the new data.")
 
     def write_slim(self, out: Path) -> None:
         """Make `out` a run folder that holds this model alone, and none of its training units."""

@@ -19,7 +19,7 @@ class Layout:
     width: int | None = None
     sheet: str | None = None
     decimal: str | None = None
-    # The position and name of the groups, weights and order. A saved model has no use for them.
+    # The position and name of the groups, weights and order. The position may be unknown: -1.
     extras: dict[str, tuple[int, str]] = field(default_factory=dict)
     is_literal: bool = False  # As in `Schema`.
     encoding: str | None = None  # Unless it was Unicode.

@@ -15,7 +15,7 @@ from gaopt.columns.typed import Floats
 from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.form import TableForm
 from gaopt.datasets.reading import lined_up
-from gaopt.datasets.stored import stored_layout, table_from_json
+from gaopt.datasets.stored import table_from_json
 from gaopt.errors import GaoptError
 from gaopt.models.frozen import frozen
 from gaopt.models.heads.estimators import Live, Untrained
@@ -37,6 +37,7 @@ from gaopt.tasks.table.delivery.earlier import earlier_entrant
 from gaopt.tasks.table.delivery.explaining import gives_reasons, reasons
 from gaopt.tasks.table.delivery.export import export_pipeline
 from gaopt.tasks.table.delivery.members import live_member, table_model
+from gaopt.tasks.table.delivery.refitting import TableRefitter
 from gaopt.tasks.table.delivery.training_rows import (
     PICKLED,
     checked_content,
@@ -122,6 +123,18 @@ class StoredTable(StoredModel):
             masked(self.model), out, is_from_file="format" in self._own_keys()["layout"]
         )
 
+    def refitter(self) -> TableRefitter:
+        is_slim = self.record["version"] >= FIRST_FITTED and "training" not in self.record
+        task, team = (None, self.team) if is_slim else self._training
+        if task and self.record.get("training", {}).get("file") == PICKLED:
+            setup = task.setup
+        else:  # Today's learners, also for the model of an earlier release.
+            setup = self._setup()
+            setup = replace(setup, learner=find_entrants(setup.learner, setup.task))
+        has_only_margins = self.model.labels and not self.model.gives_probabilities
+        model = self.as_trained() if has_only_margins else frozen(self.model)
+        return TableRefitter(model, self.known(), setup, team, task.data if task else None)
+
     def __getstate__(self) -> dict[str, object]:
         """Without the task, which the folder can give again."""
         return {name: held for name, held in vars(self).items() if name != "_training"}
@@ -203,7 +216,7 @@ def _packed(model: TableModel) -> Arrays:
 
 
 def _form_of(data: Dataset) -> dict[str, object]:
-    layout = stored_layout(data)
+    layout = dict(data.layout)
     if not layout and not data.schema.is_named:
         count = len(data.feature_names)
         layout = {"columns": count + 1, "target": count, "named": False}
