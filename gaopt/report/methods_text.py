@@ -22,6 +22,7 @@ from gaopt.runs.records import (
 from gaopt.search.endings import Ending
 from gaopt.search.methods import GA, recorded_method
 from gaopt.stats.display import TEST_TITLES
+from gaopt.studies.comparison.verdict import unbred
 from gaopt.text import counted
 
 _LIMITS = {
@@ -68,6 +69,8 @@ def _of_search(run: RunFolder) -> Iterator[str]:
         yield from search_space(header)
         yield from _limits("The search", limits_of(result))
         yield _work(result)
+        if result.get("bred") is False:
+            yield "That was before it bred a child, so no selection or crossover took place."
     if "search_seed" in header["identity"]:
         search_seed = header["identity"]["search_seed"]
         yield f"The seed was {result['seed']}, and that of the search alone {search_seed}."
@@ -146,6 +149,7 @@ def _of_comparison(run: RunFolder) -> Iterator[str]:
             yield from _of_method(titles[name], own, headers, has_fronts)
             if method.selects and method.tunes:
                 spaces |= {s: None for each in headers for s in search_space(each, is_named=True)}
+    yield from unbred(result)
     yield from spaces
     if has_fronts:
         yield (

@@ -249,6 +249,7 @@ class TuningResult(Result, Winner, Explanation, HeldOutScores):
     fits: int
     failed_fits: int
     dropped_fits: int
+    bred: NotRequired[bool | None]  # Whether the GA got as far as scoring a child.
     evaluations: int
     seconds: float
     stopped: str
@@ -280,6 +281,7 @@ class FoldWinner(CandidateRecord, Measured):
     seed: int
     fold: int
     journal: str | None
+    bred: NotRequired[bool | None]
 
 
 class SystemSummary(Measured):

@@ -35,6 +35,7 @@ class Search:
     stopped: Ending | None = None
     front_space: Space | None = None  # In a search for a front: it says what candidates cost.
     latest_answers: Answers | None = None  # Those of `fits[-1]`, if they came with it.
+    has_bred: bool | None = None  # As its strategy says at the end.
     gave_up_at: float = 0.0  # When it stopped waiting for a slow fit.
 
     @property
@@ -147,6 +148,7 @@ def run_search(
         search.stopped = Ending.INTERRUPTED
     finally:
         evaluator.close()
+    search.has_bred = strategy.has_bred
     return search
 
 

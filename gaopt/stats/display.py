@@ -73,7 +73,12 @@ def show_interval(interval: Sequence[float] | None, scoring: str = "accuracy") -
 
 def show_gap(interval: Sequence[float] | None, scoring: str) -> str:
     """The interval of a difference."""
-    return " to ".join(show_score(end, scoring, "+") for end in interval) if interval else "-"
+    if not interval:
+        return "-"
+    # An end that rounds to 0 keeps its sign, which says whether the interval includes 0.
+    sizes = (show_score(abs(end), scoring, "+").removeprefix("+") for end in interval)
+    signed = zip(interval, sizes, strict=True)
+    return " to ".join(("-" if end < 0 else "+") + size for end, size in signed)
 
 
 def show_margin(interval: Sequence[float], scoring: str) -> str:

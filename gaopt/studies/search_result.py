@@ -100,6 +100,7 @@ def search_result(searcher: Searcher, method: Method, tuned: Tuned) -> TuningRes
         "fits": len(search.fits),
         "failed_fits": failures.failed,
         "dropped_fits": states.count(FitState.DROPPED),
+        "bred": search.has_bred,
         "evaluations": search.evaluations,
         "seconds": search.seconds,
         "stopped": str(search.stopped),

@@ -78,3 +78,18 @@ def test_earlier_releases_get_no_settings_that_they_did_not_record():
 def test_every_stored_result_has_a_paragraph(journal):
     run = load_run(journal.parent)
     assert bool(methods_paragraph(run)) == bool(run.result and run.kind != "learning-curve")
+
+
+@pytest.mark.parametrize(("budget", "has_bred"), [(12, False), (40, True)])
+def test_a_ga_that_never_bred_says_so(gaopt, table, budget, has_bred):
+    line = f"{SMALL} --pareto --budget {budget} --search features --json"
+    verdict = gaopt(f"compare {line} --methods ga --outer-folds 2").json["verdict"]
+    assert any("before it bred" in text for text in verdict) != has_bred
+    assert ("before it bred" in paragraph()) != has_bred
+    assert gaopt(f"evolve {line} --out one").json["bred"] == has_bred
+    assert ("before it bred" in paragraph("one")) != has_bred
+
+
+def test_costs_that_would_do_nothing_in_a_comparison_are_refused(gaopt, table):
+    Path("costs.csv").write_text("".join(f"f{n},{n}\n" for n in range(1, 7)))
+    assert gaopt(f"compare {SMALL} --costs costs.csv").refused("--pareto or --max-cost")

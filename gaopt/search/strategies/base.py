@@ -59,6 +59,7 @@ class Strategy(ABC):
     """
 
     ending = Ending.FINISHED  # Why the search has stopped, once `ask` has nothing more.
+    has_bred: bool | None = None  # Of one that breeds: whether it has been told a child's fit.
     wants_front = False  # Whether the result offers a model for each number of features.
     # Above 1, the loop asks ahead: it calls `ask` for the nth time when `tell` has had the answers
     # to the first n - lag calls. Answers come in the order of the questions.

@@ -52,7 +52,7 @@ class Genetic(Strategy):
         self._climb = None
         if self._refines and self.options.start is None and not inherited:
             self._climb = Climb(self.space)
-        self._has_begun = False
+        self._has_begun, self.has_bred = False, bool(inherited)
         self._broods: deque[list[Individual]] = deque()  # Asked for, and not yet told.
         self._has_roamed = False
         self._unborn: Iterator[Individual] | None = None
@@ -102,7 +102,7 @@ class Genetic(Strategy):
         if self._climb:
             self._climb.tell(fits)
         for child, fit in zip(children, fits, strict=False):
-            child.fit = fit
+            child.fit, self.has_bred = fit, self.has_bred or child.is_bred
             child.values.update(fit.candidate.params)  # It inherits the best free setting.
         self._population = self._operators.survivors(
             self._population, children[: len(fits)], self._size
@@ -158,13 +158,15 @@ class Genetic(Strategy):
             front = pareto_front((member.fit for member in self._population), self.space.cost)
             if front:
                 bits, values = self.space.encode(self.rng.choice(front).candidate)
-                return Individual(self.space.features.neighbour(bits, self.rng), values)
+                bits = self.space.features.neighbour(bits, self.rng)
+                return Individual(bits, values, is_bred=True)
         mother, father = self._operators.parents(self._population)
         genome = [*mother.bits, *mother.values.values()]
         if self.rng.random() < self.options.crossover_rate:
             genome = self._operators.cross(genome, [*father.bits, *father.values.values()])
         cut = len(mother.bits)
-        child = Individual(genome[:cut], dict(zip(mother.values, genome[cut:], strict=True)))
+        values = dict(zip(mother.values, genome[cut:], strict=True))
+        child = Individual(genome[:cut], values, is_bred=True)
         self._mutate(child)
         return child
 

@@ -15,6 +15,7 @@ class Individual:
 
     bits: list[bool]
     values: Params
+    is_bred: bool = False  # If not, it is a start, a random sample or a step of a climb.
     fit: Fit = field(init=False)
     fitness: Any = field(init=False)  # The objectives, as DEAP's sorting into fronts reads them.
     standing: tuple[float, ...] = field(init=False)  # The highest wins a tournament.

@@ -60,6 +60,7 @@ class Examiner:
             "fits": len(search.fits),
             "seconds": search.seconds,
             "journal": self.journal,
+            "bred": search.has_bred,
         }
         scores, estimate = np.array([trial.score]), None
         if trial.rescoring and self.whole is None:

@@ -96,6 +96,9 @@ class ComparisonStudy:
         if GA not in methods:
             _refuse_ga_options(options, is_begun=bool(out and (out / JOURNAL).is_file()))
         self._wants_fronts = options.values["pareto"]
+        is_capped = options.values["max_cost"] is not None
+        if options.values["costs"] is not None and not (self._wants_fronts or is_capped):
+            raise GaoptError("In a comparison, --costs needs --pareto or --max-cost.")
         if self._wants_fronts:
             methods = [_for_a_front(method) for method in methods]
         self.learners = options_by_learner(options)

@@ -26,6 +26,7 @@ def verdict(result: ComparisonResult) -> list[str]:
     sentences = [
         *_answers(result),
         *_untested(result),
+        *unbred(result),
         *_cheapest(result),
         *_panels(result),
         *cautions,
@@ -104,6 +105,18 @@ def _untested(result: ComparisonResult) -> Iterator[str]:
             yield f"Not tested: {which} on {name}, because {untested[0]['not_tested']}."
 
 
+def unbred(result: ComparisonResult) -> Iterator[str]:
+    """What to say if the GA's limits ended it before it evolved anything."""
+    datasets = result["datasets"].values()
+    bred = [search.get("bred") for data in datasets for search in data["searches"]]
+    if count := bred.count(False):
+        instead = "forward selection" if any("pareto" in data for data in datasets) else "sampling"
+        yield (
+            f"In {count} of its {count + bred.count(True)} searches the GA ended before it bred a "
+            f"child, so it was little more than {instead}."
+        )
+
+
 def _cheapest(result: ComparisonResult) -> Iterator[str]:
     """The method with the fewest fits among those that were tested against the best, and tie."""
     methods, scoring = result["methods"], result["scoring"]
@@ -128,7 +141,7 @@ def _cheapest(result: ComparisonResult) -> Iterator[str]:
             f"are {show_margin(ties[name], scoring)} "
             f"(95% interval {show_gap(ties[name], scoring)})."
         )
-    elif rivals:
+    elif any(fits[pair["a"]] < fits[best] for pair in rivals):
         yield (
             f"The best test score is that of {_title(result, best)}, with "
             f"{counted(fits[best], 'fit')}, and no cheaper method was found to tie with it."
