@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict
 
+from gaopt.runs.insight_records import Insights
 from gaopt.runs.panel_records import PanelFindings
 from gaopt.space.candidate import CandidateRecord
 
@@ -234,7 +235,7 @@ class HeldOutScores(Details):
     single_interval: NotRequired[Interval]
 
 
-class TuningResult(Result, Winner, Explanation, HeldOutScores):
+class TuningResult(Result, Winner, Explanation, HeldOutScores, Insights):
     dataset: str
     learner: str
     seed: int

@@ -18,7 +18,7 @@ from gaopt.errors import GaoptError
 from gaopt.runs.identity import forgiving_side_effects
 from gaopt.runs.journal import Journal
 from gaopt.runs.migrations import delivered_team
-from gaopt.runs.predictions import save_predictions
+from gaopt.runs.predictions import probability_columns, save_predictions
 from gaopt.runs.records import HeldOutScores, PairedTest, TuningResult
 from gaopt.search.clock import Afterwork
 from gaopt.search.endings import Ending
@@ -44,7 +44,10 @@ from gaopt.studies.starts import start_warnings
 from gaopt.studies.storing import Writer, store_search
 from gaopt.tasks.options import Setup
 from gaopt.tasks.stored_model import FinalModel, open_model
-from gaopt.tasks.task import Task
+from gaopt.tasks.task import Inspection, Task
+
+# Looking into the model may take this share of the search's time, within these seconds.
+INSPECTION_SHARE, INSPECTION_SECONDS = 0.05, (2, 30)
 
 
 class TuningStudy:
@@ -111,11 +114,10 @@ class TuningStudy:
         if search.stopped is Ending.INTERRUPTED and len(search.fits) < len(journal.fits):
             raise KeyboardInterrupt  # Still replaying: the folder knows more than this search.
         whole, front = build_task(everything, self.options), front_of(search)
-        model, chosen = whole.fit(team.members, team.weights), None
-        if self._holds_out:
-            chosen = self._trial(searcher.trainer, team)
-        elif self.test:  # The delivered model has not seen these units.
-            chosen = searcher.trainer.test(model, self.test)
+        model = whole.fit(team.members, team.weights)
+        # The delivered model has seen a hold-out, but no test file.
+        tested = searcher.trainer.fit(team.members, team.weights) if self._holds_out else model
+        chosen = searcher.trainer.test(tested, self.test) if self.test else None
         result: TuningResult = {
             **search_result(searcher, self.method, tuned),
             **whole.explain(model, team.members),
@@ -134,7 +136,11 @@ class TuningStudy:
             result["total_seconds"] = before + search.seconds + monotonic() - tuned.searched_at
         writers = [FinalModel(whole, team, model, [fit.candidate for fit in front]).save, *beside]
         if chosen:
-            writers.append(partial(save_predictions, content=self._predictions(chosen)))
+            seconds = float(np.clip(INSPECTION_SHARE * search.seconds, *INSPECTION_SECONDS))
+            found = searcher.trainer.inspect(tested, team, self.test, seconds)
+            if not self.method.is_floor:
+                result.update(found.insights)
+            writers.append(partial(save_predictions, content=self._predictions(chosen, found)))
         return store_search(journal.folder, result, writers)
 
     @property
@@ -180,11 +186,13 @@ class TuningStudy:
     def _trial(self, task: Task, team: Team) -> Trial | None:
         return task.test(task.fit(team.members, team.weights), self.test) if self.test else None
 
-    def _predictions(self, chosen: Trial) -> dict[str, NDArray[Any]] | str:
+    def _predictions(self, chosen: Trial, found: Inspection) -> dict[str, NDArray[Any]] | str:
         if not isinstance(test := self.test, Dataset):
             return self.searcher.trainer.show(test, chosen.predictions)
         columns = {"row": self._tested + 1, "true": test.y, "predicted": chosen.predictions}
-        return columns if test.weights is None else {**columns, "weight": test.weights}
+        if test.weights is not None:
+            columns["weight"] = test.weights
+        return columns | probability_columns(found.probabilities)
 
     def _test_scores(self, chosen: Trial, delivery: Delivery) -> HeldOutScores:
         task, baseline = self.searcher.trainer, self.searcher.baseline(delivery)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from os import PathLike
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from sklearn.exceptions import ConvergenceWarning
 
@@ -12,6 +12,7 @@ from gaopt.columns.frames import Cells
 from gaopt.datasets.folds import TIME, Fold, LeaveOneOut, make_folds
 from gaopt.datasets.units import Data, Examples
 from gaopt.errors import GaoptError, unknown
+from gaopt.runs.insight_records import Insights
 from gaopt.runs.records import Details, Explanation, Identity
 from gaopt.search.jobs import Job
 from gaopt.search.methods import GA, Method
@@ -19,7 +20,7 @@ from gaopt.search.quiet import ignoring
 from gaopt.search.workers.threads import one_thread
 from gaopt.space.candidate import Candidate, Fit, Team
 from gaopt.space.space import Params, Space
-from gaopt.stats.metrics import Metric, Tallies
+from gaopt.stats.metrics import Floats, Metric, Tallies
 from gaopt.stats.trial import Trial
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.lineup import TaskGene, line_up
@@ -28,6 +29,13 @@ from gaopt.tasks.options import Setup, SpaceOptions
 from gaopt.tasks.space_builder import SpaceBuilder
 
 Trained: TypeAlias = Any  # What `train` returns. Each task has its own form.
+
+
+class Inspection(NamedTuple):
+    """What drives a model, and the test units' probability of each class."""
+
+    insights: Insights
+    probabilities: Mapping[str, Floats]
 
 
 class Task(ABC):
@@ -163,6 +171,10 @@ class Task(ABC):
     def details(self, data: Any, predictions: Any) -> Details:
         """What there is to say about predictions besides their score, such as scores by class."""
         return {}
+
+    def inspect(self, model: Trained, team: Team, data: Any, seconds: float) -> Inspection:
+        """Look into a final model on units that it has not seen, for about so many seconds."""
+        return Inspection({}, {})
 
     def kinds_read(self, candidate: Candidate) -> set[str]:
         """Names for what its fits meet in the data, by which corrections tell outdated scores."""

@@ -28,6 +28,7 @@ from gaopt.stats.metrics import MEASURES, Metric, Tallies, class_report
 from gaopt.stats.trial import Trial
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.table.delivery.explaining import explanation
+from gaopt.tasks.table.insight.inspection import inspect
 from gaopt.tasks.table.options import TableOptions
 from gaopt.tasks.table.pipelines.decoder import Decoder, can_stay_sparse
 from gaopt.tasks.table.scoring.kinds_read import kinds_read
@@ -39,7 +40,7 @@ from gaopt.tasks.table.scoring.shared_steps import Recent
 from gaopt.tasks.table.space.builder import TableSpaceBuilder
 from gaopt.tasks.table.space.costs import TableCosts
 from gaopt.tasks.table.space.pipeline_genes import PIPELINE_GENES
-from gaopt.tasks.task import Task
+from gaopt.tasks.task import Inspection, Task
 
 
 class TableTask(Task):
@@ -192,6 +193,10 @@ class TableTask(Task):
 
     def details(self, data: Dataset, predictions: Cells) -> Details:
         return {"per_class": class_report(data.y, predictions)}
+
+    def inspect(self, model: Estimator, team: Team, data: Dataset, seconds: float) -> Inspection:
+        columns = sorted({column for member in team.members for column in member.features})
+        return inspect(model, columns, data, self.decoder.target.classes, seconds, self.setup.seed)
 
     def kinds_read(self, candidate: Candidate) -> set[str]:
         return kinds_read(self.decoder, self.folds, candidate)

@@ -1,0 +1,1 @@
+"""What drives a trained model, found by asking it about altered test rows."""
