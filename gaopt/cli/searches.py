@@ -3,16 +3,20 @@
 import json
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from gaopt.cli import console, inputs, running
 from gaopt.cli.console import say
 from gaopt.cli.flags import AS_JSON, PLACE, Flags, command, flags_of
+from gaopt.errors import GaoptError
 from gaopt.search.methods import GA, METHODS, Method, offered_methods
-from gaopt.studies.options import HoldOut, option_groups
+from gaopt.studies.options import HoldOut, RunOptions, option_groups
 from gaopt.text import printable
+
+if TYPE_CHECKING:
+    from gaopt.datasets.units import Data
 
 STEP_LIMITS = ("generations", "stagnation")
 
@@ -48,10 +52,24 @@ def baseline(method: str, **given: Any) -> int:
     return _tune(METHODS[method], **given)
 
 
+def _suits_auto(data: "Data", options: RunOptions) -> bool:
+    """Whether it is a table of mostly numbers, and `auto` would take the other options."""
+    from gaopt.datasets.dataset import Dataset
+
+    if not isinstance(data, Dataset) or 2 * sum(data.numeric) <= len(data.numeric):
+        return False
+    try:
+        options.replace(learner="auto")
+    except GaoptError:
+        return False
+    return True
+
+
 def _tune(
     method: Method, out: Path | None, scheduler: str | None, as_json: bool, **given: Any
 ) -> int:
     share = inputs.take_holdout(given)
+    names_learner = given.get("learner") is not None
     (data,), options = inputs.load(given)
 
     from gaopt.report.progress import Meter, SearchProgress
@@ -63,6 +81,11 @@ def _tune(
 
     study = TuningStudy(data, options, method, share)
     running.warn(study.warnings)
+    if method is GA and not names_learner and _suits_auto(data, options):
+        say(
+            f"The learner is {study.setup.learner}, the default. On a table of mostly numbers, "
+            "--learner auto usually does better."
+        )
     with use_scheduler(scheduler), study.claim(out) as journal:
         save_config = running.begin(journal, options, [method])
         if journal.fits:

@@ -37,6 +37,7 @@ class Chart:
     draw: Callable[[Axes], object]
     is_wide: bool = False  # It needs the whole width of the page.
     is_in_report: bool = True  # Otherwise only `plot` draws it: every search waits for its report.
+    is_blank: bool = False  # It gets its files, but shows too little for a place on the page.
 
 
 class OwnFigure(Figure):

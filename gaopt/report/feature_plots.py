@@ -12,6 +12,13 @@ from gaopt.stats.metrics import Floats
 
 MAX_FEATURES = 30
 MOSTLY = 75  # Percent. If most features are used this often, the top ones all look alike.
+NEARLY_ALL = 0.6  # The share of all candidates, above which a feature was hardly ever left out.
+
+
+def shows_selection(history: Sequence[Step]) -> bool:
+    """Whether the population's features would be more than a nearly even square."""
+    shares = np.array([step["feature_share"] for step in history])
+    return bool(shares.mean(axis=0).min() < NEARLY_ALL and np.ptp(shares) > 0)
 
 
 def draw_population(

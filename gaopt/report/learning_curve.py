@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 
 from gaopt.report import canvas
 from gaopt.report.page import Exhibit, Page, Section
-from gaopt.report.summary import conditions
 from gaopt.report.text import TextTable
+from gaopt.report.verdicts import conditions
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.records import Band, CurvePoint, CurveResult, tested_units, unit_of
 from gaopt.stats.display import direction, score_label, show_score

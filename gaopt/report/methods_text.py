@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from gaopt.report.run_facts import learner_of
 from gaopt.report.search_wording import algorithm, search_space
 from gaopt.report.settings import further_options, limits_of
 from gaopt.runs import journal
@@ -51,7 +52,7 @@ def _of_search(run: RunFolder) -> Iterator[str]:
     result: TuningResult = run.result
     header, unit = _header(run.folder / journal.NAME), unit_of(result)
     method = recorded_method(result["method"])
-    subject = f"the {floor_of(result)}" if method.is_floor else f"the learner {result['learner']}"
+    subject = f"the {floor_of(result)}" if method.is_floor else f"the learner {learner_of(result)}"
     yield (
         f"We used gaopt {result['gaopt']} to {'tune' if method.searches else 'evaluate'} {subject} "
         f"on {result['dataset']}, which has {counted(result['n_features_in'], 'feature')}."

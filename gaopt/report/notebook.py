@@ -6,8 +6,9 @@ from html import escape
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+from gaopt.runs.insight_records import is_clear
 from gaopt.runs.records import TuningResult
-from gaopt.text import printable
+from gaopt.text import listed, printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -77,14 +78,20 @@ def facts_html(facts: Mapping[str, str]) -> str:
 
 def run_html(result: TuningResult) -> str:
     """A search's result, as a notebook shows it."""
-    from gaopt.report.summary import default_verdict, held_out_table, run_facts
+    from gaopt.report.run_facts import model_facts, search_facts
+    from gaopt.report.run_tables import held_out_table
+    from gaopt.report.verdicts import default_verdict
 
-    facts, table = run_facts(result), held_out_table(result)
+    facts = model_facts(result)
     if result["test_rows"]:
+        table = held_out_table(result)
         facts[table.header[0]] = table.header[1]
         facts |= {name: f"{score} (95% interval {ends})" for name, score, ends in table.rows}
         if finding := " ".join(default_verdict(result)):
             facts["Verdict"] = finding
+    if drivers := [each["feature"] for each in result.get("importance", []) if is_clear(each)]:
+        facts["What drives it"] = listed(drivers)
+    facts |= search_facts(result)
     warnings = " ".join(result.get("warnings", []))
     return facts_html(facts | ({"Warning": warnings} if warnings else {}))
 

@@ -1,4 +1,4 @@
-"""One self-contained HTML page: the verdict, then tables, then figures."""
+"""One self-contained HTML page: the verdict, then sections of facts, tables and figures."""
 
 import base64
 from collections.abc import Mapping, Sequence
@@ -20,6 +20,7 @@ class Exhibit:
     name: str
     caption: str
     table: TextTable
+    is_folded: bool = False  # A figure shows the same, so the reader opens it at will.
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Section:
     exhibits: Sequence[Exhibit] = ()
     facts: Mapping[str, str] = field(default_factory=dict)
     listing: Sequence[str] = ()  # Many short items, which the page sets in columns.
+    charts: Sequence[str] = ()  # The kinds of figure that stand here, if the folder has them.
+    text: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -47,10 +50,19 @@ class Page:
             lstrip_blocks=True,
         )
         template = resources.files("gaopt.report").joinpath("page.html").read_text("utf-8")
-        encoded = [(chart, base64.b64encode(svg).decode()) for chart, svg in figures]
-        return environment.from_string(template).render(page=self, figures=encoded, version=VERSION)
+        left = {chart.kind: (chart, base64.b64encode(svg).decode()) for chart, svg in figures}
+        sections = []
+        for section in self.sections:
+            own = [left.pop(kind) for kind in section.charts if kind in left]
+            if own or section.exhibits or section.facts or section.listing or section.text:
+                sections.append((section, own))
+        return environment.from_string(template).render(
+            page=self, sections=sections, figures=list(left.values()), version=VERSION
+        )
 
 
 def _shown(value: object) -> str:
+    if isinstance(value, str) and hasattr(value, "__html__"):
+        return value  # It is a macro's, whose own values have been through here.
     text = str(value)
     return text if text.isprintable() else printable(text)  # The check spares the long images.

@@ -16,8 +16,8 @@ from gaopt.report.figures import charts_of, overlay, plot
 from gaopt.report.learning_curve import curve_page
 from gaopt.report.look import Look
 from gaopt.report.methods_text import methods_paragraph
+from gaopt.report.run_facts import TEMPLATES
 from gaopt.report.run_page import run_page
-from gaopt.report.summary import TEMPLATES
 from gaopt.runs.files import is_plain_file, refuse_link, write_file, write_output
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.shapes import blaming
@@ -36,7 +36,8 @@ def write_report(folder: Path) -> Path:
         if run.result and (templates := run.result.get("templates")):
             write_file(folder / TEMPLATES, "".join(f"{printable(each)}\n" for each in templates))
         charts = [chart for chart in charts_of(run) if chart.is_in_report]
-        figures = [(chart, images["svg"]) for chart, images, _ in _save_charts(run, charts, Look())]
+        saved = _save_charts(run, charts, Look())
+        figures = [(chart, images["svg"]) for chart, images, _ in saved if not chart.is_blank]
         page = replace(_PAGES[run.kind](run), methods=methods_paragraph(run))
         if page.methods:
             write_file(folder / "methods.txt", f"{printable(page.methods)}\n")

@@ -3,26 +3,34 @@
 from collections.abc import Iterator
 
 from gaopt.report.class_tables import class_table, confusion_list, confusion_matrix, nouns_of
+from gaopt.report.driver_plots import IMPORTANCE_MEANS
 from gaopt.report.model_plots import WEIGHTS, heaviest_first
 from gaopt.report.page import Exhibit, Page, Section
-from gaopt.report.sources import traces_of
-from gaopt.report.summary import (
+from gaopt.report.run_facts import (
     TEMPLATES,
     all_trained,
-    conditions,
-    default_verdict,
+    best_single_facts,
+    is_best_single,
+    learner_of,
+    model_facts,
+    search_facts,
+    stability_of,
+)
+from gaopt.report.run_tables import (
     families_table,
     finalists_table,
     front_table,
     further_table,
     held_out_scores,
     held_out_table,
+    importance_table,
     members_table,
-    run_facts,
-    stability_of,
 )
+from gaopt.report.sources import traces_of
 from gaopt.report.text import TextTable, show_list, show_params
+from gaopt.report.verdicts import conditions, default_verdict, no_drivers, weakest_class
 from gaopt.runs.folder import RunFolder
+from gaopt.runs.insight_records import is_clear
 from gaopt.runs.records import TuningResult, floor_of, tested_units, unit_of
 from gaopt.search.endings import Ending
 from gaopt.search.methods import recorded_method
@@ -30,14 +38,14 @@ from gaopt.space.candidate import best_fit
 from gaopt.stats.display import is_fraction, show_interval, show_score
 from gaopt.stats.metrics import ClassReport
 
-MAX_MATRIX_CLASSES, MAX_FEATURES = 40, 50
+MAX_MATRIX_CLASSES, MAX_FEATURES, MAIN_DRIVERS = 40, 50, 3
 
 
 def run_page(run: RunFolder) -> Page:
     """The page of a search, finished or not."""
     if (result := run.result) is None:
         return _unfinished_page(run)
-    title = _title(result["dataset"], result["learner"], result["method"])
+    title = _title(result["dataset"], learner_of(result), result["method"])
     if recorded_method(result["method"]).is_floor:
         title = f"{result['dataset']}: the {floor_of(result)}"
     return Page(title, list(_verdict(result)), list(_sections(result)))
@@ -70,12 +78,15 @@ def _verdict(result: TuningResult) -> Iterator[str]:
         yield f"No {units} were held out, so this run cannot say how the model does on new data."
     yield from default_verdict(result)
     yield from result.get("warnings", [])
+    if drivers := [each["feature"] for each in result.get("importance", []) if is_clear(each)]:
+        yield f"It leans most on {', '.join(drivers[:MAIN_DRIVERS])}."
     yield from conditions(result)
-    rank = "one of the best" if result.get("finalists") else "the best"
+    is_the_best = is_best_single(result) and not result.get("finalists")
+    rank = "the best" if is_the_best else "one of the best"
     where = f" on the dev {units}" if result.get("dev_rows") else ""
+    own = result.get("model_search_score", result["search_score"])
     yield (
-        f"The search score, {shown(result['search_score'])}, is optimistic: it is {rank} that "
-        f"the search saw{where}."
+        f"The search score, {shown(own)}, is optimistic: it is {rank} that the search saw{where}."
     )
     yield from result.get("advice", [])
     if result["stopped"] == Ending.INTERRUPTED:
@@ -83,18 +94,50 @@ def _verdict(result: TuningResult) -> Iterator[str]:
 
 
 def _sections(result: TuningResult) -> Iterator[Section]:
+    """The model first, and then the search. A plain search also shows its curve at the top."""
+    exhibits = []
     if result["test_rows"]:
-        exhibits = [Exhibit("scores", "The model and its baselines", held_out_table(result))]
-        if result.get("further_scores"):
-            exhibits.append(Exhibit("further-scores", "Further scores", further_table(result)))
-        if by_class := result["per_class"]:
-            caption = f"The chosen model, by {nouns_of(by_class)['label']} (%)"
-            exhibits += [Exhibit("classes", caption, class_table(by_class)), _confusions(by_class)]
-        yield Section(f"On {tested_units(result)}", exhibits)
-    facts = run_facts(result)
-    if versions := result.get("versions"):
-        facts["Versions"] = ", ".join(f"{name} {number}" for name, number in versions.items())
-    yield Section("The chosen model", facts=facts)
+        exhibits.append(Exhibit("scores", "The model and its baselines", held_out_table(result)))
+    if result.get("further_scores"):
+        exhibits.append(Exhibit("further-scores", "Further scores", further_table(result)))
+    on_top = ["fitness"] if is_best_single(result) and not result.get("families") else []
+    yield Section("The chosen model", exhibits, model_facts(result), charts=on_top)
+    yield _drivers(result)
+    yield _failures(result)
+    yield from _makeup(result)
+    yield from _search(result)
+
+
+def _drivers(result: TuningResult) -> Section:
+    text, exhibits = [no_drivers(result)], []
+    if found := result.get("importance"):
+        rows = f"It was measured on {result['importance_rows']:,} {tested_units(result)}."
+        text += [f"{IMPORTANCE_MEANS} {rows}", result.get("importance_note")]
+        caption = "Each column's importance, as a table"
+        exhibits.append(Exhibit("importance", caption, importance_table(found), is_folded=True))
+    paragraphs = list(filter(None, text))
+    return Section("What drives it", exhibits, charts=("importance", "effects"), text=paragraphs)
+
+
+def _failures(result: TuningResult) -> Section:
+    exhibits = []
+    if by_class := result["per_class"]:
+        caption = f"The chosen model, by {nouns_of(by_class)['label']} (%)"
+        exhibits = [Exhibit("classes", caption, class_table(by_class)), _confusions(by_class)]
+    charts = ("precision-recall", "thresholds", "calibration", "residuals", "sentences")
+    text = [weakest] if (weakest := weakest_class(result)) else []
+    return Section("Where it fails", exhibits, charts=charts, text=text)
+
+
+def _makeup(result: TuningResult) -> Iterator[Section]:
+    if result.get("ensemble"):
+        caption = "The model is the weighted mean of their answers"
+        is_alone = len(result["ensemble"]) == 1
+        members = Exhibit("ensemble", caption, members_table(result), is_folded=is_alone)
+        yield Section("Members of the blend", [members])
+    if result["rules"]:
+        rules = TextTable(("rule",), [(rule,) for rule in result["rules"]])
+        yield Section("Rules", [Exhibit("rules", f"Learned from {all_trained(result)}", rules)])
     if weights := result.get("feature_weights"):
         rows = [(name, f"{weight:.4g}") for name, weight in heaviest_first(weights)[:MAX_FEATURES]]
         caption = WEIGHTS
@@ -104,17 +147,21 @@ def _sections(result: TuningResult) -> Iterator[Section]:
         yield Section("Feature weights", [Exhibit("feature-weights", caption, table)])
     if templates := result.get("templates"):
         yield Section(f"Its templates, as in {TEMPLATES}", listing=templates)
-    if result.get("finalists"):
-        caption = f"With fresh training seeds, on the {unit_of(result)}s that the search chose by"
-        yield Section("Finalists", [Exhibit("finalists", caption, finalists_table(result))])
+
+
+def _search(result: TuningResult) -> Iterator[Section]:
+    facts, exhibits = search_facts(result) | best_single_facts(result), []
+    if versions := result.get("versions"):
+        facts["Versions"] = ", ".join(f"{name} {number}" for name, number in versions.items())
     if result.get("families"):
-        caption = " ".join(
-            ["Each learner's part in the search and in the model.", *result["notes"]]
-        )
-        yield Section("Learners", [Exhibit("learners", caption, families_table(result))])
-    if result.get("ensemble"):
-        caption = "The model is the weighted mean of their probabilities"
-        yield Section("Ensemble", [Exhibit("ensemble", caption, members_table(result))])
+        caption = "Each learner's part in the search and in the model"
+        exhibits.append(Exhibit("learners", caption, families_table(result)))
+    if result.get("finalists"):
+        units = f"{unit_of(result)}s"
+        caption = f"The finalists, with fresh seeds, on the {units} that the search chose by"
+        exhibits.append(Exhibit("finalists", caption, finalists_table(result)))
+    charts = ("fitness", "features", "parameters")
+    yield Section("The search", exhibits, facts, charts=charts, text=result.get("notes", []))
     if stability := stability_of(result):
         pairs = zip(stability["folds"], result["feature_names"], strict=False)
         kept = sorted(pairs, key=lambda pair: -pair[0])
@@ -125,10 +172,8 @@ def _sections(result: TuningResult) -> Iterator[Section]:
         yield Section("Stability of the selection", [Exhibit("stability", caption, table)])
     if result["front"]:
         caption = "gaopt predict --point N uses any of these"
-        yield Section("Pareto front", [Exhibit("front", caption, front_table(result))])
-    if result["rules"]:
-        rules = TextTable(("rule",), [(rule,) for rule in result["rules"]])
-        yield Section("Rules", [Exhibit("rules", f"Learned from {all_trained(result)}", rules)])
+        front = Exhibit("front", caption, front_table(result))
+        yield Section("Pareto front", [front], charts=("front", "hypervolume"))
 
 
 def _confusions(by_class: ClassReport) -> Exhibit:

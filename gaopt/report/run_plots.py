@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,12 +11,15 @@ from matplotlib.axes import Axes
 from gaopt.report import arc_plots, canvas, model_plots, parameter_plots
 from gaopt.report.canvas import BLACK, Chart, add_heading, method_style, scale_of, search_axis
 from gaopt.report.cost_plots import MEASURES, Measure, draw_cost
-from gaopt.report.feature_plots import draw_population
+from gaopt.report.driver_plots import driver_charts
+from gaopt.report.feature_plots import draw_population, shows_selection
+from gaopt.report.probability_plots import probability_charts
+from gaopt.report.run_facts import learner_of
 from gaopt.report.sources import traces_of
 from gaopt.report.stretch import name_scores
 from gaopt.runs.folder import RunFolder
-from gaopt.runs.predictions import AS_TABLE
-from gaopt.runs.records import Step, floor_of
+from gaopt.runs.predictions import AS_TABLE, read_forecasts
+from gaopt.runs.records import Step, TuningResult, floor_of
 from gaopt.runs.replacing import result_home
 from gaopt.search.methods import GA, UNTUNED, Method
 from gaopt.stats.display import direction
@@ -42,7 +46,8 @@ def run_charts(run: RunFolder) -> Iterator[Chart]:
     """The figures that this run has the data for, the main one first."""
     result = run.result or {}
     for trace in traces_of(run):
-        learner, front = result.get("learner", trace.learner), result.get("front", [])
+        learner = learner_of(run.result) if run.result else trace.learner
+        front = result.get("front", [])
         title = f"{trace.dataset}: {learner}, {trace.method.name}"
         if trace.method.is_floor and run.result:
             title = f"{trace.dataset}: the {floor_of(run.result)}"
@@ -66,14 +71,20 @@ def run_charts(run: RunFolder) -> Iterator[Chart]:
                 partial(draw_cost, groups={trace.method.name: [trace]}, cost="fits", title=title),
             )
         yield from search_charts(searched)
-        home = result_home(run.folder)
-        if "quantity" in result and (home / AS_TABLE).exists():
-            draw = partial(model_plots.draw_residuals, folder=home, title=trace.dataset)
-            draw = partial(draw, quantity=result["quantity"])
-            yield Chart("residuals", model_plots.RESIDUALS, draw)
-        if specimens := result.get("specimens"):
-            draw = partial(arc_plots.draw_specimens, specimens=specimens)
-            yield Chart("sentences", arc_plots.CAPTION, draw, is_wide=True)
+        if run.result:
+            yield from _test_charts(run.result, result_home(run.folder))
+
+
+def _test_charts(result: TuningResult, home: Path) -> Iterator[Chart]:
+    yield from driver_charts(result)
+    if "quantity" in result and (home / AS_TABLE).exists():
+        draw = partial(model_plots.draw_residuals, folder=home, title=result["dataset"])
+        yield Chart("residuals", model_plots.RESIDUALS, partial(draw, quantity=result["quantity"]))
+    if result["per_class"] and (forecasts := read_forecasts(home)):
+        yield from probability_charts(forecasts, result)
+    if specimens := result.get("specimens"):
+        draw = partial(arc_plots.draw_specimens, specimens=specimens)
+        yield Chart("sentences", arc_plots.CAPTION, draw, is_wide=True)
 
 
 def search_charts(searched: Searched) -> Iterator[Chart]:
@@ -81,16 +92,18 @@ def search_charts(searched: Searched) -> Iterator[Chart]:
     history, step_name = searched.history, searched.method.step_name
     if history:
         caption = f"The best search score so far, and the mean of each {step_name}."
-        yield Chart("fitness", caption, partial(_draw_fitness, searched=searched))
+        draw = partial(_draw_fitness, searched=searched)
+        yield Chart("fitness", caption, draw, is_blank=len(history) == 1)
     if searched.weights:
         draw = partial(model_plots.draw_weights, weights=searched.weights)
-        yield Chart("weights", model_plots.WEIGHTS, draw)
+        yield Chart("weights", model_plots.WEIGHTS, draw, is_in_report=False)  # It has the table.
     if history and searched.method.selects:
         names = searched.feature_names
         yield Chart(
             "features",
             f"The share of each {step_name}'s candidates that use each feature.",
             partial(draw_population, history=history, names=names, step_name=step_name),
+            is_in_report=shows_selection(history),
         )
     if searched.front:
         each = "cost" if searched.has_costs else "number of features"

@@ -9,7 +9,7 @@ from gaopt.runs import journal
 from gaopt.runs.files import refuse_link
 from gaopt.runs.folder import SEARCHES, RunFolder
 from gaopt.runs.records import Step
-from gaopt.search.methods import recorded_method
+from gaopt.search.methods import ISLANDS, recorded_method
 from gaopt.stats.metrics import Floats
 
 
@@ -26,7 +26,9 @@ class Trace:
         self.history = history or [s for s in steps if s["fits"] <= len(self.journal.fits)]
         identity = self.journal.header["identity"]
         self.dataset: str = self.journal.header["dataset"]
-        self.learner: str = identity["learner"]
+        # A preset's journal names all its learners, but its algorithm tells what the user typed.
+        is_auto = self.journal.header.get("settings", {}).get("algorithm") == ISLANDS.name
+        self.learner: str = "auto" if is_auto else identity["learner"]
         self.method = recorded_method(identity["method"])
         self.scoring: str = identity["scoring"]
 

@@ -19,6 +19,12 @@ def show_params(params: Mapping[str, object]) -> str:
     return show_list([*shown, *composed]) or "the defaults"
 
 
+def show_weights(weights: Mapping[str, float]) -> str:
+    """Each learner's part in a blend, the largest first."""
+    parts = sorted((pair for pair in weights.items() if pair[1]), key=lambda pair: -pair[1])
+    return ", ".join(f"{weight:.0%} {learner}" for learner, weight in parts)
+
+
 def show_list(items: Sequence[str]) -> str:
     """The run folder's JSON has all of a long list."""
     return listed(items, MOST_ITEMS)

@@ -35,6 +35,7 @@ def test_users_names_stay_text_everywhere(gaopt, reports):
     data = write_rows(Path("<i>$x^$&[red].csv"), [[*NAMES, "class"], *rows], ",")
     with matplotlib.rc_context({"svg.fonttype": "none"}):  # Shows the text as it was typeset.
         done = gaopt(f"evolve {SMALL} --learner ripper --out run --data", data)
+        gaopt("plot run --kind features --out run/figures")
     assert done.code == 0, done.err
     result, html = load_run("run").result, Path("run/report.html").read_text("utf-8")
     assert NAMES[0] in result["feature_names"]
@@ -45,6 +46,7 @@ def test_users_names_stay_text_everywhere(gaopt, reports):
     assert not re.search("<(script|b|i|link)[ >]|https?:", html)
     drawn = {text.strip() for text in svg_texts("run/figures/features.svg")}
     assert {f"{name} ({number})" for number, name in enumerate(NAMES, 1)} <= drawn
+    assert NAMES[0] in svg_texts("run/figures/importance.svg")
     assert f"{data.stem}: ripper, ga" in svg_texts("run/fitness.svg")
     assert set(csv_rows("run/tables/confusion.csv")[0][1:]) == {"'=2+2", "<b>&|_%", "$y$[red]\\"}
     assert r"| &lt;b&gt;&amp;\|\_% |" in Path("run/tables/classes.md").read_text()
@@ -55,12 +57,12 @@ def test_a_runs_page_opens_with_its_scores_and_holds_its_figures(gaopt, table, r
     result = gaopt(f"evolve --data rows.txt {SMALL} --out run --json").json
     Path("run/report.html").unlink()
     assert gaopt("report run").out.strip() == str(Path("run/report.html"))
-    verdict = page_text("run").partition("On unseen rows")[0]
+    verdict = page_text("run").partition("The chosen model\n")[0]
     for name in ("test", "default", "majority", "search"):
         assert f"{100 * result[f'{name}_score']:.2f}%" in verdict
     assert "optimistic" in verdict
     images = re.findall('base64,([^"]*)', Path("run/report.html").read_text("utf-8"))
-    files = ("fitness", "figures/weights", "figures/features", "figures/parameters")
+    files = ("fitness", "figures/importance", "figures/effects", "figures/parameters")
     assert list(map(base64.b64decode, images)) == [Path(f"run/{f}.svg").read_bytes() for f in files]
 
 

@@ -77,8 +77,9 @@ def test_the_folder_gets_the_templates_scores_finalists_and_sentences(gaopt, res
 
 def test_the_summary_is_short_and_says_what_the_search_chose_by(result):
     text = run_text(result)
-    assert len(text.splitlines()) < 30 and max(map(len, text.splitlines())) < 160
+    assert len(text.splitlines()) < 35 and max(map(len, text.splitlines())) <= 100
     assert "epochs=10, 24 composed templates\n" in text and "det (wrong head)" in text
+    text = " ".join(text.split())
     assert "one of the best seen on 250 dev sentences after training on 2,000 sentences" in text
     assert "best mean, 69.00" in text and "does not learn from" in text
     assert "also learns from" in run_text(result | {"trained_on_dev": True})

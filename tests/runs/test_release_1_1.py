@@ -9,6 +9,7 @@ import csv
 import json
 import re
 import shutil
+from html import unescape
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ import pandas as pd
 import pytest
 
 from gaopt import evolve, load_run
+from gaopt.report.run_page import run_page
 from tests.interfaces.conftest import _toys  # noqa: F401 - Registers the outside task.
 from tests.runs.test_release_1_0 import assert_holds, fits, read_json
 
@@ -81,13 +83,29 @@ def assert_predicts(gaopt, folder, stored):
 
 
 def assert_is_returned(gaopt, folder, stored):
-    """The command makes no fit, and prints the stored lines in order, perhaps among new ones."""
+    """The command makes no fit, and loses no figure or name of the stored summary.
+
+    A search's summary has a new layout, and leaves details to the page. Others keep their lines.
+    """
     done = gaopt(stored["command"], "--jobs", 1, "--out", folder)
     assert done.code == 0, done.err
     assert all_fits(folder) == all_fits(STORED / folder)
-    printed = iter(timeless(done.out.splitlines()))
-    for line in timeless(stored["summary"]):
-        assert line in printed, done.out
+    printed, lines = timeless(done.out.splitlines()), timeless(stored["summary"])
+    if (run := load_run(folder)).kind != "search":
+        remaining = iter(printed)
+        assert all(line in remaining for line in lines), done.out
+        return
+    assert all(line in printed for line in lines if line.startswith(SCORED)), done.out
+    page = unescape(re.sub("<[^>]*>", " ", run_page(run).html([]).partition("<body>")[2]))
+    assert not facts_in(" ".join(lines)) - facts_in(f"{done.out} {page}")
+
+
+SCORED = ("Test score,", "chosen model", "majority class", "mean ", "if ", "else ")
+
+
+def facts_in(text):
+    """Its numbers, its settings and its numbered features."""
+    return set(re.findall(r"[\w.]+=[^\s,]+|\w+ \(\d+\)|[+-]?\d+(?:[.,]\d+)*", text))
 
 
 def is_outdated(fit):

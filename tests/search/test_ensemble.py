@@ -146,7 +146,7 @@ def test_the_summary_and_the_page_list_the_members(gaopt, reports, table):
     members = load_run("run").result["ensemble"]
     assert "best single candidate" in out and f"a blend of {len(members)} candidates" in out
     assert len(Path("run/tables/ensemble.csv").read_text().splitlines()) == 1 + len(members)
-    assert "algorithm=" not in out.partition("Members of the blend")[2]  # All have the same.
+    assert "algorithm=" not in Path("run/tables/ensemble.csv").read_text()  # All have the same.
     assert "for the best single candidate, " in Path("run/report.html").read_text()
     assert json.loads(Path("run/model.json").read_text())["version"] == 3
 
