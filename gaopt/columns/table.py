@@ -19,6 +19,7 @@ from gaopt.columns.frames import (
     as_cells,
     column_values,
     frame_as_sparse,
+    is_categorical,
     is_frame,
     is_sparse,
     native_values,
@@ -29,7 +30,7 @@ from gaopt.columns.numbers import as_numbers, is_missing
 from gaopt.columns.profile import Profile
 from gaopt.columns.schema import Schema
 from gaopt.columns.spelling import as_text, first_spellings
-from gaopt.columns.typed import Floats, Moments, Numbers, SparseNumbers, Symbols, Texts
+from gaopt.columns.typed import Floats, Moments, Numbers, SparseNumbers, Symbols, Texts, first_rows
 from gaopt.columns.units import plain_cells
 from gaopt.errors import GaoptError
 
@@ -204,7 +205,7 @@ class Table:
         if column in self.schema.dates:
             moments, codes = np.unique(self.moments(column), return_inverse=True)
             return Symbols(codes, [iso_text(moment) for moment in moments])
-        codes, distinct = _factorize(column_values(self._source, self._places[column]))
+        codes, distinct = _distinct_cells(self._source, self._places[column])
         if spelling := self.schema.spellings.get(column):
             spelling.warn_if_unclear(self.schema.names[column], distinct)
             return Symbols.merging(codes, [spelling.symbol(cell) for cell in distinct])
@@ -215,6 +216,17 @@ class Table:
     def _warn_of_infinity(self, column: int) -> None:
         name = self.schema.names[column]
         warnings.warn(f"The column {name!r} holds infinity, which counts as missing.", stacklevel=2)
+
+
+def _distinct_cells(X: AnyTable, place: int) -> tuple[Positions, list[object]]:
+    """As `_factorize`, for a column. Of declared categories, only one cell each is read."""
+    if not is_categorical(X, place):
+        return _factorize(column_values(X, place))
+    declared = X.iloc[:, place].cat.codes.to_numpy(np.intp) + 1  # A hole has the code -1.
+    firsts = first_rows(declared)
+    codes = np.zeros(declared.max(initial=0) + 1, np.intp)
+    codes[declared[firsts]], distinct = _factorize(column_values(X.iloc[firsts, [place]], 0))
+    return codes[declared], distinct
 
 
 def _factorize(cells: Cells) -> tuple[Positions, list[object]]:

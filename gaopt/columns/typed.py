@@ -43,10 +43,16 @@ class Symbols:
 
     def counts(self) -> dict[str, int]:
         """How often each symbol occurs: the commonest first, and of equals the earliest."""
-        used, firsts, counts = np.unique(self.codes, return_index=True, return_counts=True)
-        order = np.lexsort((firsts, -counts))
-        names = [self.values[code] for code in used[order]]
-        return dict(zip(names, counts[order].tolist(), strict=True))
+        used, counts = self.codes[first_rows(self.codes)], np.bincount(self.codes)
+        used = used[np.argsort(-counts[used], kind="stable")]
+        return dict(zip((self.values[code] for code in used), counts[used].tolist(), strict=True))
+
+
+def first_rows(codes: Positions) -> Positions:
+    """The rows, ascending, in which a code occurs for the first time. No code is negative."""
+    firsts = np.full(codes.max(initial=0) + 1, len(codes))
+    np.minimum.at(firsts, codes, np.arange(len(codes)))
+    return np.sort(firsts[firsts < len(codes)])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """Cutting units into folds and hold-outs. Units of one group always stay together."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -101,7 +103,7 @@ def _periods(data: Data, firsts: Positions, purpose: str, unit: str) -> Position
     ranked = np.argsort(times, kind="stable")
     may_follow = times[ranked][1:] > times[ranked][:-1]
     if data.groups is not None:
-        group, ranks = _first_seen_codes(data.groups)[ranked], np.arange(len(data))
+        group, ranks = first_seen_codes(data.groups)[ranked], np.arange(len(data))
         last = np.zeros(len(data), dtype=int)
         np.maximum.at(last, group, ranks)
         may_follow &= (np.maximum.accumulate(last[group]) == ranks)[:-1]  # No group goes on.
@@ -121,15 +123,19 @@ def _periods(data: Data, firsts: Positions, purpose: str, unit: str) -> Position
 
 def _places(data: Data, split: str, seed: int) -> tuple[Positions, int]:
     """Line up the units (or groups) to be dealt out; return each unit's place, and their number."""
-    group = np.arange(len(data)) if data.groups is None else _first_seen_codes(data.groups)
-    firsts = np.unique(group, return_index=True)[1]
+    group = firsts = np.arange(len(data))
+    if data.groups is not None:
+        group = first_seen_codes(data.groups)
+        firsts = np.unique(group, return_index=True)[1]
     if split not in SHUFFLED:
         return group, len(firsts)
     # RandomState's stream is frozen, so a run folder still resumes under a later NumPy.
     shuffled = np.random.RandomState(seed).permutation(len(firsts))
-    classes = (_quantiles if split == QUANTILES else _first_seen_codes)(data.strata)[firsts]
-    by_class = shuffled[np.argsort(classes[shuffled], kind="stable")]
-    return np.argsort(by_class)[group], len(firsts)
+    classes = (_quantiles if split == QUANTILES else first_seen_codes)(data.strata)[firsts]
+    classes = classes.astype(np.min_scalar_type(classes.max(initial=0)))  # It sorts much faster.
+    place = np.empty_like(shuffled)
+    place[shuffled[np.argsort(classes[shuffled], kind="stable")]] = np.arange(len(firsts))
+    return place[group], len(firsts)
 
 
 def _quantiles(values: Cells) -> Positions:
@@ -138,6 +144,7 @@ def _quantiles(values: Cells) -> Positions:
     return np.searchsorted(edges, quantities)
 
 
-def _first_seen_codes(values: Cells) -> Positions:
-    codes: dict[Any, int] = {}
-    return np.array([codes.setdefault(value, len(codes)) for value in values.tolist()])
+def first_seen_codes(values: Cells) -> Positions:
+    """Number the distinct values in the order in which they appear."""
+    codes: dict[object, int] = defaultdict(itertools.count().__next__)
+    return np.fromiter(map(codes.__getitem__, values.tolist()), np.intp, len(values))

@@ -20,6 +20,7 @@ from gaopt.columns.frames import (
     is_frame,
     is_pandas,
     native_values,
+    take_rows,
 )
 from gaopt.columns.kinds import (
     Kind,
@@ -38,7 +39,8 @@ def check_rows(X: AnyTable, owner: BaseEstimator | None = None, least: int = 1) 
     if isinstance(X, np.ndarray) and X.dtype == object and (pandas := sys.modules.get("pandas")):
         holes = np.fromiter((cell is pandas.NA for cell in X.flat), bool, X.size)
         X = np.where(holes.reshape(X.shape), np.nan, X) if holes.any() else X
-    cells = as_cells(X) if is_frame(X) else X
+    # Only a frame's shape can be wrong, and its first rows show that.
+    cells = as_cells(take_rows(X, np.arange(min(least, X.shape[0])))) if is_frame(X) else X
     check_array(
         cells,
         accept_sparse=True,

@@ -27,11 +27,20 @@ def repeat_by_nature(columns: Sequence[Column], codes: Positions) -> bool:
     enough = NEAR_MISSES * np.count_nonzero(sizes > 1)
     hashes = [_hashes(column.values[distinct], place) for place, column in enumerate(columns)]
     total = np.sum(hashes, axis=0)
-    varying = sum(len(distinct) - len(np.unique(total - own)) >= enough for own in hashes)
+    varying = sum(len(distinct) - _count_distinct(total - own) >= enough for own in hashes)
     return bool(varying >= min(VARYING_COLUMNS, len(columns)))
+
+
+def _count_distinct(hashes: Hashes) -> int:
+    return 1 + int(np.count_nonzero(np.diff(np.sort(hashes))))
 
 
 def _hashes(values: NDArray[np.float64], place: int) -> Hashes:
     """A random number for each value, so that a row's sum stands for all its cells."""
-    codes = np.unique(values, return_inverse=True)[1]
-    return np.random.default_rng(place).integers(2**64, size=len(values), dtype=np.uint64)[codes]
+    bits = np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64)  # One NaN, and one 0.
+    salt, *factors = np.random.default_rng(place).integers(2**64, size=3, dtype=np.uint64) | 1
+    bits += salt
+    for factor in factors:
+        bits ^= bits >> 32
+        bits *= factor
+    return bits ^ (bits >> 32)

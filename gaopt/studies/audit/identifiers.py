@@ -31,7 +31,7 @@ def names_entities(column: Column) -> bool:
     """Whether its values may be people or things, each of which has several rows."""
     is_named = is_named_identifier(column)
     if column.kind is Kind.NUMBERS:
-        if (column.values % 1 > 0).any():
+        if (np.floor(column.values) < column.values).any():
             return False
     elif column.kind is not Kind.SYMBOLS:
         return False

@@ -10,6 +10,7 @@ from gaopt.columns.kinds import Kind
 from gaopt.columns.table import Table
 from gaopt.columns.typed import Floats
 from gaopt.datasets.dataset import Dataset
+from gaopt.datasets.folds import first_seen_codes
 from gaopt.search.quiet import ignoring
 
 MOST_CELLS = 20_000_000
@@ -49,8 +50,7 @@ class Rows:
         """The quantities, or the codes of the classes."""
         if self.is_quantity:
             return self.data.y.astype(float)
-        codes: dict[object, int] = {}
-        return np.array([codes.setdefault(label, len(codes)) for label in self.data.y.tolist()])
+        return first_seen_codes(self.data.y)
 
     @cached_property
     def columns(self) -> list[Column]:
