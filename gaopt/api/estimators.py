@@ -297,6 +297,8 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         is_overruled = callable(refit) and task.options.vote == 1
         team = Team([best]) if is_overruled else tuned.delivery.team
         started = perf_counter()
+        if tuned.delivery.is_as_searched:
+            task = task.as_searched()
         if self._method().plans_time:  # On one core, as the search has planned.
             self.best_estimator_ = task.fit(team.members, team.weights)
         else:  # As GridSearchCV refits.

@@ -103,4 +103,4 @@ def _recall(result: TuningResult, journal: Journal, searcher: Searcher, method: 
     if blend := result.get("ensemble"):
         members = [space.restore(Candidate.from_json(member)) for member in blend]
         delivery = replace(delivery, team=Team(members, [member["weight"] for member in blend]))
-    return Tuned(search, delivery)
+    return Tuned(search, replace(delivery, is_as_searched="trained_rows" in result))

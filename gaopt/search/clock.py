@@ -19,6 +19,10 @@ GRACE = 0.05  # Overrunning by this share is a smaller evil than a much weaker m
 class Costs(Protocol):
     """What a task knows of its candidates' costs before it has timed any."""
 
+    @property
+    def usual_training_share(self) -> float:
+        """As `training_share`, for a candidate that is not known yet."""
+
     def effort(self, candidate: Candidate) -> float:
         """A guess at a fit's seconds, up to a factor that depends on the data and the machine."""
 
@@ -34,6 +38,7 @@ class Afterwork:
     trainings: float = 1.0
     tests: bool = False  # The best single candidate and the baseline are trained too.
     baseline: Candidate | None = None  # It is scored.
+    tested: float = 0.0  # The test units, as a share of the search's.
 
 
 class Clock(Timekeeper):
@@ -92,6 +97,10 @@ class Clock(Timekeeper):
         self._reserve = sum(map(self.member_seconds, members)) + self._baseline_reserve()
         if self.trains_leader and list(members) != [leader]:
             self._reserve += self._training_seconds(leader)
+
+    def keeps(self, members: Sequence[Fit], leader: Fit) -> bool:
+        """Whether to deliver this team as the search trained it, without the scored units."""
+        return False
 
     def affords_baseline(self) -> bool:
         """Whether the baseline takes a small enough part of the time."""

@@ -65,6 +65,11 @@ class Space:
         """The user's constraints on features, whether bits or a screen choose them."""
         return self.screen.allowed if self.screen else self.features
 
+    @property
+    def swept(self) -> dict[str, list[Any]]:
+        """The free genes' values, in the order of a fit's scores."""
+        return {name: list(self.genes[name].grid()) for name in self.free}
+
     def cost(self, candidate: Candidate) -> float:
         """What its features cost together; without costs, their number."""
         return self.allowed.cost(candidate.features)

@@ -74,7 +74,7 @@ def _header(searcher: Searcher, method: Method, limits: Limits, objects: UserObj
     about: About = {
         "dataset": task.data.name,
         "feature_names": list(task.feature_names),
-        "free": {name: list(space.genes[name].grid()) for name in space.free},
+        "free": space.swept,
         "thrifty": searcher.is_thrifty(method, limits),
         "settings": searcher.settings(method, limits),
     }

@@ -14,6 +14,10 @@ from gaopt.studies.heading import result_heading
 from gaopt.studies.searcher import Searcher, Tuned
 
 NO_BASELINE = "The default learner was not scored, as it would take too much of the time."
+AS_SEARCHED = (
+    "The model is the very one that was scored, and has learned from {:,} rows. "
+    "The time went into long training, and not into training again on all rows."
+)
 UNTESTED: HeldOutScores = {
     "test_rows": 0,
     "per_class": None,
@@ -71,7 +75,7 @@ def search_result(searcher: Searcher, method: Method, tuned: Tuned) -> TuningRes
             winner["cost"] = space.cost(fit.candidate)
         return winner
 
-    return {
+    result: TuningResult = {
         **result_heading(task.setup, method.stored_name, failures.warnings(), [task.data]),
         "dataset": task.data.name,
         "learner": task.lineup.title,
@@ -115,3 +119,7 @@ def search_result(searcher: Searcher, method: Method, tuned: Tuned) -> TuningRes
             for step in search.history
         ],
     }
+    if delivery.is_as_searched:
+        result["trained_rows"] = len(task.folds[0][0])
+        result["notes"].append(AS_SEARCHED.format(result["trained_rows"]))
+    return result

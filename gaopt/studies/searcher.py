@@ -15,7 +15,7 @@ from gaopt.errors import GaoptError
 from gaopt.registry import resolve
 from gaopt.runs.journal import Journal
 from gaopt.runs.probabilities import ProbabilityStore
-from gaopt.search.clock import Afterwork, Clock
+from gaopt.search.clock import Afterwork
 from gaopt.search.evaluator import Evaluator
 from gaopt.search.finish.finisher import Delivery, Finisher
 from gaopt.search.finish.library import Library
@@ -72,7 +72,8 @@ class Searcher:
         self.task = build_task(data.followed_by(dev) if dev else data, options, folds)
         sets_dev_aside = dev and not setup.train_on_dev
         self.trainer = build_task(data, options) if sets_dev_aside else self.task
-        self._workers = Workers(self.task.objective, options[FitOptions])
+        objective = self.task.objective
+        self._workers = Workers(objective, objective.take_cores(options[FitOptions]))
         self._spaces: dict[str, Space] = {}
 
     def space(self, method: Method) -> Space:
@@ -265,7 +266,7 @@ class Searcher:
         if method.plans_time:
             seconds = limits.time and limits.time - (monotonic() - self.started)
             n_workers = effective_n_jobs(self.options[FitOptions].jobs)
-            clock = Clock(seconds, objective.costs(), n_workers, afterwork, library is not None)
+            clock = objective.clock(seconds, n_workers, afterwork, library is not None)
         finals = partial(
             play_off, default=self.untuned(), reseeded=objective.reseeded, workers=self._workers
         )

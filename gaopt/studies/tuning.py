@@ -113,10 +113,14 @@ class TuningStudy:
         search, delivery, team = tuned.search, tuned.delivery, tuned.delivery.team
         if search.stopped is Ending.INTERRUPTED and len(search.fits) < len(journal.fits):
             raise KeyboardInterrupt  # Still replaying: the folder knows more than this search.
-        whole, front = build_task(everything, self.options), front_of(search)
-        model = whole.fit(team.members, team.weights)
-        # The delivered model has seen a hold-out, but no test file.
-        tested = searcher.trainer.fit(team.members, team.weights) if self._holds_out else model
+        if delivery.is_as_searched:
+            whole = trainer = searcher.task.as_searched()
+        else:
+            whole, trainer = build_task(everything, self.options), searcher.trainer
+        model, front = whole.fit(team.members, team.weights), front_of(search)
+        # The delivered model has seen no test file, but a hold-out unless it is the search's own.
+        has_seen = self._holds_out and not delivery.is_as_searched
+        tested = trainer.fit(team.members, team.weights) if has_seen else model
         chosen = searcher.trainer.test(tested, self.test) if self.test else None
         result: TuningResult = {
             **search_result(searcher, self.method, tuned),
@@ -130,7 +134,7 @@ class TuningStudy:
             "search_rows": self._search_rows,
             "dev_rows": len(self.dev) if self.dev else 0,
             "trained_on_dev": trains_on_dev,
-            **(self._test_scores(chosen, delivery) if chosen else UNTESTED),
+            **(self._test_scores(chosen, delivery, trainer) if chosen else UNTESTED),
         }
         if self.method.plans_time:
             result["total_seconds"] = before + search.seconds + monotonic() - tuned.searched_at
@@ -157,7 +161,8 @@ class TuningStudy:
         searcher = self.searcher
         trained = n_units + (len(searcher.trainer.data) if self._holds_out else 0)
         trainings = trained / len(searcher.task.data)
-        return Afterwork(trainings, tests=self.test is not None, baseline=searcher.untuned())
+        tested = len(self._tested) / len(searcher.task.data)
+        return Afterwork(trainings, self.test is not None, searcher.untuned(), tested)
 
     def _finished(self, journal: Journal) -> TuningResult | None:
         result = finished_search(journal, self.options, self.method, self._asked)
@@ -194,8 +199,8 @@ class TuningStudy:
             columns["weight"] = test.weights
         return columns | probability_columns(found.probabilities)
 
-    def _test_scores(self, chosen: Trial, delivery: Delivery) -> HeldOutScores:
-        task, baseline = self.searcher.trainer, self.searcher.baseline(delivery)
+    def _test_scores(self, chosen: Trial, delivery: Delivery, task: Task) -> HeldOutScores:
+        baseline = self.searcher.baseline(delivery)
         default = self._trial(task, Team([baseline.candidate])) if baseline else None
         team, best, single = delivery.team, [delivery.winner.candidate], None
         if team.weights:

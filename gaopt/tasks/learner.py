@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from gaopt.errors import GaoptError, unknown
 from gaopt.space.genes import Gene
+from gaopt.space.growing import Growth
 
 if TYPE_CHECKING:  # SciPy is too slow an import for --help.
     from gaopt.columns.encodings import Encoding
@@ -38,6 +39,16 @@ class Cost:
     # What else slows it: a tree for each class, or an input for each symbol.
     grows_with: Literal["classes", "symbols", None] = None
     trees: str | None = None  # The gene for a booster's number of trees.
+
+
+@dataclass(frozen=True)
+class Large:
+    """How a preset trains a learner on a large table."""
+
+    growth: Growth
+    genes: Genes = field(default_factory=dict)  # In place of wide genes, or beside them.
+    symbol_genes: Genes = field(default_factory=dict)  # Likewise, if a column holds symbols.
+    grower: str | None = None  # A booster's `Grower`, as `module:name`.
 
 
 @dataclass(frozen=True)
@@ -79,6 +90,7 @@ class Learner:
     # Per-feature genes that it carries out itself, and the parameter that takes each as a list.
     per_feature: Mapping[str, str] = field(default_factory=dict)
     loo_path: str | None = None  # Beside `fast_path`, a class like `MemoryLeaveOneOut`.
+    large: Large | None = None
 
     def for_task(self, task: str) -> "Learner":
         """The record that serves this task, with the genes that suit it."""

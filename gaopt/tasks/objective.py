@@ -11,10 +11,11 @@ from gaopt.columns.frames import Cells, Positions
 from gaopt.datasets.folds import Fold, LeaveOneOut, tested_units
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
-from gaopt.search.clock import Costs
+from gaopt.search.clock import Afterwork, Clock, Costs
 from gaopt.search.finish.library import Truth
 from gaopt.search.fitting import OutOfFold, Pace, fit_from_tallies
 from gaopt.search.jobs import Answers, Job, Outcome
+from gaopt.search.options import FitOptions
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.space import Params
 from gaopt.stats.metrics import Floats, Metric
@@ -92,6 +93,14 @@ class CrossValidation:
     def costs(self) -> Costs:
         """What a search needs to plan its time."""
         raise GaoptError("This task cannot tell what its fits cost, so no search can plan them.")
+
+    def take_cores(self, options: FitOptions) -> FitOptions:
+        """The options for its workers. One whose learners use the cores leaves them one job."""
+        return options
+
+    def clock(self, seconds: float | None, jobs: int, afterwork: Afterwork, blends: bool) -> Clock:
+        """For a search that plans its time."""
+        return Clock(seconds, self.costs(), jobs, afterwork, blends)
 
     def _tested_rows(self) -> Positions:
         return np.concatenate(tested_units(self.folds))

@@ -38,6 +38,9 @@ class Preset:
     defaults: Mapping[str, object] = field(default_factory=dict)  # Of options that are not given.
     allows: Mapping[str, Sequence[object]] = field(default_factory=dict)  # Only these values.
     stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
+    # For so many units, if that is a large number: the short fits that lead to long training on a
+    # single split. They are written as the portfolio is, and the first is a booster.
+    openings: Callable[[int], Sequence[Params]] = lambda units: ()
 
     def check(self, task: str, options: Mapping[str, object]) -> None:
         """Refuse a task or an option that does not go with it."""
@@ -54,10 +57,10 @@ class Preset:
                     "forest,boosting."
                 )
 
-    def settings_for(self, task: str, learners: Sequence[str]) -> list[Params]:
-        """The portfolio for those of its learners, or their stand-ins, that take part."""
+    def settings_for(self, written: Sequence[Params], learners: Sequence[str]) -> list[Params]:
+        """The `written` settings for those of its learners, or their stand-ins, that take part."""
         settings = []
-        for setting in self.portfolio(task):
+        for setting in written:
             stand_in = self.stand_ins.get(setting["learner"])
             if setting["learner"] in learners:
                 settings.append(setting)

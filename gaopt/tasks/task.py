@@ -162,6 +162,10 @@ class Task(ABC):
         except Exception as error:  # The learner may be anybody's code.
             raise GaoptError(f"The learner failed: {type(error).__name__}: {error}") from error
 
+    def as_searched(self) -> "Task":
+        """The task on the training units of its one fold, with the models that it has of those."""
+        raise GaoptError("This task keeps no model of its search.")
+
     def test(self, model: Trained, data: Any) -> Trial:
         """Try a final model on other units."""
         predictions = self.predict(model, data)

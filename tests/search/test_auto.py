@@ -6,7 +6,7 @@ import joblib
 import numpy as np
 import pytest
 from sklearn.datasets import make_classification, make_friedman1
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import ShuffleSplit, cross_val_score
 from sklearn.neural_network import MLPRegressor
 
 from gaopt import GaoptError, GeneticSearchCV, GreedySearchCV, load_run
@@ -133,9 +133,8 @@ def test_every_score_is_that_of_the_model_which_its_parameters_name():
 def test_a_large_table_begins_on_a_sample_and_ends_on_all_rows(pretended, monkeypatch):
     monkeypatch.setattr(costs, "FEWEST_ROWS", 20)
     monkeypatch.setattr(costs, "FEWEST_CELLS", 0)
-    monkeypatch.setattr(auto, "FEW_ROWS", 0)
-    monkeypatch.setattr(auto, "MANY_ROWS", 0)
-    search = GeneticSearchCV("auto", time=4, random_state=0).fit(
+    split = ShuffleSplit(1, test_size=0.2, random_state=0)
+    search = GeneticSearchCV("auto", time=4, cv=split, random_state=0).fit(
         *make_friedman1(450, random_state=0)
     )
     assert search.n_splits_ == 1 and search.cv_results_["params"][0]["train_fraction"] == 1 / 16

@@ -25,6 +25,7 @@ class Delivery:
     team: Team  # What the model is made of.
     finalists: Sequence[Finalist] = ()  # Of a play-off, the winner first.
     skips_baseline: bool = False  # The time does not allow scoring the default learner.
+    is_as_searched: bool = False  # Nor training the team again, with the scored units.
 
 
 class Finisher(Observer):
@@ -82,7 +83,11 @@ class Finisher(Observer):
             winner = finalists[0].fit
             return Delivery(winner, Team([winner.candidate]), finalists)
         skips_baseline = self.clock is not None and not self.clock.affords_baseline()
-        return Delivery(best, self._team(search), skips_baseline=skips_baseline)
+        team = self._team(search)
+        keeps = self.clock is not None and self.clock.keeps(
+            [self._fits[m] for m in team.members], best
+        )
+        return Delivery(best, team, skips_baseline=skips_baseline, is_as_searched=keeps)
 
     def _team(self, search: Search) -> Team:
         if self._library is None:

@@ -27,6 +27,10 @@ class Timekeeper:
         """The seconds for further fits."""
         return self.seconds - self.used()
 
+    def longest_fit(self) -> float:
+        """The seconds that one last fit may take, if its model is to be delivered."""
+        return self.left()
+
     def fit_seconds(self, candidate: Candidate) -> float:
         """A guess at the seconds to score a candidate."""
         return 0.0

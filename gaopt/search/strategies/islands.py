@@ -8,9 +8,11 @@ from gaopt.search.endings import Ending
 from gaopt.search.strategies import selection
 from gaopt.search.strategies.base import Briefing, Strategy
 from gaopt.search.strategies.evolution import FEWEST, Evolution
+from gaopt.search.strategies.long_training import LongTraining
 from gaopt.search.strategies.operators import Operators
 from gaopt.search.strategies.selection import Individual
 from gaopt.space.candidate import Candidate, Fit
+from gaopt.space.growing import GrowingSpace
 from gaopt.space.space import CEILING, LEARNER, SAMPLE, SCREEN_GENES, Params, Space
 
 OUTSIDER = 0.02  # The promise of a learner that has no weight in the model.
@@ -23,7 +25,8 @@ TRIES = 20
 class Islands(Strategy):
     """It tries the portfolio first, and then breeds where promise is highest for the time spent.
 
-    On a large table candidates begin on a sample, and an island's best moves up to larger ones.
+    In a `GrowingSpace`, that gets only the time that `LongTraining` leaves. Where the space has
+    samples, candidates begin on the smallest, and an island's best moves up to larger ones.
     Its choices depend on measured times. So a resumed search repeats the recorded candidates, and
     does not work them out again.
     """
@@ -43,6 +46,11 @@ class Islands(Strategy):
         self._spent = Counter[str]()  # In milliseconds, so that even a failure costs something.
         self._seen: set[Candidate] = set()
         self._under_way: deque[Candidate] = deque()
+        self._plan: LongTraining | None = None
+        if isinstance(self.space, GrowingSpace):
+            if self.lag > 1:
+                raise GaoptError("On a large table auto makes one fit at a time, so lag must be 1.")
+            self._plan = LongTraining(self.space, self._clock, self.briefing.starts)
         for fit in self.briefing.inherited:
             self._seen.add(self.space.fit_key(fit.candidate))
             self._admit(fit)
@@ -66,7 +74,7 @@ class Islands(Strategy):
         self._lacks_time = False
         if self._recorded:
             chosen: Candidate | None = self._recorded.popleft()
-        else:
+        elif not (chosen := self._plan.next() if self._plan else None):
             chosen = next(filter(self._is_worth_a_fit, self._proposals()), None)
         if chosen is None:
             if self.options.mutation_rate == 0 and not self._lacks_time:
@@ -83,6 +91,8 @@ class Islands(Strategy):
         return [island[0].fit for island in self._islands.values()]
 
     def _admit(self, fit: Fit) -> None:
+        if self._plan:
+            self._plan.tell(fit)
         learner = _learner_of(fit.candidate)
         self._spent[learner] += 1 + round(1000 * fit.seconds)
         if fit.usable:

@@ -43,4 +43,5 @@ def _hashes(values: NDArray[np.float64], place: int) -> Hashes:
     for factor in factors:
         bits ^= bits >> 32
         bits *= factor
-    return bits ^ (bits >> 32)
+    bits ^= bits >> 32
+    return bits

@@ -1,7 +1,7 @@
 """What a caller asks of each fit and score, beyond a table and its labels."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -60,6 +60,14 @@ class Requested(Dataset):
     """A data set that carries its caller's request to every fit and score."""
 
     request: Request = Request()
+
+    def take(self, rows: Positions) -> Dataset:
+        own, count = self.request, len(self)
+        more = {name: (how, for_rows(p, rows, count)) for name, (how, p) in own.more_scores.items()}
+        fit, score = for_rows(own.fit, rows, count), for_rows(own.score, rows, count)
+        taken = super().take(rows)
+        assert isinstance(taken, Requested)
+        return replace(taken, request=replace(own, fit=fit, score=score, more_scores=more))
 
     @cached_property
     def digests(self) -> dict[str, str]:

@@ -23,6 +23,7 @@ from gaopt.errors import GaoptError
 from gaopt.models.heads.head import Estimator
 from gaopt.runs.records import Details, Explanation, Identity
 from gaopt.space.candidate import Candidate, Team
+from gaopt.space.space import Params
 from gaopt.stats.display import ERRORS, is_fraction
 from gaopt.stats.metrics import MEASURES, Metric, Tallies, class_report
 from gaopt.stats.trial import Trial
@@ -32,6 +33,7 @@ from gaopt.tasks.table.insight.inspection import inspect
 from gaopt.tasks.table.options import TableOptions
 from gaopt.tasks.table.pipelines.decoder import Decoder, can_stay_sparse
 from gaopt.tasks.table.scoring.kinds_read import kinds_read
+from gaopt.tasks.table.scoring.large_tables import LargeObjective
 from gaopt.tasks.table.scoring.objective import TableObjective
 from gaopt.tasks.table.scoring.plain_path import PlainPath
 from gaopt.tasks.table.scoring.rescoring import ScorerRescoring
@@ -60,6 +62,7 @@ class TableTask(Task):
         if not self.data.layout and not all(learner.takes_cells for learner in learners):
             self.decoder.table.check_numbers()  # A file's reader has done so.
         self._sklearn_config = sklearn.get_config()  # Worker processes do not inherit it.
+        self._trained: dict[Candidate, Pipeline] = {}  # On these very rows, by a search.
 
     def train(self, candidate: Candidate, data: Dataset) -> Pipeline:
         decoder = Decoder(self.lineup, data, self.setup.seed, self._is_by_time)
@@ -118,17 +121,46 @@ class TableTask(Task):
     @cached_property
     def space_builder(self) -> TableSpaceBuilder:
         preset, learners = self.setup.preset, list(self.lineup.entrants)
-        portfolio = preset.settings_for(self.setup.task, learners) if preset else []
+        portfolio = (
+            preset.settings_for(preset.portfolio(self.setup.task), learners) if preset else []
+        )
         return TableSpaceBuilder(
-            self.wanted, self.options, self._plain_path, self._costs, portfolio, self._is_quantity
+            self.wanted,
+            self.options,
+            self._plain_path,
+            self._costs,
+            portfolio,
+            self._is_quantity,
+            self._openings,
         )
 
     @cached_property
     def objective(self) -> TableObjective:
         in_fold = self.space_builder.in_fold
-        return TableObjective(
-            self, self._exam(), self._plain_path, self._costs, in_fold, self._is_quantity
-        )
+        parts = self, self._exam(), self._plain_path, self._costs, in_fold, self._is_quantity
+        if self._openings:
+            return LargeObjective(*parts, may_deliver=self._may_deliver_as_searched())
+        return TableObjective(*parts)
+
+    def as_searched(self) -> "TableTask":
+        assert isinstance(self.objective, LargeObjective)
+        task = type(self)(self.data.take(self.folds[0][0]), self.setup, self.options)
+        task._trained = self.objective.kept_models()
+        return task
+
+    @cached_property
+    def _openings(self) -> list[Params]:
+        """There are some if the table is large for its preset, and has a single split."""
+        if not (preset := self.setup.preset) or len(self.folds) > 1:
+            return []
+        return preset.settings_for(preset.openings(len(self.data)), list(self.lineup.entrants))
+
+    def _may_deliver_as_searched(self) -> bool:
+        """Not if the scored rows are the latest, or the user's choice, or alone have a class."""
+        if self._is_by_time or self._given_folds:
+            return False
+        trained = self.data.y[self.folds[0][0]]
+        return not self.has_classes or len(set(trained.tolist())) == len(self._scoring.classes)
 
     @property
     def _is_quantity(self) -> bool:
@@ -162,9 +194,10 @@ class TableTask(Task):
     def train_as_asked(self, team: Team) -> Estimator:
         """Like `fit`, but with the threads, warnings and errors of the user's own estimator."""
         decoder, shared = self.decoder, Recent()  # What members have in common is fitted once.
-        pipelines = list(map(decoder.build, team.members))
-        for pipeline in pipelines:
-            decoder.train(pipeline, cache=shared.for_rows(getattr(pipeline, "sample", None)))
+        pipelines = [self._trained.get(one) or decoder.build(one) for one in team.members]
+        for member, pipeline in zip(team.members, pipelines, strict=True):
+            if member not in self._trained:
+                decoder.train(pipeline, cache=shared.for_rows(getattr(pipeline, "sample", None)))
         if len(pipelines) == 1:
             return pipelines[0]
         # Importing scikit-learn's ensembles takes longer than a small fit.
@@ -210,7 +243,7 @@ class TableTask(Task):
 
     @cached_property
     def _costs(self) -> TableCosts:
-        return TableCosts(self.data, self.folds, self.lineup, self.has_classes)
+        return TableCosts(self.decoder, self.folds, self.has_classes, bool(self._openings))
 
     def _scoring_with(self, test: Dataset) -> Scoring:
         """Over the classes of both, so that the tallies of all outer folds line up."""

@@ -6,7 +6,9 @@ from gaopt.search.methods import ISLANDS
 from gaopt.space.space import Params
 from gaopt.tasks.preset import FoldPlan, Preset, StandIn
 
-FEW_ROWS, MANY_ROWS, MOST_SCORED_ROWS = 2_000, 30_000, 50_000  # They decide on 5, 3 or 1 folds.
+FEW_ROWS, MANY_ROWS = 2_000, 30_000  # They decide on 5, 3 or 1 folds.
+MOST_SCORED_ROWS = 25_000
+NETWORK_ROWS = 250_000  # The network's opening sees about so many, if need be in several passes.
 
 
 def _portfolio(task: str) -> list[Params]:
@@ -20,7 +22,19 @@ def _folds(rows: int) -> FoldPlan:
         return FoldPlan(5)
     if rows < MANY_ROWS:
         return FoldPlan(3)
-    return FoldPlan(max(5, rows // MOST_SCORED_ROWS), only_last=True)
+    return FoldPlan(max(10, rows // MOST_SCORED_ROWS), only_last=True)
+
+
+def _openings(rows: int) -> list[Params]:
+    if rows < MANY_ROWS:
+        return []
+    booster: Params = {"learner": "lightgbm", "n_estimators": 40, "learning_rate": 0.3}
+    booster |= {"num_leaves": 32 if rows < 100_000 else 128}
+    booster |= {"min_child_samples": 40, "reg_lambda": 5.0, "colsample_bytree": 0.85}
+    booster |= {"subsample": 1.0, "min_data_per_group": 100, "cat_smooth": 100.0}
+    network: Params = {"learner": "mlp", "hidden_layer_sizes": [128, 64], "activation": "relu"}
+    network |= {"alpha": 0.01, "learning_rate_init": 0.005, "batch_size": 512}
+    return [booster, network | {"max_iter": max(1, round(NETWORK_ROWS / rows))}]
 
 
 AUTO = Preset(
@@ -30,6 +44,7 @@ AUTO = Preset(
     method=ISLANDS,
     portfolio=_portfolio,
     folds=_folds,
+    openings=_openings,
     defaults={"ensemble": 25},
     allows={
         "space": [None, {}],

@@ -132,6 +132,7 @@ TABLE_LEARNERS = (
         {"hidden_layer_sizes": Ordered([16, 100]), "alpha": LogReal(0.0001, 10)},
         wide_genes=wide.MLP,
         cost=wide.MLP_COST,
+        large=wide.LARGE_MLP,
         encoding="one-hot",
         head=f"{_HEADS}.layers:network_head",
         feels_scale=True,
@@ -152,6 +153,7 @@ TABLE_LEARNERS = (
         arguments={"early_stopping": False},
         wide_genes=wide.BOOSTING,
         cost=wide.BOOSTING_COST,
+        large=wide.LARGE_BOOSTING,
         encoding="ordinal",
         head=f"{_HEADS}.forests:boosted_head",
         sweep=f"{_SWEEPS}:ITERATIONS",
@@ -165,8 +167,9 @@ TABLE_LEARNERS = (
             "min_child_samples": Ordered([5, 20, 60]),
             "reg_lambda": Ordered([0.0, 10.0]),
         },
-        # The first three are its own defaults, which its scikit-learn class does not all list.
+        # The first four are its own defaults, which its scikit-learn class does not all list.
         arguments={"colsample_bytree": 1.0, "extra_trees": False, "max_bin": 255}
+        | {"max_cat_to_onehot": 4}
         # With its own 100 and 10, it cannot split a small table by a category.
         | {"min_data_per_group": 5, "cat_smooth": 5}
         | {"n_jobs": 1, "verbosity": -1}
@@ -178,6 +181,7 @@ TABLE_LEARNERS = (
         extra="lightgbm",
         wide_genes=wide.LIGHTGBM,
         cost=wide.LIGHTGBM_COST,
+        large=wide.LARGE_LIGHTGBM,
     ),
     Learner(
         "xgboost",

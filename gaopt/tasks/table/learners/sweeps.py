@@ -83,7 +83,7 @@ class Answers(BaseEstimator):
         return get_tags(self.model)
 
 
-def _from_means(model: Estimator, means: Floats) -> Answers:
+def from_means(model: Estimator, means: Floats) -> Answers:
     """`means` are probabilities, or a regressor's predictions."""
     labels = model.classes_[means.argmax(axis=1)] if is_classifier(model) else means
     return Answers(model, {"predict": labels, "predict_proba": means}.__getitem__)
@@ -108,7 +108,7 @@ def _forest(model: Estimator, settings: Settings, rows: Rows) -> Iterator[Estima
         total = total + answer(X, check_input=sparse.issparse(X))
         if size in wanted:
             means[size] = total / size
-    return (_from_means(forest, means[size]) for size in sizes)
+    return (from_means(forest, means[size]) for size in sizes)
 
 
 def _stages(name: str, model: Estimator, settings: Settings, rows: Rows) -> Iterator[Estimator]:
@@ -150,7 +150,7 @@ def _lightgbm(model: Estimator, settings: Settings, rows: Rows) -> Iterator[Esti
         answer = fitted.booster_.predict(rows.test, num_iteration=size, raw_score=is_raw)
         if is_classifier(fitted) and answer.ndim == 1 and not is_raw:
             answer = np.column_stack([1 - answer, answer])
-        return answer if is_raw else _from_means(fitted, answer).ask(method)
+        return answer if is_raw else from_means(fitted, answer).ask(method)
 
     return (Answers(fitted, partial(ask, size)) for size in sizes)
 
@@ -179,9 +179,9 @@ def _neighbours(model: Estimator, settings: Settings, rows: Rows) -> Iterator[Es
         if is_classes:
             votes = np.zeros((len(places), len(fitted.classes_)))
             np.add.at(votes, (np.arange(len(places))[:, np.newaxis], targets[places]), weights)
-            yield _from_means(fitted, votes / votes.sum(axis=1, keepdims=True))
+            yield from_means(fitted, votes / votes.sum(axis=1, keepdims=True))
         else:
-            yield _from_means(fitted, (targets[places] * weights).sum(axis=1) / weights.sum(axis=1))
+            yield from_means(fitted, (targets[places] * weights).sum(axis=1) / weights.sum(axis=1))
 
 
 def _alphas(settings: Settings) -> Floats:
@@ -221,7 +221,7 @@ def _penalties(model: Estimator, settings: Settings, rows: Rows) -> Iterator[Est
     left, values, right = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
     test, aim = (np.asarray(rows.test, float) - X.mean(axis=0)) @ right.T, left.T @ (y - y.mean())
     for alpha in alphas:
-        yield _from_means(fitted, test @ (aim * values / (values**2 + alpha)) + y.mean())
+        yield from_means(fitted, test @ (aim * values / (values**2 + alpha)) + y.mean())
 
 
 class Sweep(NamedTuple):

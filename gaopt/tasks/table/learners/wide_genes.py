@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from gaopt.space.genes import Choice, Integer, LogReal, Ordered, Real
-from gaopt.tasks.learner import Cost, Genes
+from gaopt.space.growing import Growth
+from gaopt.tasks.learner import Cost, Genes, Large
 
 TREES = Ordered([10, 20, 30, 50, 70, 100, 150, 200, 300, 450, 700, 1000, 1500, 2200, 3200])
 _RATE, _LEAVES = LogReal(0.01, 0.3), Integer(2, 256, log=True)
@@ -51,6 +52,30 @@ MLP: Genes = {
     "learning_rate_init": LogReal(0.001, 0.03),
     "max_iter": Integer(5, 300, log=True),
 }
+
+MOST_TREES = 15_000
+_ANY_TREES, _MANY_LEAVES = Integer(1, MOST_TREES, log=True), Integer(2, 1024, log=True)
+_GROWERS = "gaopt.tasks.table.learners.growers"
+LARGE_LIGHTGBM = Large(
+    Growth(
+        "n_estimators",
+        "learning_rate",
+        {"num_leaves": 4, "max_cat_to_onehot": 256, "colsample_bytree": 0.6, "cat_smooth": 0.1},
+        heeds_deadline=True,
+    ),
+    {"n_estimators": _ANY_TREES, "num_leaves": _MANY_LEAVES},
+    {"max_cat_to_onehot": Ordered([4, 1024]), "cat_smooth": LogReal(5, 100)},
+    f"{_GROWERS}:grow_lightgbm",
+)
+LARGE_BOOSTING = Large(
+    Growth("max_iter", "learning_rate", {"max_leaf_nodes": 4, "max_features": 0.6}),
+    {"max_iter": _ANY_TREES, "max_leaf_nodes": _MANY_LEAVES},
+    grower=f"{_GROWERS}:grow_boosting",
+)
+LARGE_MLP = Large(
+    Growth("max_iter"),
+    {"max_iter": Integer(1, 300, log=True), "batch_size": Ordered([200, 512])},
+)
 
 
 def _boosted(trees: int, leaves: float, columns: float) -> float:

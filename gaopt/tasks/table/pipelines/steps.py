@@ -51,9 +51,14 @@ class Prepare(TransformerMixin, BaseEstimator):
     ) -> AnyTable:
         """As `fit_transform`, on some rows of a table that may have been read before."""
         prepared = prepare(self.plan, table, target, rows, cache=cache)
-        self.fitted_ = _like_training(prepared.fitted, table)
-        self.schema_ = table.learned_schema(self.plan.table_columns())
+        self._learn(prepared.fitted, table)
         return self._named(prepared.train, self.fitted_)
+
+    def fit_split(self, table: Table, target: Target, fold: Fold) -> tuple[AnyTable, ...]:
+        """As `fold`, but this step is then fitted on the training rows."""
+        prepared = prepare(self.plan, table, target, *fold)
+        self._learn(prepared.fitted, table)
+        return tuple(self._named(X, self.fitted_) for X in (prepared.train, prepared.test))
 
     def fold(self, table: Table, target: Target, fold: Fold, cache: Cache) -> tuple[AnyTable, ...]:
         """What the learner gets of a fold's training and test rows. This step stays unfitted."""
@@ -78,6 +83,10 @@ class Prepare(TransformerMixin, BaseEstimator):
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
         used = len(set(self.plan.table_columns()))
         return f"Prepare({used} of {len(self.schema.names)} columns)"
+
+    def _learn(self, fitted: Fitted, table: Table) -> None:
+        self.fitted_ = _like_training(fitted, table)
+        self.schema_ = table.learned_schema(self.plan.table_columns())
 
     def _named(self, X: AnyTable, fitted: Fitted) -> AnyTable:
         if self.frame_library is None:

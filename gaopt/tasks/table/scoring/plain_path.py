@@ -41,7 +41,7 @@ class PlainPath:
         sklearn_config: Mapping[str, object],
     ) -> None:
         self.data, self.folds, self.decoder, self.scoring = data, folds, decoder, scoring
-        self._request, self._config = Request.of(data), sklearn_config
+        self._request, self.config = Request.of(data), sklearn_config
         self._more = {
             name: (Scoring(wanted, data.y), params)
             for name, (wanted, params) in self._request.more_scores.items()
@@ -54,6 +54,11 @@ class PlainPath:
     def is_needed(self) -> bool:
         """Whether the score or the caller needs a fitted estimator, which no fast path has."""
         return self.scoring.needs_model or self._request.needs_model
+
+    @property
+    def reads_pipeline(self) -> bool:
+        """Whether a score needs the whole pipeline, and not only its learner's answers."""
+        return self._shared is None
 
     def free_parameters(self, estimator: Estimator) -> list[str]:
         """Those of a learner whose every value one fit can score."""
@@ -71,7 +76,7 @@ class PlainPath:
         before = None
         for index, (candidate, fold) in enumerate(zip(by_fold, self.folds, strict=True)):
             # Bad settings are what a search is there to meet.
-            with sklearn.config_context(**self._config), ignoring(Warning):
+            with sklearn.config_context(**self.config), ignoring(Warning):
                 if self._shared is None:
                     tallies = [self._whole(candidate, fold, kept)]
                 else:
@@ -88,7 +93,7 @@ class PlainPath:
     def _whole(self, candidate: Candidate, fold: Fold, kept: OutOfFold) -> Floats:
         (train, test), X = fold, self.data.X
         model = self.decoder.train(self.decoder.build(candidate), train)
-        return self._score(model, self._request.rows(X, test, train), test, kept)
+        return self.score(model, self._request.rows(X, test, train), test, kept)
 
     def _variants(
         self,
@@ -99,13 +104,13 @@ class PlainPath:
         kept: OutOfFold,
     ) -> list[Floats]:
         if len(variants) == 1:
-            return [self._score(rows.for_scorer(rows.fitted(model)), rows.test, test, kept)]
+            return [self.score(rows.for_scorer(rows.fitted(model)), rows.test, test, kept)]
         settings = [{re.split(r"\.|__", key)[-1]: v for key, v in one.items()} for one in variants]
 
         def answer(fitted: Estimator) -> list[Floats]:
             """Its tally, and its probabilities if they are wanted."""
             own = OutOfFold(probabilities=None if kept.probabilities is None else [])
-            return [self._score(fitted, rows.test, test, own), *(own.probabilities or ())]
+            return [self.score(fitted, rows.test, test, own), *(own.probabilities or ())]
 
         answers: list[list[Floats] | Exception] = []
         for trained in _trainings(model, settings, rows):
@@ -135,7 +140,8 @@ class PlainPath:
             return self.blending_units.standard(scores_of(model, X, None))
         return scores_of(model, X, self.scoring.classes)
 
-    def _score(self, model: Estimator, X: AnyTable, test: Positions, kept: OutOfFold) -> Floats:
+    def score(self, model: Estimator, X: AnyTable, test: Positions, kept: OutOfFold) -> Floats:
+        """A fitted model's tally. `X` is what it takes of the `test` rows."""
         y, count, started = self.data.y[test], len(self.data), perf_counter()
         if kept.predictions is not None:
             kept.predictions[test] = model.predict(X)

@@ -9,6 +9,7 @@ from gaopt.runs.records import Stability
 from gaopt.search.methods import GA, Method
 from gaopt.space.candidate import Candidate
 from gaopt.space.genes import Choice, Gene, Ordered, split_feature_gene
+from gaopt.space.growing import GrowingSpace
 from gaopt.space.space import CEILING, LEARNER, SAMPLE, SCREEN_GENES, Params, Space
 from gaopt.tasks.learner import Genes
 from gaopt.tasks.options import SpaceOptions
@@ -17,6 +18,7 @@ from gaopt.tasks.table.learners.wide_genes import TREES
 from gaopt.tasks.table.options import TableOptions
 from gaopt.tasks.table.scoring.plain_path import PlainPath
 from gaopt.tasks.table.space.costs import TableCosts
+from gaopt.tasks.table.space.large import growing_space, large_genes, with_growing_trees
 from gaopt.tasks.table.space.pipeline_genes import check_pipeline_gene, gene_set
 from gaopt.tasks.table.space.screening import RankingScreen
 from gaopt.tasks.table.space.unread import without_unread
@@ -36,23 +38,35 @@ class TableSpaceBuilder(SpaceBuilder):
         costs: TableCosts,
         portfolio: Sequence[Params],
         is_quantity: bool,
+        openings: Sequence[Params] = (),
     ) -> None:
-        """`plain_path` knows which settings one fit of an estimator scores together."""
+        """`plain_path` knows which settings one fit scores. A large table has `openings`."""
         self._data, self._decoder = plain_path.data, plain_path.decoder
         names = self._data.feature_names
         super().__init__(self._decoder.lineup, wanted, names, tuple(range(len(names))))
         self._options, self._plain_path, self._costs = options, plain_path, costs
         self._portfolio, self._is_quantity = portfolio, is_quantity
+        self._openings = openings
 
     def space(self, method: Method) -> Space:
         space = self._bitwise_space(method)
         if self._should_screen(space, method):
             space = self._screen.space(space)
-        return _with_ceiling(space) if method.plans_time else space
+        if not method.plans_time:
+            return space
+        if not self._openings:
+            return _with_ceiling(space)
+        space = with_growing_trees(space, self.lineup)
+        bits = self._starting_subsets(space)[0]
+        settings = (space.start | self._as_genes(one, space) for one in self._openings)
+        return growing_space(space, self.lineup, [space.decode(bits, one) for one in settings])
 
     def promising(self, space: Space, for_front: bool) -> list[Candidate]:
         screened = self._screen.promising(space) if space.screen else []
-        return self._portfolio_starts(space, screened[:3]) if self._portfolio else screened
+        if not self._portfolio:
+            return screened
+        openings = space.openings if isinstance(space, GrowingSpace) else ()
+        return [*openings, *self._portfolio_starts(space, screened[:3])]
 
     def thrifty_starts(self, space: Space) -> list[Candidate]:
         return [space.decode(bits, space.start) for bits in self._ranked_subsets(space)]
@@ -89,6 +103,8 @@ class TableSpaceBuilder(SpaceBuilder):
                 added |= genes
         if method.plans_time and len(sizes := self._costs.sample_sizes()) > 1:
             added[SAMPLE] = Ordered(sizes)
+        if method.plans_time and self._openings:
+            added |= large_genes(self.lineup, bool(self._decoder.schema.symbols))
         return added
 
     def check_gene(self, name: str, gene: Gene) -> None:
@@ -178,8 +194,7 @@ class TableSpaceBuilder(SpaceBuilder):
 
     def _portfolio_starts(self, space: Space, screened: Sequence[Candidate]) -> list[Candidate]:
         """The first settings also try the fewer columns of `screened`, or others within a cap."""
-        everything = space.features.repair([True] * len(space.features.units), Random(0))
-        usual, *others = self._ranked_subsets(space) or [everything]
+        usual, *others = self._starting_subsets(space)
         sample = {SAMPLE: space.genes[SAMPLE].grid()[0]} if SAMPLE in space.genes else {}
         settings = [space.start | self._as_genes(one, space) | sample for one in self._portfolio]
         fewer = ({n: c.params[n] for n in ("keep", "ranking") if n in c.params} for c in screened)
@@ -189,6 +204,10 @@ class TableSpaceBuilder(SpaceBuilder):
         later = [space.decode(usual, one) for one in settings[2:]]
         # No deadline holds for the very first fit, so that must be the cheapest.
         return sorted(first, key=self._costs.effort) + later
+
+    def _starting_subsets(self, space: Space) -> list[list[bool]]:
+        everything = space.features.repair([True] * len(space.features.units), Random(0))
+        return self._ranked_subsets(space) or [everything]
 
     def _as_genes(self, setting: Params, space: Space) -> Params:
         owner = setting[LEARNER]

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from math import prod
 
-from gaopt.columns.frames import column_values, is_sparse
-from gaopt.datasets.dataset import Dataset
+from gaopt.columns.frames import is_sparse
 from gaopt.datasets.folds import Fold
 from gaopt.space.candidate import Candidate
 from gaopt.space.space import CEILING, SAMPLE
-from gaopt.tasks.lineup import Lineup
+from gaopt.tasks.table.pipelines.decoder import Decoder
 
 GROWTH = 4  # From one sample to the next.
 FEWEST_ROWS, FEWEST_CELLS = 1_000, 100_000  # The first sample is the smallest that has both.
@@ -20,9 +19,16 @@ class TableCosts:
     """Each learner's own `Cost`, scaled to this table."""
 
     def __init__(
-        self, data: Dataset, folds: Sequence[Fold], lineup: Lineup, has_classes: bool
+        self, decoder: Decoder, folds: Sequence[Fold], has_classes: bool, is_large: bool = False
     ) -> None:
-        self._data, self._folds, self._lineup, self._has_classes = data, folds, lineup, has_classes
+        self._data, self._lineup, self._table = decoder.data, decoder.lineup, decoder.table
+        self._folds, self._has_classes, self._is_large = folds, has_classes, is_large
+        self.threads = 1  # Those of a fit. A final model is trained on one.
+
+    @property
+    def usual_training_share(self) -> float:
+        """As `training_share`, for a fit that keeps all its trees."""
+        return self.threads * len(self._data) / sum(len(train) for train, _ in self._folds)
 
     def effort(self, candidate: Candidate) -> float:
         """A guess at a fit's seconds, up to a factor that depends on the data and the machine."""
@@ -35,7 +41,9 @@ class TableCosts:
         """The time to train it on all rows, as a share of its fit's."""
         ceiling = candidate.params.get(CEILING)  # A fit grows so many trees, and a model its own.
         trees = self._seconds(candidate, None) / self._seconds(candidate, ceiling)
-        return trees * len(self._data) / sum(len(train) for train, _ in self._folds)
+        if self._is_large:  # There a fit stops soon after its best tree.
+            trees = 1.0
+        return trees * self.usual_training_share
 
     def sample_sizes(self) -> list[float]:
         """The fractions of the training rows that are worth a fit, the smallest first."""
@@ -49,7 +57,9 @@ class TableCosts:
     def _seconds(self, candidate: Candidate, trees: int | None) -> float:
         entrant, params, _ = self._lineup.sort_genes(candidate)
         learner = entrant.learner
-        values = {name: gene.nearest(params.get(name)) for name, gene in learner.genes.items()}
+        large = learner.large.genes if self._is_large and learner.large else {}
+        genes = {**learner.genes, **large}
+        values = {name: gene.nearest(params.get(name)) for name, gene in genes.items()}
         if trees and learner.cost.trees:
             values[learner.cost.trees] = trees
         return learner.cost.seconds(values)
@@ -64,6 +74,6 @@ class TableCosts:
         data = self._data
         classes = len(set(data.y.tolist())) if self._has_classes else 1
         symbolic = {i for i, is_number in enumerate(data.numeric) if not is_number} - {*data.dates}
-        symbols = sum(len({*map(str, column_values(data.X, i))}) for i in symbolic)
+        symbols = sum(len(self._table.symbols(column).values) for column in symbolic)
         trees = classes if classes > 2 else 1
         return {"classes": trees, "symbols": 1 + symbols / SYMBOLS_TO_DOUBLE}
