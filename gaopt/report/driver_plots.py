@@ -71,6 +71,6 @@ def _draw_effects(ax: Axes, effects: Sequence[Effect], is_quantity: bool) -> Non
     if is_quantity:
         ax.set_xlabel(f"mean predicted {label(answers[0], 30)}")
     else:
-        which = f" of {label(answers[0], 30)}" if len(answers) == 1 else ""
-        ax.set_xlabel(f"mean probability{which} (%)")
+        which = label(answers[0], 30) if len(answers) == 1 else "each class"
+        ax.set_xlabel(f"mean probability of {which} (%)")
     add_heading(ax, "How the leading columns move the prediction")

@@ -57,6 +57,8 @@ def best_single_facts(result: TuningResult) -> dict[str, str]:
         return {}
     chosen = zip(result["features"], result["feature_names"], strict=True)
     features = _numbered(dict(chosen), result)
+    if features == _features(result):
+        features = "the same as the model's"
     return _showable({"Best candidate": show_params(result["params"]), "Its features": features})
 
 
@@ -171,6 +173,7 @@ def _stability(result: TuningResult) -> str | None:
         return None
     always = stability["folds"].count(result["folds"])
     return (
-        f"every fold also keeps {always} of these {result['n_features']} features; two folds share "
-        f"{stability['overlap']:.0%} of theirs on average ({stability['by_chance']:.0%} by chance)"
+        f"every fold also keeps {always} of the {result['n_features']} chosen features; two folds "
+        f"share {stability['overlap']:.0%} of theirs on average "
+        f"({stability['by_chance']:.0%} by chance)"
     )

@@ -79,7 +79,7 @@ def _verdict(result: TuningResult) -> Iterator[str]:
     yield from default_verdict(result)
     yield from result.get("warnings", [])
     if drivers := [each["feature"] for each in result.get("importance", []) if is_clear(each)]:
-        yield f"It leans most on {', '.join(drivers[:MAIN_DRIVERS])}."
+        yield f"The model leans most on: {', '.join(drivers[:MAIN_DRIVERS])}."
     yield from conditions(result)
     is_the_best = is_best_single(result) and not result.get("finalists")
     rank = "the best" if is_the_best else "one of the best"

@@ -117,5 +117,5 @@ def test_thousands_of_features_make_no_endless_line(gaopt, tmp_path):
     write_rows(tmp_path / "wide.txt", symbolic_rows(12, seed=0, features=3000))
     line = "baseline --method default --data wide.txt --folds 2 --jobs 1"
     out = gaopt(line).out
-    assert "f30 (30) and 2970 more" in out and max(map(len, out.splitlines())) < 500
+    assert "3000 of 3000: f1 (1)" in out and max(map(len, out.splitlines()[:-1])) <= 100
     assert len(gaopt(f"{line} --json").json["features"]) == 3000

@@ -152,7 +152,7 @@ def test_a_screened_run_reports_its_stability_resumes_and_is_repeated(gaopt, rep
     line = f"evolve {wide} --holdout 0 --budget 14 --max-features 2 --ensemble 3 --out run"
     out, result = gaopt(line).out, load_run("run").result
     assert result["features"] == [8, 71] and result["stability"]["folds"] == [3, 3]
-    assert "every fold also keeps 2 of these 2 features; two folds share 100%" in out
+    assert "every fold also keeps 2 of the 2 chosen features; two folds share 100%" in out
     assert "f71,3" in Path("run/tables/stability.csv").read_text()
     journal = Path("run/journal.jsonl")
     journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:6]))
