@@ -26,7 +26,7 @@ from gaopt.search.failures import Failures
 from gaopt.search.finish.finisher import Delivery
 from gaopt.search.loop import Observer
 from gaopt.search.methods import Method
-from gaopt.space.candidate import Team, check_storable
+from gaopt.space.candidate import Candidate, Team, check_storable
 from gaopt.stats.display import direction, reported, reported_gap, reported_interval
 from gaopt.stats.intervals import FEWEST_GROUPS, too_few_groups, why_untested
 from gaopt.stats.significance import ALPHA
@@ -73,6 +73,7 @@ class TuningStudy:
         seen = train.followed_by(self.dev) if self.dev else train
         is_cut = not self.dev or self._holds_out
         self.warnings = split_warnings(data, self.setup, given, self.dev, is_cut)
+        _ = data.digests, train.digests  # Part of reading: on a large table it would eat the time.
         self.searcher = Searcher(train, self.options, dev=self.dev)
         if any(entrant.is_object for entrant in self.searcher.task.lineup.entrants.values()):
             raise GaoptError(
@@ -85,8 +86,10 @@ class TuningStudy:
         if self.test and self.setup.task_type.floor:
             # Now, so that a scorer that cannot score these test units says so before the search.
             floor = build_task(self.searcher.trainer.data, options.for_floor())
+            # A table's floor looks at no column, and reading them all takes seconds.
+            trivial = Candidate((0,)) if isinstance(data, Dataset) else floor.default
             with forgiving_side_effects([self.setup.scoring]):
-                self._floor = self._trial(floor, Team([floor.default]))
+                self._floor = self._trial(floor, Team([trivial]))
 
     def claim(self, out: Path | None) -> AbstractContextManager[Journal]:
         """Lock the run's folder, and open its journal."""

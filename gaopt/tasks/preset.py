@@ -39,7 +39,8 @@ class Preset:
     allows: Mapping[str, Sequence[object]] = field(default_factory=dict)  # Only these values.
     stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
     # For so many units, if that is a large number: the short fits that lead to long training on a
-    # single split. They are written as the portfolio is, and the first is a booster.
+    # single split. They are written as the portfolio is, each with the largest sample that it may
+    # have. The first is a booster.
     openings: Callable[[int], Sequence[Params]] = lambda units: ()
 
     def check(self, task: str, options: Mapping[str, object]) -> None:

@@ -8,7 +8,7 @@ from gaopt.search.strategies.base import Timekeeper
 from gaopt.space.candidate import FULL_SECONDS, Candidate, Fit, best_fit
 from gaopt.space.genes import Choice
 from gaopt.space.growing import GrowingSpace
-from gaopt.space.space import CEILING, LEARNER, Params
+from gaopt.space.space import CEILING, LEARNER, SAMPLE, Params
 
 SHAPING_SHARE = 0.3  # Of the time, at most, goes into short fits of the booster.
 RIVAL_SHARE = 0.15  # Likewise for each other learner's opening.
@@ -90,7 +90,7 @@ class LongTraining:
         """A booster that is behind will get less time, and so less of it for its shape."""
         is_behind = best_fit([best, *rivals]) is not best
         share = SHAPING_SHARE / 2 if is_behind else SHAPING_SHARE
-        seconds = best.measures[FULL_SECONDS][0]
+        seconds = _full_seconds(best)
         return spent + seconds <= share * (spent + self._clock.longest_fit())
 
     def _lengthen(self, fit: Fit, share: float) -> Iterator[Candidate]:
@@ -99,13 +99,15 @@ class LongTraining:
             return
         seconds = share * self._clock.longest_fit()
         while True:
-            length = fit.candidate.params[growth.length]
-            affordable = seconds / _seconds_for_each(fit, growth.length)
+            params = fit.candidate.params
+            length = params[growth.length] * params.get(SAMPLE, 1)  # As if on all the units.
+            affordable = length * seconds / _full_seconds(fit)
             # A step on the way must leave time for a much longer fit.
-            is_last = affordable < 4 * MOST_GROWTH * length
-            wanted = affordable if is_last else MOST_GROWTH * length
-            longer = self._with(fit, {growth.length: int(wanted)})
-            if longer.params[growth.length] < 1.5 * length:
+            is_last = affordable < 4 * MOST_GROWTH * max(length, 1)
+            wanted = affordable if is_last else MOST_GROWTH * max(length, 1)
+            whole = {SAMPLE: 1.0} if SAMPLE in params else {}
+            longer = self._with(fit, {growth.length: int(wanted), **whole})
+            if not 1.5 * length <= longer.params[growth.length] <= affordable:
                 return
             if (new := (yield from self._fit(longer))) is None or new.rank <= fit.rank:
                 return
@@ -116,7 +118,7 @@ class LongTraining:
         params = fit.candidate.params
         if (growth := self._space.growths.get(params[LEARNER])) is None or growth.rate is None:
             return
-        trees = self._clock.longest_fit() / _seconds_for_each(fit, CEILING)
+        trees = params[CEILING] * self._clock.longest_fit() / _full_seconds(fit)
         used, rate = params[growth.length], params[growth.rate]
         is_learning = used >= STILL_LEARNING * params[CEILING]
         path = USUAL_PATH if is_learning else PATH_GROWTH * used * rate
@@ -148,5 +150,5 @@ class LongTraining:
         return self._space.decode(bits, values)
 
 
-def _seconds_for_each(fit: Fit, gene: str) -> float:
-    return max(fit.measures[FULL_SECONDS][0], 1e-6) / fit.candidate.params[gene]
+def _full_seconds(fit: Fit) -> float:
+    return max(fit.measures[FULL_SECONDS][0], 1e-6)

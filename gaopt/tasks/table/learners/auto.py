@@ -3,12 +3,12 @@
 import json
 
 from gaopt.search.methods import ISLANDS
-from gaopt.space.space import Params
+from gaopt.space.space import SAMPLE, Params
 from gaopt.tasks.preset import FoldPlan, Preset, StandIn
 
 FEW_ROWS, MANY_ROWS = 2_000, 30_000  # They decide on 5, 3 or 1 folds.
 MOST_SCORED_ROWS = 25_000
-NETWORK_ROWS = 250_000  # The network's opening sees about so many, if need be in several passes.
+NETWORK_ROWS = 250_000  # The network's opening sees about so many: a sample, or several passes.
 
 
 def _portfolio(task: str) -> list[Params]:
@@ -34,7 +34,8 @@ def _openings(rows: int) -> list[Params]:
     booster |= {"subsample": 1.0, "min_data_per_group": 100, "cat_smooth": 100.0}
     network: Params = {"learner": "mlp", "hidden_layer_sizes": [128, 64], "activation": "relu"}
     network |= {"alpha": 0.01, "learning_rate_init": 0.005, "batch_size": 512}
-    return [booster, network | {"max_iter": max(1, round(NETWORK_ROWS / rows))}]
+    network |= {"max_iter": max(1, round(NETWORK_ROWS / rows))}
+    return [booster | {SAMPLE: 1.0}, network | {SAMPLE: min(1.0, 2 * NETWORK_ROWS / rows)}]
 
 
 AUTO = Preset(

@@ -18,7 +18,12 @@ from gaopt.tasks.table.learners.wide_genes import TREES
 from gaopt.tasks.table.options import TableOptions
 from gaopt.tasks.table.scoring.plain_path import PlainPath
 from gaopt.tasks.table.space.costs import TableCosts
-from gaopt.tasks.table.space.large import growing_space, large_genes, with_growing_trees
+from gaopt.tasks.table.space.large import (
+    growing_space,
+    large_genes,
+    sample_within,
+    with_growing_trees,
+)
 from gaopt.tasks.table.space.pipeline_genes import check_pipeline_gene, gene_set
 from gaopt.tasks.table.space.screening import RankingScreen
 from gaopt.tasks.table.space.unread import without_unread
@@ -58,7 +63,10 @@ class TableSpaceBuilder(SpaceBuilder):
             return _with_ceiling(space)
         space = with_growing_trees(space, self.lineup)
         bits = self._starting_subsets(space)[0]
-        settings = (space.start | self._as_genes(one, space) for one in self._openings)
+        settings = (
+            space.start | self._as_genes(one, space) | sample_within(space, one[SAMPLE])
+            for one in self._openings
+        )
         return growing_space(space, self.lineup, [space.decode(bits, one) for one in settings])
 
     def promising(self, space: Space, for_front: bool) -> list[Candidate]:

@@ -8,7 +8,7 @@ import numpy as np
 from gaopt.space.candidate import Candidate
 from gaopt.space.genes import Gene, Ordered
 from gaopt.space.growing import GrowingSpace, Growth
-from gaopt.space.space import CEILING, LEARNER, SAMPLE, Space
+from gaopt.space.space import CEILING, LEARNER, SAMPLE, Params, Space
 from gaopt.tasks.learner import Genes
 from gaopt.tasks.lineup import Lineup
 from gaopt.tasks.table.learners.wide_genes import MOST_TREES, TREES
@@ -40,9 +40,16 @@ def with_growing_trees(space: Space, lineup: Lineup) -> Space:
 
 
 def growing_space(space: Space, lineup: Lineup, openings: Sequence[Candidate]) -> GrowingSpace:
-    """The `openings` are put on all the rows."""
-    whole = [one.updated({SAMPLE: 1.0}) if _may_vary(space, SAMPLE) else one for one in openings]
-    return GrowingSpace(space, dict(_growths(space, lineup)), whole)
+    """`space`, with what a search needs to know to lengthen its fits."""
+    return GrowingSpace(space, dict(_growths(space, lineup)), openings)
+
+
+def sample_within(space: Space, fraction: float) -> Params:
+    """The gene for the largest sample up to that, or else for the smallest."""
+    if SAMPLE not in space.genes:
+        return {}
+    sizes = space.genes[SAMPLE].grid()
+    return {SAMPLE: max((size for size in sizes if size <= fraction), default=sizes[0])}
 
 
 def _growths(space: Space, lineup: Lineup) -> Iterator[tuple[str, Growth]]:
