@@ -56,8 +56,7 @@ class LongTraining:
             return
         opened = []
         for rival in rivals:
-            is_quick = clock.fit_seconds(rival) <= RIVAL_SHARE * clock.seconds
-            if (is_quick or self._is_told(rival)) and (fit := (yield from self._fit(rival))):
+            if (quick := self._shortened(rival)) and (fit := (yield from self._fit(quick))):
                 opened.append(fit)
         shaped = yield from self._shape(first, opened)
         for fit in opened:
@@ -65,6 +64,16 @@ class LongTraining:
                 share = AHEAD_SHARE if fit.rank > shaped.rank else CLOSE_SHARE
                 yield from self._lengthen(fit, share)
         yield from self._boost(shaped)
+
+    def _shortened(self, rival: Candidate) -> Candidate | None:
+        """Its opening, or as much of that as a rival's share of the time allows."""
+        seconds, allowed = self._clock.fit_seconds(rival), RIVAL_SHARE * self._clock.seconds
+        if seconds <= allowed or self._is_told(rival):
+            return rival
+        growth = self._space.growths.get(rival.params[LEARNER])
+        if growth and (length := int(rival.params[growth.length] * allowed / seconds)):
+            return rival.updated({growth.length: length})
+        return None
 
     def _shape(self, best: Fit, rivals: Sequence[Fit]) -> Generator[Candidate, None, Fit]:
         """Move one gene at a time, for as long as that helps."""
