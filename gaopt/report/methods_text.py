@@ -18,6 +18,7 @@ from gaopt.runs.records import (
     Result,
     TuningResult,
     floor_of,
+    rule_in_words,
     unit_of,
 )
 from gaopt.search.endings import Ending
@@ -101,6 +102,8 @@ def _delivery(result: TuningResult) -> Iterator[str]:
         yield f"The model is a weighted blend of {len(members)} candidates."
     elif result["voters"] > 1:
         yield f"The model is a vote of {result['voters']} candidates."
+    if rule := result.get("decision_rule"):
+        yield f"By a rule learned from out-of-fold probabilities, it {rule_in_words(rule)}."
     if result.get("trained_on_dev"):
         yield f"The final model also learned from the development {unit_of(result)}s."
 

@@ -9,6 +9,8 @@ from gaopt.runs.insight_records import Importance
 from gaopt.runs.records import Interval, TuningResult, floor_of, joins_of, tested_units
 from gaopt.stats.display import score_label, show_interval, show_score
 
+FEW_FEATURES = 10
+
 
 def held_out_scores(result: TuningResult) -> list[tuple[str, float | None, Interval]]:
     """Each tested model's title, score and interval."""
@@ -82,6 +84,12 @@ def finalists_table(result: TuningResult) -> TextTable:
     return TextTable((*labels, "search score", "fresh mean", "fresh range"), rows, len(labels))
 
 
+def _numbers(features: Sequence[int], out_of: int) -> str:
+    if len(features) == out_of > FEW_FEATURES:
+        return f"all {out_of}"
+    return show_list([str(number) for number in features])
+
+
 def members_table(result: TuningResult) -> TextTable:
     """The members of a blend, with their weights."""
     rows = [
@@ -89,7 +97,7 @@ def members_table(result: TuningResult) -> TextTable:
             f"{member['weight']:.2f}",
             show_score(member["search_score"], result["scoring"]),
             _changes(member["params"], result),
-            show_list([str(number) for number in member["features"]]),
+            _numbers(member["features"], result["n_features_in"]),
         )
         for member in result.get("ensemble", [])
     ]

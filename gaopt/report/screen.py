@@ -27,7 +27,8 @@ def wrapped(text: str, width: int = WIDTH, most: int | None = None) -> list[str]
     lines = [line.plain.replace(GLUE, " ").rstrip() for line in Text(glued).wrap(Console(), width)]
     if most is None or len(lines) <= most:
         return lines
-    return [*lines[: most - 1], clipped(" ".join(lines[most - 1 :]), width)]
+    last = wrapped(lines[most - 1], width - len(MORE) - 1)[0]
+    return [*lines[: most - 1], f"{last} {MORE}"]
 
 
 def fitted(table: TextTable) -> str:
