@@ -172,6 +172,10 @@ def test_the_network_is_trained_at_length_only_if_its_opening_promises():
         assert (max(passes) > 100) == is_long
 
 
+def test_once_the_time_is_up_only_the_first_fit_is_made():
+    assert len(planned(0.5)) == 1
+
+
 def test_a_fixed_number_of_trees_holds_and_a_lag_is_refused(gaopt):
     X, y = rows()
     X.assign(label=y).to_csv("rows.csv", index=False)

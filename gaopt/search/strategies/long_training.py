@@ -67,13 +67,16 @@ class LongTraining:
 
     def _shortened(self, rival: Candidate) -> Candidate | None:
         """Its opening, or as much of that as a rival's share of the time allows."""
-        seconds, allowed = self._clock.fit_seconds(rival), RIVAL_SHARE * self._clock.seconds
+        clock = self._clock
+        allowed = min(RIVAL_SHARE * clock.seconds, clock.longest_fit() / 2)
+        seconds = clock.fit_seconds(rival)
         if seconds <= allowed or self._is_told(rival):
             return rival
         growth = self._space.growths.get(rival.params[LEARNER])
-        if growth and (length := int(rival.params[growth.length] * allowed / seconds)):
-            return rival.updated({growth.length: length})
-        return None
+        if growth is None or allowed <= 0:
+            return None
+        length = int(rival.params[growth.length] * allowed / seconds)
+        return rival.updated({growth.length: length}) if length else None
 
     def _shape(self, best: Fit, rivals: Sequence[Fit]) -> Generator[Candidate, None, Fit]:
         """Move one gene at a time, for as long as that helps."""
@@ -132,7 +135,9 @@ class LongTraining:
         is_learning = used >= STILL_LEARNING * params[CEILING]
         path = USUAL_PATH if is_learning else PATH_GROWTH * used * rate
         if trees > 1.2 * used:
-            rate = min(max(path / (LATE_SPEED * trees), LOWEST_RATE), MOST_OF_RATE * rate)
+            # With few more trees, a lower rate would not get as far as the short fit did.
+            highest = MOST_OF_RATE * rate if MOST_OF_RATE * trees > 2 * used else rate
+            rate = min(max(path / (LATE_SPEED * trees), LOWEST_RATE), highest)
             ceiling = HEADROOM * LATE_SPEED * trees
             if not growth.heeds_deadline:
                 ceiling = min(trees, path / rate)

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -14,7 +14,8 @@ import sklearn
 from joblib import cpu_count, effective_n_jobs
 from sklearn.pipeline import Pipeline
 
-from gaopt.columns.frames import Cells, own_copy
+from gaopt.columns.frames import Cells
+from gaopt.columns.operation import Plan
 from gaopt.columns.typed import Floats
 from gaopt.registry import resolve
 from gaopt.search.clock import Afterwork, Clock
@@ -27,7 +28,7 @@ from gaopt.space.candidate import FULL_SECONDS, Candidate, Fit
 from gaopt.space.space import Params
 from gaopt.tasks.table.learners.growers import Grower, Plot, useful_threads
 from gaopt.tasks.table.learners.sweeps import NoSweepError, Rows, from_means
-from gaopt.tasks.table.pipelines.sampling import learner_params, sampled_rows
+from gaopt.tasks.table.pipelines.sampling import Sample, learner_params, sampled_rows
 from gaopt.tasks.table.pipelines.standard import StandardPipeline, lesson_for
 from gaopt.tasks.table.pipelines.steps import Prepare
 from gaopt.tasks.table.requests import for_rows
@@ -57,7 +58,7 @@ class Store:
 
     models: dict[Candidate, Pipeline] = field(default_factory=dict)
     fits: dict[Candidate, Fit] = field(default_factory=dict)  # Those of the models.
-    prepared: OrderedDict[Hashable, Prepared] = field(default_factory=OrderedDict)
+    prepared: OrderedDict[tuple[Plan, Sample | None], Prepared] = field(default_factory=OrderedDict)
 
     def keep(self, fit: Fit, model: Pipeline) -> None:
         """The worst model makes way, once there are too many."""
@@ -146,7 +147,7 @@ class LargeObjective(TableObjective):
                 self._trained.append(Trained(pipeline, {gene: grown.trees}, seconds))
                 return grown.answers
         started = time.time()
-        model.fit(own_copy(rows.X), own_copy(rows.y), **rows.params)
+        model.fit(rows.X, rows.y, **rows.params)  # No learner of a preset writes into its rows.
         self._trained.append(Trained(pipeline, {}, time.time() - started))
         return None
 
@@ -155,6 +156,8 @@ class LargeObjective(TableObjective):
         (train, test), y, held = self.folds[0], self._data.y, self._store.prepared
         key = pipeline[0].plan, getattr(pipeline, "sample", None)
         if key not in held:
+            for other_sample in [each for each in held if each[0] == key[0]]:
+                del held[other_sample]
             while len(held) >= MOST_PLOTS:
                 held.popitem(last=False)
             train = train[sampled_rows(pipeline, y[train])]
