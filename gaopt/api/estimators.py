@@ -291,16 +291,20 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         )
         self.__dict__.update(attributes)
         self.__dict__.pop("best_estimator_", None)
+        self.warnings_ = [*self.warnings_, *tuned.delivery.warnings]
+        for warning in tuned.delivery.warnings:
+            warnings.warn(warning, stacklevel=4)
         if not refit:
             return None
         # A function for refit overrules the search's own winner, but not a vote.
         is_overruled = callable(refit) and task.options.vote == 1
-        team = Team([best]) if is_overruled else tuned.delivery.team
+        rules = {fit.candidate: fit.rule for fit in tuned.search.fits} if is_overruled else {}
+        team = Team([best], rule=rules.get(best)) if is_overruled else tuned.delivery.team
         started = perf_counter()
         if tuned.delivery.is_as_searched:
             task = task.as_searched()
         if self._method().plans_time:  # On one core, as the search has planned.
-            self.best_estimator_ = task.fit(team.members, team.weights)
+            self.best_estimator_ = task.fit(team.members, team.weights, team.rule)
         else:  # As GridSearchCV refits.
             self.best_estimator_ = task.train_as_asked(team)
         self.refit_time_ = perf_counter() - started
@@ -350,8 +354,8 @@ class GeneticSearchCV(_SearchCV):
         By default the score, the estimator and `y` decide.
 
     `text`, `force` and `link` take columns by name, or by position from 0. With a `vote` or an
-    `ensemble`, `best_estimator_` holds the members as `estimators_` with their `weights`, and the
-    other attributes describe the best single candidate.
+    `ensemble`, `best_estimator_` holds the members as `estimators_` with their `weights`, and any
+    decision `rule`. `best_score_` is a blend's own; the rest describes the best single candidate.
 
     Attributes
     ----------

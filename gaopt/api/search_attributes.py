@@ -31,11 +31,11 @@ def search_attributes(
     results["generation"] = generations(search, space)
     own_choice = [fit.candidate for fit in fits].index(tuned.delivery.winner.candidate)
     index = refit(results) if callable(refit) else own_choice
-    best = fits[index]
+    best, blend_score = fits[index], tuned.delivery.score
     return {
         "cv_results_": results,
         "best_index_": index,
-        "best_score_": best.score,
+        "best_score_": best.score if blend_score is None else blend_score,
         "best_params_": dict(params[index]),
         "support_": np.isin(task.default.features, best.candidate.features),
         "families_": families_of(searcher, method, tuned),

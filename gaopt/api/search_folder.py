@@ -102,5 +102,8 @@ def _recall(result: TuningResult, journal: Journal, searcher: Searcher, method: 
     )
     if blend := result.get("ensemble"):
         members = [space.restore(Candidate.from_json(member)) for member in blend]
-        delivery = replace(delivery, team=Team(members, [member["weight"] for member in blend]))
+        stored, score = result.get("decision_rule"), result.get("model_search_score")
+        rule = dict(zip(stored["classes"], stored["weights"], strict=True)) if stored else None
+        team = Team(members, [member["weight"] for member in blend], rule)
+        delivery = replace(delivery, team=team, score=None if score is None else sign * score)
     return Tuned(search, replace(delivery, is_as_searched="trained_rows" in result))

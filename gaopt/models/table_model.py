@@ -1,4 +1,4 @@
-"""A table's model. A row goes through the schema, the plans, the heads and the blend."""
+"""A table's model. A row goes through the schema, the plans, the heads, the blend and the rule."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,13 +37,14 @@ class TableModel(Model[AnyTable, Cells]):
     members: tuple[Member, ...]
     labels: tuple[Label, ...] = ()  # Its classes, in order. Quantities have none.
     votes: bool = False  # Then the members' choices count, and not their probabilities.
+    class_weights: tuple[float, ...] = ()  # The class with the largest weighted probability wins.
 
     def predict(self, inputs: AnyTable) -> Cells:
         table = Table(self.schema, inputs)
         if not self.labels:
             return self._blended(table)[:, 0]
-        if len(self.members) > 1 or not len(table):
-            return self.classes[self._blended(table).argmax(axis=1)]
+        if self._is_team or not len(table):
+            return self.classes[(self._blended(table) * (self.class_weights or 1)).argmax(axis=1)]
         (member,) = self.members
         chosen = member.head.choose(member.plan.apply(table))
         table.warn_of_surprises()
@@ -59,8 +60,12 @@ class TableModel(Model[AnyTable, Cells]):
 
     @property
     def gives_probabilities(self) -> bool:
-        is_team = len(self.members) > 1
-        return bool(self.labels) and (is_team or self.members[0].head.gives_probabilities)
+        return bool(self.labels) and (self._is_team or self.members[0].head.gives_probabilities)
+
+    @property
+    def _is_team(self) -> bool:
+        """Otherwise its one member decides by itself."""
+        return len(self.members) > 1 or bool(self.class_weights)
 
     @cached_property
     def classes(self) -> Cells:

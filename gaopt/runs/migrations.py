@@ -112,6 +112,8 @@ CORRECTIONS = (
     Correction(
         RELEASE_1_1, lambda fit: fit.learner == "xgboost" and bool(fit.reads & {"sparse", "text"})
     ),
+    # The candidates of auto were scored without their decision rules.
+    Correction(RELEASE_1_1, lambda fit: "decision rule" in fit.reads),
     # Parsers could give only one root, and taggers could give ill-formed spans.
     Correction(RELEASE_1_1, lambda fit: "rewritten" in fit.reads),
 )
@@ -215,7 +217,8 @@ def suggests(result: TuningResult, time: float | None, vote: int, ensemble: int)
 def delivered_team(folder: Path) -> Team:
     """The candidates of the folder's model."""
     record = read_json(folder / "model.json", "model")
-    return Team([Candidate.from_json(one) for one in record["members"]], record.get("weights"))
+    members = [Candidate.from_json(one) for one in record["members"]]
+    return Team(members, record.get("weights"), record.get("rule"))
 
 
 def _steps_without_gain(history: Sequence[Step]) -> int:

@@ -80,6 +80,7 @@ class ModelRecord(TypedDict):
     learner: str
     members: list[CandidateRecord]
     weights: NotRequired[list[float]]
+    rule: NotRequired[dict[str, float]]  # Each class's weight in the decision.
     front: list[CandidateRecord]
     arrays: NotRequired[str]  # The digest of model.npz.
     seed: int

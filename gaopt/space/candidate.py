@@ -11,6 +11,8 @@ from typing import Any, TypedDict
 from gaopt.errors import GaoptError
 
 SECONDS, FULL_SECONDS = "seconds", "full_seconds"  # What a fit took, and what all folds would take.
+CLASS_WEIGHT = "weight of "  # With a class, it names the measure that holds a fit's rule.
+Rule = Mapping[str, float]  # By class, as text: its probability's weight. A new class gets 1.
 
 
 class CandidateRecord(TypedDict):
@@ -137,6 +139,14 @@ class Fit:
         return self.measures.get(SECONDS, [self.timeout or 0.0])[0]
 
     @property
+    def rule(self) -> Rule | None:
+        """The decision rule with which it got its score, if any."""
+        named = (
+            (name, own) for name, own in self.measures.items() if name.startswith(CLASS_WEIGHT)
+        )
+        return {name.removeprefix(CLASS_WEIGHT): own[0] for name, own in named} or None
+
+    @property
     def usable(self) -> bool:
         """Whether it has a score."""
         return self.state is FitState.SCORED
@@ -158,6 +168,12 @@ class Team:
 
     members: Sequence[Candidate]
     weights: Sequence[float] | None = None
+    rule: Rule | None = None  # Without one, the likeliest class wins.
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Team":
+        """One candidate, as it was scored."""
+        return cls([fit.candidate], rule=fit.rule)
 
     def weight_by(self, gene: str) -> dict[str, float]:
         """The summed weight of the members that have each value of a gene. Votes count alike."""
@@ -167,6 +183,11 @@ class Team:
             value = member.params.get(gene, "")
             found[value] = found.get(value, 0.0) + weight
         return found
+
+
+def class_weights(rule: Rule | None, classes: Iterable[object]) -> tuple[float, ...]:
+    """The rule's weight for each of these classes; nothing without a rule."""
+    return tuple(rule.get(str(label), 1.0) for label in classes) if rule else ()
 
 
 def best_fit(fits: Iterable[Fit]) -> Fit:

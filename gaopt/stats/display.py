@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 ERRORS = ("rmse", "mae")
+COST = "cost:"  # As in `cost:bad=5`.
 TEST_TITLES = {
     "mcnemar": "McNemar's test",
     "randomisation": "approximate randomisation",
@@ -21,9 +22,14 @@ TEST_TITLES = {
 }
 
 
+def is_error(scoring: str) -> bool:
+    """Whether users get it as a positive number, of which lower is better."""
+    return scoring in ERRORS or scoring.startswith(COST)
+
+
 def reported(score: Any, scoring: str) -> Any:
     """A score, an array of them or None, with errors positive. Doing it twice does no harm."""
-    return abs(score) if scoring in ERRORS and score is not None else score
+    return abs(score) if is_error(scoring) and score is not None else score
 
 
 def reported_interval(ends: Sequence[float] | None, scoring: str) -> tuple[float, float] | None:
@@ -43,7 +49,7 @@ def reported_gap(ends: Sequence[float] | None, scoring: str) -> tuple[float, flo
 
 def direction(scoring: str) -> int:
     """Times a reported score, or a difference of two, this gives one where higher is better."""
-    return -1 if scoring in ERRORS else 1
+    return -1 if is_error(scoring) else 1
 
 
 def is_fraction(scoring: str) -> bool:
@@ -58,6 +64,7 @@ def show_score(score: float | None, scoring: str = "accuracy", sign: str = "") -
         return "-"
     if scoring in ERRORS or scoring.endswith(("_error", "_deviance")):  # In the target's unit.
         return _significant(score, 3, sign) if sign else _significant(reported(score, scoring), 5)
+    score = score if sign else reported(score, scoring)
     return f"{100 * score:{sign}z.2f}" if is_fraction(scoring) else f"{score:{sign}z.4f}"
 
 
@@ -102,6 +109,6 @@ def show_p(p_value: float, equals: str = "") -> str:
 
 
 def score_label(scoring: str) -> str:
-    if scoring in ERRORS:
+    if is_error(scoring):
         return f"{scoring} (lower is better)"
     return f"{scoring} (%)" if is_fraction(scoring) else scoring

@@ -3,13 +3,15 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from gaopt.errors import unknown
+from gaopt.errors import GaoptError, unknown
+from gaopt.stats.display import COST
 
 MEASURES = ("precision", "recall", "f1")
 Codes = NDArray[np.integer]
@@ -98,6 +100,24 @@ class LabelMetric(Metric):
     def tally_each(self, gold: Codes, predicted: Codes) -> Tallies:
         """Count one system's labels one by one: `(n,)` and `(n,)` give `(n, m)`."""
 
+    def tally_parts(
+        self, gold: Codes, predicted: Codes, weights: Floats, parts: Codes, n_classes: int
+    ) -> Floats:
+        """Count one system's weighted classes in each part of the units, as `(parts, m)`."""
+        size, n_parts = n_classes**2, parts.max() + 1
+        cells = np.bincount(parts * size + gold * n_classes + predicted, weights, n_parts * size)
+        return cells.reshape(n_parts, size) @ _cell_tallies(self, n_classes)
+
+    def stakes(self) -> Floats | None:
+        """If it singles out some classes, a number for each, which is higher for those."""
+        return None
+
+
+@lru_cache(maxsize=1)
+def _cell_tallies(metric: LabelMetric, n_classes: int) -> Tallies:
+    """The tally of one unit in each cell of the confusion matrix."""
+    return metric.tally_each(*np.divmod(np.arange(n_classes**2), n_classes))
+
 
 class Accuracy(Ratio, LabelMetric):
     right_or_wrong = True
@@ -143,6 +163,9 @@ class ClassMetric(LabelMetric):
             return ratio(ratio(hits, whole).sum(axis=-1), occurring)
         return ratio(hits, whole)[..., int(self._over)]
 
+    def stakes(self) -> Floats | None:
+        return None if isinstance(self._over, str) else np.eye(self._n_classes)[self._over]
+
     def leeway(self, tallies: Tallies) -> Leeway:
         """An error, or a hit, in the class where it matters most."""
         weights = tallies[:, 2 * self._n_classes :].sum(axis=1)
@@ -163,10 +186,61 @@ class ClassMetric(LabelMetric):
         return Leeway(down, up, SHARE, is_counted=True)
 
 
+class Cost(LabelMetric):
+    """The mean cost of a row, negated. An error costs what its true class says."""
+
+    def __init__(self, costs: Floats) -> None:
+        self._costs = costs
+
+    def tally(self, gold: Codes, predicted: Codes) -> Floats:
+        paid = (predicted != gold) @ self._costs[gold]
+        return np.column_stack([paid, np.full(len(predicted), len(gold))])
+
+    def tally_each(self, gold: Codes, predicted: Codes) -> Tallies:
+        paid = (predicted != gold) * self._costs[gold]
+        return sparse.csr_array(np.column_stack([paid, np.ones(len(gold))]))
+
+    def value(self, tallies: Floats) -> Floats:
+        return -ratio(tallies[..., 0], tallies[..., 1])
+
+    def stakes(self) -> Floats:
+        return np.log(self._costs)
+
+    def leeway(self, tallies: Tallies) -> Leeway:
+        """The dearest error, or a hit."""
+        paid, weights = tallies.toarray().T
+        size, mean = weights @ weights / weights.sum(), paid.sum() / weights.sum()
+        step, dearest = size / (weights.sum() + size), float(self._costs.max())
+        return Leeway(step * (dearest - mean), step * mean, (-dearest, 0.0), is_counted=True)
+
+
+def _costs(listed: str, labels: Sequence[str]) -> Floats:
+    """From `bad=5,worse=10`. A single class may have commas in its name."""
+    costs, named = np.ones(len(labels)), set[str]()
+    for item in [listed] if listed.rpartition("=")[0] in labels else listed.split(","):
+        label, equals, number = item.rpartition("=")
+        try:
+            cost = float(number)
+        except ValueError:
+            cost = np.nan
+        if not equals or not 0 < cost < np.inf or label in named:
+            raise GaoptError(
+                f"{COST}{listed} must give each class once, with a cost above 0, as in "
+                f"{COST}{labels[0]}=5."
+            )
+        if label not in labels:
+            raise unknown("class", label, labels)
+        costs[labels.index(label)] = cost
+        named.add(label)
+    return costs
+
+
 def find_metric(name: str, classes: Sequence[object]) -> LabelMetric | None:
-    """`accuracy`, `f1_macro`, `recall_micro`, `precision:LABEL` and their like; else None."""
+    """`accuracy`, `f1_macro`, `precision:LABEL`, `cost:LABEL=5` and so on, or None."""
     if name == "accuracy":
         return Accuracy()
+    if name.startswith(COST):
+        return Cost(_costs(name.removeprefix(COST), [str(label) for label in classes]))
     measure, colon, label = name.partition(":")
     if colon and measure in MEASURES:
         labels = [str(label) for label in classes]

@@ -62,7 +62,7 @@ def refit(
         setup = _setup(stored, refitter, data, scoring, past, tell)
         seen, tested = _try_old_model(refitter, data, setup, tell)
         task, team = refitter.task_on(data), refitter.team
-        FinalModel(task, team, task.fit(team.members, team.weights)).save(draft)
+        FinalModel(task, team, task.fit(team.members, team.weights, team.rule)).save(draft)
         is_comparable = setup.scoring_name == past.scoring and not stored.point
         repeated = ("target", "group_repeats", *_ROLES)
         record: RefitRecord = {

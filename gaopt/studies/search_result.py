@@ -75,8 +75,9 @@ def search_result(searcher: Searcher, method: Method, tuned: Tuned) -> TuningRes
             winner["cost"] = space.cost(fit.candidate)
         return winner
 
+    cautions = [*failures.warnings(), *delivery.warnings]
     result: TuningResult = {
-        **result_heading(task.setup, method.stored_name, failures.warnings(), [task.data]),
+        **result_heading(task.setup, method.stored_name, cautions, [task.data]),
         "dataset": task.data.name,
         "learner": task.lineup.title,
         "seed": task.setup.seed,
@@ -122,4 +123,8 @@ def search_result(searcher: Searcher, method: Method, tuned: Tuned) -> TuningRes
     if delivery.is_as_searched:
         result["trained_rows"] = len(task.folds[0][0])
         result["notes"].append(AS_SEARCHED.format(result["trained_rows"]))
+    if delivery.score is not None:
+        result["model_search_score"] = reported(delivery.score, scoring)
+    if team.rule:
+        result["decision_rule"] = {"classes": list(team.rule), "weights": list(team.rule.values())}
     return result

@@ -107,7 +107,7 @@ class Searcher:
 
     def trial(self, team: Team, test: Data) -> Trial:
         """Train a team, and try it on other units."""
-        return self.trainer.test(self.trainer.fit(team.members, team.weights), test)
+        return self.trainer.test(self.trainer.fit(team.members, team.weights, team.rule), test)
 
     def starts(self, method: Method) -> list[Candidate]:
         """The candidates that the user wants tried first."""

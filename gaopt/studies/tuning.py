@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from math import isclose
 from pathlib import Path
@@ -29,6 +30,7 @@ from gaopt.search.methods import Method
 from gaopt.space.candidate import Candidate, Team, check_storable
 from gaopt.stats.display import direction, reported, reported_gap, reported_interval
 from gaopt.stats.intervals import FEWEST_GROUPS, too_few_groups, why_untested
+from gaopt.stats.shortfalls import never_predicted, no_better_than
 from gaopt.stats.significance import ALPHA
 from gaopt.stats.trial import Trial
 from gaopt.studies.advice import ensemble_advice
@@ -42,6 +44,7 @@ from gaopt.studies.search_result import UNTESTED, front_of, search_result
 from gaopt.studies.searcher import Searcher, build_task
 from gaopt.studies.starts import start_warnings
 from gaopt.studies.storing import Writer, store_search
+from gaopt.tasks.catalog import CLASSIFY
 from gaopt.tasks.options import Setup
 from gaopt.tasks.stored_model import FinalModel, open_model
 from gaopt.tasks.task import Inspection, Task
@@ -120,10 +123,10 @@ class TuningStudy:
             whole = trainer = searcher.task.as_searched()
         else:
             whole, trainer = build_task(everything, self.options), searcher.trainer
-        model, front = whole.fit(team.members, team.weights), front_of(search)
+        model, front = whole.fit(team.members, team.weights, team.rule), front_of(search)
         # The delivered model has seen no test file, but a hold-out unless it is the search's own.
         has_seen = self._holds_out and not delivery.is_as_searched
-        tested = trainer.fit(team.members, team.weights) if has_seen else model
+        tested = trainer.fit(team.members, team.weights, team.rule) if has_seen else model
         chosen = searcher.trainer.test(tested, self.test) if self.test else None
         result: TuningResult = {
             **search_result(searcher, self.method, tuned),
@@ -132,7 +135,12 @@ class TuningStudy:
             "asked_besides_limits": asked_besides_limits(
                 self.options, [self.data], len(self._tested)
             ),
-            "warnings": [*self.data.warnings, *self.warnings, *Failures.of(search).warnings()],
+            "warnings": [
+                *self.data.warnings,
+                *self.warnings,
+                *Failures.of(search).warnings(),
+                *(self._shortfalls(chosen) if chosen else delivery.warnings),
+            ],
             "advice": ensemble_advice([searcher], [self.method]),
             "search_rows": self._search_rows,
             "dev_rows": len(self.dev) if self.dev else 0,
@@ -192,7 +200,9 @@ class TuningStudy:
         )
 
     def _trial(self, task: Task, team: Team) -> Trial | None:
-        return task.test(task.fit(team.members, team.weights), self.test) if self.test else None
+        if not self.test:
+            return None
+        return task.test(task.fit(team.members, team.weights, team.rule), self.test)
 
     def _predictions(self, chosen: Trial, found: Inspection) -> dict[str, NDArray[Any]] | str:
         if not isinstance(test := self.test, Dataset):
@@ -204,10 +214,10 @@ class TuningStudy:
 
     def _test_scores(self, chosen: Trial, delivery: Delivery, task: Task) -> HeldOutScores:
         baseline = self.searcher.baseline(delivery)
-        default = self._trial(task, Team([baseline.candidate])) if baseline else None
-        team, best, single = delivery.team, [delivery.winner.candidate], None
+        default = self._trial(task, Team.of(baseline)) if baseline else None
+        team, best, single = delivery.team, Team.of(delivery.winner), None
         if team.weights:
-            single = chosen if list(team.members) == best else self._trial(task, Team(best))
+            single = chosen if replace(team, weights=None) == best else self._trial(task, best)
         paired = self._paired(chosen, default) if default and self.method.searches else None
         better = direction(self.setup.scoring_name)
         scores: HeldOutScores = {
@@ -230,6 +240,19 @@ class TuningStudy:
         if too_few_groups(chosen.groups) or (default and self.method.searches and not paired):
             scores["not_tested"] = self._why_untested(chosen)
         return scores
+
+    def _shortfalls(self, chosen: Trial) -> list[str]:
+        """What the test units show to be wrong with the model."""
+        if self.method.is_floor:
+            return []
+        kind, found = self.setup.task_type, []
+        where = f"on the test {kind.unit}s"
+        if isinstance(self.test, Dataset) and kind.name == CLASSIFY.name:
+            found += never_predicted(self.test.y, chosen.predictions, where)
+        if self._floor:
+            scores = chosen.score, self._floor.score
+            found += no_better_than(kind.floor_title, *scores, self.setup.scoring_name, where)
+        return found
 
     def _why_untested(self, chosen: Trial) -> str:
         reason = why_untested(chosen.groups, self.setup.task_type.unit)

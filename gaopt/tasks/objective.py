@@ -53,12 +53,14 @@ class CrossValidation:
 
         An array given as `predictions` receives each unit's prediction by the first variant.
         """
-        exam, kept = self.exam, OutOfFold(predictions, [] if job.wants_answers else None)
+        exam, kept = self.exam, OutOfFold(predictions, [] if self._needs_answers(job) else None)
         tallies = self.fold_tallies(job.candidate, job.variants, kept)
         if isinstance(self.folds, LeaveOneOut) and self.folds.is_pooled:
             tallies = _as_one_fold(tallies)
         pace = Pace(len(self.folds), job.deadline)
         fit = fit_from_tallies(job, tallies, exam.metric, exam.scoring_name, exam.is_pooled, pace)
+        if fit.usable:
+            fit = self._with_rule(job, fit, kept)
         measures = (kept.measures if fit.usable else {}) | pace.measures()
         return Outcome(replace(fit, measures=measures), self._answers(job, fit, kept))
 
@@ -102,11 +104,18 @@ class CrossValidation:
         """For a search that plans its time."""
         return Clock(seconds, self.costs(), jobs, afterwork, blends)
 
+    def _needs_answers(self, job: Job) -> bool:
+        return job.wants_answers
+
+    def _with_rule(self, job: Job, fit: Fit, kept: OutOfFold) -> Fit:
+        """The fit as it scores with its decision rule, which goes among the measures."""
+        return fit
+
     def _tested_rows(self) -> Positions:
         return np.concatenate(tested_units(self.folds))
 
     def _answers(self, job: Job, fit: Fit, kept: OutOfFold) -> Answers | None:
-        if not kept.probabilities or not fit.usable:
+        if not (job.wants_answers and kept.probabilities and fit.usable):
             return None
         best = [*map(job.candidate.updated, job.variants)].index(fit.candidate)
         if best >= len(kept.probabilities[0]):  # A fast path keeps only the first variant's.

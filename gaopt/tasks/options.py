@@ -34,7 +34,7 @@ class Setup(Options):
     )
     scoring: Any = option(
         None,
-        "Such as f1_macro, recall_micro, precision:LABEL, or a scikit-learn scorer.  "
+        "Such as f1_macro, recall_micro, precision:LABEL, cost:LABEL=5, or a scikit-learn scorer.  "
         f"[default: the task's own; {CLASSIFY.scoring} for tables]",
         metavar="NAME",
     )

@@ -46,6 +46,8 @@ class FinalModel:
         }
         if self.team.weights:
             record["weights"] = list(self.team.weights)
+        if self.team.rule:
+            record["rule"] = dict(self.team.rule)
         own = resolve(setup.task_type.stored_model).write(self, folder)
         write_json(folder / MODEL, "model", {**record, **own}, indent=None)
 
@@ -61,7 +63,8 @@ class StoredModel(ABC):
         members, front = ([*map(Candidate.from_json, record[key])] for key in ("members", "front"))
         if len(weights := record.get("weights", members)) != len(members):
             raise ValueError(f"there are {len(weights)} weights for {len(members)} members")
-        self.team = Team([front[point - 1]]) if point else Team(members, record.get("weights"))
+        winner = Team(members, record.get("weights"), record.get("rule"))
+        self.team = Team([front[point - 1]]) if point else winner
 
     @classmethod
     @abstractmethod
@@ -131,6 +134,8 @@ class StoredModel(ABC):
         record["members"] = [candidate.to_json() for candidate in self.team.members]
         if self.team.weights:
             record["weights"] = list(self.team.weights)
+        if self.team.rule:
+            record["rule"] = dict(self.team.rule)
         out.mkdir(parents=True, exist_ok=True)
         record |= {**own, "arrays": write_arrays(out, [arrays])}
         write_json(out / MODEL, "model", record, indent=None)

@@ -18,7 +18,7 @@ from gaopt.search.jobs import Job
 from gaopt.search.methods import GA, Method
 from gaopt.search.quiet import ignoring
 from gaopt.search.workers.threads import one_thread
-from gaopt.space.candidate import Candidate, Fit, Team
+from gaopt.space.candidate import Candidate, Fit, Rule, Team
 from gaopt.space.space import Params, Space
 from gaopt.stats.metrics import Floats, Metric, Tallies
 from gaopt.stats.trial import Trial
@@ -153,12 +153,17 @@ class Task(ABC):
 
     # The final model, and its test score.
 
-    def fit(self, members: Sequence[Candidate], weights: Sequence[float] | None = None) -> Trained:
+    def fit(
+        self,
+        members: Sequence[Candidate],
+        weights: Sequence[float] | None = None,
+        rule: Rule | None = None,
+    ) -> Trained:
         """The final model, on all units. Its failure is bad input, such as a value out of range."""
         try:
             # A FutureWarning would be about our genes, not about users' code.
             with one_thread(), ignoring(ConvergenceWarning, FutureWarning):
-                return self._train_team(Team(members, weights))
+                return self._train_team(Team(members, weights, rule))
         except Exception as error:  # The learner may be anybody's code.
             raise GaoptError(f"The learner failed: {type(error).__name__}: {error}") from error
 

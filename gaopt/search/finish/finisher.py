@@ -1,11 +1,12 @@
 """The one place that turns fits into the delivered team: the best, a vote, a blend, a play-off."""
 
+import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from gaopt.search.clock import Clock
 from gaopt.search.endings import Ending
-from gaopt.search.finish.library import Library
+from gaopt.search.finish.library import Blend, Library
 from gaopt.search.finish.playoff import Finalist
 from gaopt.search.finish.voting import choose_members
 from gaopt.search.loop import Observer, Search
@@ -13,6 +14,7 @@ from gaopt.space.candidate import Candidate, Fit, Team
 from gaopt.space.space import LEARNER
 
 PLANNING_SHARE = 0.03  # Of the time, at most, goes into blends that only foresee the final one.
+JUDGING_SHARE = 0.04  # Likewise into adjusting the final one to the user's score.
 
 PlayOff = Callable[[Sequence[Fit]], list[Finalist]]
 
@@ -26,6 +28,8 @@ class Delivery:
     finalists: Sequence[Finalist] = ()  # Of a play-off, the winner first.
     skips_baseline: bool = False  # The time does not allow scoring the default learner.
     is_as_searched: bool = False  # Nor training the team again, with the scored units.
+    score: float | None = None  # The team's search score, if it is a blend that has one.
+    warnings: Sequence[str] = ()  # About what the blend does out of fold.
 
 
 class Finisher(Observer):
@@ -78,31 +82,40 @@ class Finisher(Observer):
         """Settle the team. After Ctrl-C, that takes no further fit."""
         best = search.best
         if search.stopped is Ending.INTERRUPTED:
-            return Delivery(best, Team([best.candidate]) if self._library else self._team(search))
+            return Delivery(best, Team.of(best) if self._library else self._vote(search))
         if finalists := self._play_off(search.fits):
             winner = finalists[0].fit
-            return Delivery(winner, Team([winner.candidate]), finalists)
+            return Delivery(winner, Team.of(winner), finalists)
         skips_baseline = self.clock is not None and not self.clock.affords_baseline()
-        team = self._team(search)
+        team, score, warnings = self._settle(search, is_final=True)
         keeps = self.clock is not None and self.clock.keeps(
             [self._fits[m] for m in team.members], best
         )
-        return Delivery(best, team, skips_baseline=skips_baseline, is_as_searched=keeps)
+        return Delivery(best, team, (), skips_baseline, keeps, score, warnings)
 
-    def _team(self, search: Search) -> Team:
+    def _vote(self, search: Search) -> Team:
+        members, best = choose_members(search.fits, self._size, self._affords), search.best
+        return Team.of(best) if members == [best.candidate] else Team(members)
+
+    def _settle(self, search: Search, is_final: bool) -> Blend:
+        """Foresight needs only the members, and spares the time that the user's score takes."""
         if self._library is None:
-            return Team(choose_members(search.fits, self._size, self._affords))
-        if self.clock is None:
-            return self._library.blend(self._size)
+            return Blend(self._vote(search))
         clock, leader = self.clock, search.best
-        allowance = clock.allowance(leader)
-        if clock.trains_leader and allowance < clock.member_seconds(leader):
+        cost = clock.member_seconds if clock else lambda fit: 0.0
+        allowance = clock.allowance(leader) if clock else math.inf
+        if clock and clock.trains_leader and allowance < cost(leader):
             # A blend without the leader would be weaker than the model that is trained anyway.
-            return Team([leader.candidate])
-        return self._library.blend(self._size, clock.member_seconds, allowance)
+            return Blend(Team.of(leader))
+        if not is_final:
+            return Blend(self._library.blend(self._size, cost, allowance))
+        if clock is None:
+            return self._library.scored_blend(self._size)
+        end = clock.used() + JUDGING_SHARE * clock.seconds
+        return self._library.scored_blend(self._size, cost, allowance, lambda: clock.used() < end)
 
     def _foresee(self, search: Search, clock: Clock) -> None:
         started = clock.used()
-        self._foreseen = self._team(search)
+        self._foreseen = self._settle(search, is_final=False).team
         clock.reserve_for([self._fits[member] for member in self._foreseen.members], search.best)
         self._foresee_at = started + (clock.used() - started) / PLANNING_SHARE

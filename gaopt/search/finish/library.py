@@ -2,22 +2,26 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from gaopt.errors import GaoptError
 from gaopt.runs.probabilities import ProbabilityStore
 from gaopt.search.finish.blending import choose_blend, squared_loss
+from gaopt.search.finish.judging import STEPS, Judge, Mix, Verdict, blended, climb, no_worse_than
 from gaopt.search.jobs import Answers, Job, Probabilities
 from gaopt.search.workers.pool import Workers
-from gaopt.space.candidate import Fit, Team
+from gaopt.space.candidate import Fit, Rule, Team
 from gaopt.space.features import FeatureSpace
 from gaopt.stats.metrics import Floats
 from gaopt.text import digest
 
 MOST_CANDIDATES, MOST_BYTES = 100, 2**28
+NEWCOMERS = 5  # So many of the best candidates are offered a share of a blend by the user's score.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +30,7 @@ class Truth:
 
     answers: Answers
     weights: Floats | None = None
+    judge: Judge | None = None
 
     def weighted(self, probabilities: Probabilities) -> Probabilities:
         """Scaled so that a squared loss counts each row by its weight."""
@@ -33,6 +38,14 @@ class Truth:
             return probabilities
         scale = np.sqrt(self.weights[self.answers.rows, np.newaxis])
         return (probabilities * scale).astype(np.float32)
+
+
+class Blend(NamedTuple):
+    """A team, with its search score unless the scorer needs more than answers to give one."""
+
+    team: Team
+    score: float | None = None
+    warnings: Sequence[str] = ()
 
 
 class Library:
@@ -79,18 +92,75 @@ class Library:
     def blend(
         self, size: int, cost: Callable[[Fit], float] = lambda _: 0, allowance: float = math.inf
     ) -> Team:
-        """The best blend of `size` picks whose members' costs stay within the allowance.
+        """The blend of `size` picks with the least squared loss that costs at most the allowance.
 
         If that is worse out of fold than the best single candidate, it is that candidate alone.
         """
+        keys = self._usable_keys()
+        return self._team(keys, self._by_squared_loss(keys, size, cost, allowance))
+
+    def scored_blend(
+        self,
+        size: int,
+        cost: Callable[[Fit], float] = lambda _: 0,
+        allowance: float = math.inf,
+        has_time: Callable[[], bool] = lambda: True,
+    ) -> Blend:
+        """That blend, adjusted to the user's score, by which it is no worse than any member.
+
+        A scorer may be slow, so other blends are tried only while it `has_time`.
+        """
+        keys, judge = self._usable_keys(), self._truth.judge
+        fits, answers = [self._fits[k] for k in keys], [self._probabilities[k] for k in keys]
+        squared = self._by_squared_loss(keys, size, cost, allowance)
+        if judge is None or not judge.agrees(answers[0], fits[0].score):
+            return Blend(self._team(keys, squared))
+        costs, each = np.array([cost(fit) for fit in fits]), np.eye(len(keys))
+        allowance = max(allowance, costs[squared > 0].sum())
+
+        @cache
+        def alone(place: int) -> Mix:
+            own = Verdict(fits[place].score, fits[place].rule)
+            ruled = judge.verdict(answers[place]) if judge.adds_rule else own
+            return Mix(each[place], ruled if ruled.rule and ruled.score > own.score else own)
+
+        def weigh(weights: Floats) -> Mix | None:
+            members = np.flatnonzero(weights)
+            if len(members) == 1:
+                return alone(int(members[0]))
+            features = {column for place in members for column in fits[place].candidate.features}
+            is_allowed = len(members) <= size and costs[members].sum() <= allowance
+            if not is_allowed or (self._fits_caps and not self._fits_caps(features)):
+                return None
+            verdict = judge.verdict(blended(weights, answers))
+            return Mix(weights, verdict) if math.isfinite(verdict.score) else None
+
+        def in_time(weights: Floats) -> Mix | None:
+            return weigh(weights) if has_time() else None
+
+        mix = weigh(squared) or alone(0)
+        if judge.steers_blend:
+            start = max(mix, alone(0), key=_score)
+            mix = climb(start, [squared, *each[:NEWCOMERS]], STEPS, in_time)
+        best_member = max(map(alone, np.flatnonzero(mix.weights).tolist()), key=_score)
+        weights, verdict = no_worse_than(best_member, mix, in_time)
+        warnings = judge.warnings(blended(weights, answers), verdict)
+        return Blend(self._team(keys, weights, verdict.rule), verdict.score, warnings)
+
+    def _usable_keys(self) -> list[str]:
+        """The better candidate comes first, and so wins a tie."""
         self._fetch_missing()
         known = self._probabilities
-        # The better candidate comes first, and so wins a tie.
         keys = [key for key in self._best_first() if key in known and np.isfinite(known[key]).all()]
         if not keys:
             raise GaoptError("No candidate gives probabilities that an ensemble could blend.")
+        return keys
+
+    def _by_squared_loss(
+        self, keys: Sequence[str], size: int, cost: Callable[[Fit], float], allowance: float
+    ) -> Floats:
         fits = [self._fits[key] for key in keys]
-        answers = [self._truth.weighted(known[key]) for key in keys]
+        answers = [self._truth.weighted(self._probabilities[key]) for key in keys]
         truth = self._truth.weighted(self._truth.answers.probabilities)
         picks = choose_blend(
             answers,
@@ -104,10 +174,13 @@ class Library:
         # An allowance can leave only weak candidates. Being late is then the smaller evil.
         if squared_loss(picks, answers, truth) > squared_loss({0: size}, answers, truth):
             picks = Counter({0: size})
-        chosen = picks.most_common()
-        self._members = {keys[index] for index, _ in chosen}
-        members = [fits[index].candidate for index, _ in chosen]
-        return Team(members, [count / size for _, count in chosen])
+        return np.array([picks[place] / size for place in range(len(keys))])
+
+    def _team(self, keys: Sequence[str], weights: Floats, rule: Rule | None = None) -> Team:
+        chosen = [place for place in np.argsort(-weights, kind="stable") if weights[place]]
+        self._members = {keys[place] for place in chosen}
+        members = [self._fits[keys[place]].candidate for place in chosen]
+        return Team(members, weights[chosen].tolist(), rule)
 
     def _best_first(self) -> list[str]:
         return sorted(self._fits, key=lambda key: self._fits[key].rank, reverse=True)
@@ -126,3 +199,7 @@ class Library:
         for key, outcome in zip(unstored, list(self._workers.run(jobs)), strict=True):
             if outcome.answers is not None:
                 self._probabilities[key] = outcome.answers.probabilities
+
+
+def _score(mix: Mix) -> float:
+    return mix.verdict.score

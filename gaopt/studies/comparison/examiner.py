@@ -35,17 +35,18 @@ class Examiner:
     def outcome(self, with_front: bool) -> Outcome:
         """What its winner did; and, if wanted, the points of its front."""
         delivery, space = self.tuned.delivery, self.searcher.space(self.method)
-        winner = self._try(delivery.winner, delivery.team)
+        winner = self._try(delivery.winner, delivery.team, delivery.score)
         if not with_front or not space.allowed.units:
             return winner
         front = {}
         for fit in points_to_test(self.tuned.search.fits, space.cost):
             is_winner = list(delivery.team.members) == [fit.candidate]
-            tried = winner if is_winner else self._try(fit, Team([fit.candidate]))
+            tried = winner if is_winner else self._try(fit, Team.of(fit))
             front[space.cost(fit.candidate)] = tried
         return replace(winner, front=front)
 
-    def _try(self, fit: Fit, team: Team) -> Outcome:
+    def _try(self, fit: Fit, team: Team, score: float | None = None) -> Outcome:
+        """`score` is the team's own search score, if it has one."""
         split, search, task = self.split, self.tuned.search, self.searcher.task
         trial, scoring = self.searcher.trial(team, split.test), task.setup.scoring_name
         record: FoldWinner = {
@@ -55,7 +56,7 @@ class Examiner:
             "seed": split.seed,
             "fold": split.fold,
             **fit.candidate.to_json(),
-            "search_score": reported(fit.score, scoring),
+            "search_score": reported(fit.score if score is None else score, scoring),
             "test_score": reported(trial.score, scoring),
             "fits": len(search.fits),
             "seconds": search.seconds,

@@ -24,7 +24,7 @@ from gaopt.models.heads.head import Estimator
 from gaopt.runs.records import Details, Explanation, Identity
 from gaopt.space.candidate import Candidate, Team
 from gaopt.space.space import Params
-from gaopt.stats.display import ERRORS, is_fraction
+from gaopt.stats.display import COST, ERRORS, is_fraction
 from gaopt.stats.metrics import MEASURES, Metric, Tallies, class_report
 from gaopt.stats.trial import Trial
 from gaopt.tasks.entrants import Entrant
@@ -139,8 +139,8 @@ class TableTask(Task):
         in_fold = self.space_builder.in_fold
         parts = self, self._exam(), self._plain_path, self._costs, in_fold, self._is_quantity
         if self._openings:
-            return LargeObjective(*parts, may_deliver=self._may_deliver_as_searched())
-        return TableObjective(*parts)
+            return LargeObjective(*parts, is_preset=True, may_deliver=self._may_deliver_as_searched())
+        return TableObjective(*parts, is_preset=self.setup.preset is not None)
 
     def as_searched(self) -> "TableTask":
         assert isinstance(self.objective, LargeObjective)
@@ -170,7 +170,11 @@ class TableTask(Task):
         wanted = self.setup.scoring
         if self.has_classes and wanted in ERRORS:
             raise GaoptError(f"{wanted} scores quantities. Give --task regress.")
-        if not self.has_classes and isinstance(wanted, str) and is_fraction(wanted):
+        if (
+            not self.has_classes
+            and isinstance(wanted, str)
+            and (is_fraction(wanted) or wanted.startswith(COST))
+        ):
             raise GaoptError(f"{wanted} scores classes. For --task regress, try rmse, mae or r2.")
         try:
             self._scoring = Scoring(wanted, self.data.y, not self.has_classes)
@@ -198,12 +202,12 @@ class TableTask(Task):
         for member, pipeline in zip(team.members, pipelines, strict=True):
             if member not in self._trained:
                 decoder.train(pipeline, cache=shared.for_rows(getattr(pipeline, "sample", None)))
-        if len(pipelines) == 1:
+        if len(pipelines) == 1 and not team.rule:
             return pipelines[0]
         # Importing scikit-learn's ensembles takes longer than a small fit.
         from gaopt.tasks.table.pipelines.committee import combine
 
-        return combine(pipelines, team.weights, self.data.y)
+        return combine(pipelines, team, self.data.y)
 
     def test(self, model: Estimator, data: Dataset) -> Trial:
         scoring = self._scoring_with(data)
@@ -232,9 +236,12 @@ class TableTask(Task):
         return inspect(model, columns, data, self.decoder.target.classes, seconds, self.setup.seed)
 
     def kinds_read(self, candidate: Candidate) -> set[str]:
-        return kinds_read(self.decoder, self.folds, candidate)
+        found = kinds_read(self.decoder, self.folds, candidate)
+        return found | {"decision rule"} if self.objective.ranks_with_rule else found
 
     def explain(self, model: Estimator, members: Sequence[Candidate]) -> Explanation:
+        if len(members) == 1 and not isinstance(model, Pipeline):  # A rule overrides its learner.
+            return super().explain(model, members)
         return explanation(model, members, self.decoder)
 
     @cached_property

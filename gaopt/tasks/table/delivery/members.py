@@ -18,7 +18,7 @@ from gaopt.models.heads.units import Restored
 from gaopt.models.table_model import Member, TableModel, vote_weights
 from gaopt.registry import resolve
 from gaopt.search.quiet import ignoring
-from gaopt.space.candidate import Candidate, Team
+from gaopt.space.candidate import Candidate, Team, class_weights
 from gaopt.tasks.table.pipelines.decoder import Decoder
 from gaopt.tasks.table.pipelines.standard import units_of
 from gaopt.tasks.table.pipelines.steps import Prepare
@@ -38,7 +38,7 @@ def table_model(decoder: Decoder, team: Team, pipelines: Sequence[Pipeline | Non
         members.append(replace(_as_arrays(decoder, candidate, pipeline, schema), weight=weight))
     classes = decoder.target.classes
     labels = () if classes is None else tuple(classes.tolist())
-    return TableModel(schema, tuple(members), labels, votes)
+    return TableModel(schema, tuple(members), labels, votes, class_weights(team.rule, labels))
 
 
 def live_member(decoder: Decoder, pipeline: Pipeline, cause: str = "") -> Member:

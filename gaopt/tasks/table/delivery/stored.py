@@ -106,7 +106,7 @@ class StoredTable(StoredModel):
         return f"{_csv_line(header)}\n{self.show(inputs, lines)}"
 
     def reasons_text(self, inputs: object) -> str:
-        if not gives_reasons(self.model):
+        if self.team.rule or not gives_reasons(self.model):
             return super().reasons_text(inputs)
         found = reasons(self.model, _cells(inputs), lambda: (self._training[0].data, self._trained))
         return "".join(
@@ -118,6 +118,10 @@ class StoredTable(StoredModel):
         if isinstance(self.model.members[0].head, Live):
             task, team = self._training
             if hasattr(task.decoder.recipe(team.members[0]).entrant.estimator, "timbl_options"):
+                if team.rule:
+                    raise GaoptError(
+                        "TiMBL cannot apply this model's decision rule. Use gaopt predict."
+                    )
                 return export_timbl(task.decoder, team, self._trained, out)
         return export_pipeline(
             masked(self.model), out, is_from_file="format" in self._own_keys()["layout"]
@@ -167,7 +171,7 @@ class StoredTable(StoredModel):
     @cached_property
     def _trained(self) -> Trained:
         task, team = self._training
-        return task.fit(team.members, team.weights)
+        return task.fit(team.members, team.weights, team.rule)
 
     @cached_property
     def _training(self) -> tuple[TableTask, Team]:

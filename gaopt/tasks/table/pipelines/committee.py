@@ -15,6 +15,7 @@ from gaopt.columns.frames import AnyTable, Cells
 from gaopt.models.heads.estimators import scores_of
 from gaopt.models.heads.head import Estimator
 from gaopt.models.table_model import vote_weights
+from gaopt.space.candidate import Rule, Team, class_weights
 
 
 class Committee(VotingClassifier):
@@ -54,17 +55,52 @@ class Committee(VotingClassifier):
 
 
 class Blend(Committee):
-    """A weighted mean of its members' probabilities."""
+    """A weighted mean of its members' probabilities.
+
+    A `rule` maps classes, as text, to weights. It predicts the class whose probability times its
+    weight is the largest. The probabilities stay as they are.
+    """
+
+    rule: Rule | None = None  # For blends that were pickled without it.
+
+    def __init__(
+        self,
+        estimators: Sequence[tuple[str, Estimator]],
+        *,
+        voting: str = "hard",
+        weights: Sequence[float] | None = None,
+        n_jobs: int | None = None,
+        flatten_transform: bool = True,
+        verbose: bool = False,
+        rule: Rule | None = None,
+    ) -> None:
+        super().__init__(
+            estimators,
+            voting=voting,
+            weights=weights,
+            n_jobs=n_jobs,
+            flatten_transform=flatten_transform,
+            verbose=verbose,
+        )
+        self.rule = rule
+
+    def predict(self, X: AnyTable) -> Cells:
+        winners = self._merits(X).argmax(axis=1)
+        return self.classes_[winners]
 
     def decision_function(self, X: AnyTable) -> NDArray[np.float64]:
-        """The logarithm of each probability; or with two classes, the second one's log odds."""
-        logs = np.log(np.maximum(self.predict_proba(X), np.finfo(float).tiny))
+        """The logarithm of each weighted probability; of two classes, the second one's log odds."""
+        logs = np.log(np.maximum(self._merits(X), np.finfo(float).tiny))
         return logs[:, 1] - logs[:, 0] if len(self.classes_) == 2 else logs
 
     def predict_proba(self, X: AnyTable) -> NDArray[np.float64]:
         check_is_fitted(self)
         pairs = zip(self.weights, self.estimators_, strict=True)
         return np.sum([weight * scores_of(one, X, self.classes_) for weight, one in pairs], axis=0)
+
+    def _merits(self, X: AnyTable) -> NDArray[np.float64]:
+        probabilities = self.predict_proba(X)
+        return probabilities * (class_weights(self.rule, self.classes_.tolist()) or 1)
 
 
 class Average(VotingRegressor):
@@ -85,11 +121,11 @@ def _seat(ensemble: Estimator, fitted: Sequence[Estimator]) -> Estimator:
     return ensemble
 
 
-def combine(fitted: Sequence[Estimator], weights: Sequence[float] | None, y: Cells) -> Estimator:
+def combine(fitted: Sequence[Estimator], team: Team, y: Cells) -> Estimator:
     """The ensemble of models that have been fitted to the labels `y`."""
-    named = _named(fitted)
+    named, weights = _named(fitted), team.weights
     if is_regressor(fitted[0]):
         return _seat(Average(named, weights=weights), fitted)
-    kind = Blend if weights else Committee
-    committee = kind(named, weights=list(weights or vote_weights(len(fitted))))
-    return committee.seated(fitted, y)
+    if weights or team.rule:
+        return Blend(named, weights=list(weights or [1.0]), rule=team.rule).seated(fitted, y)
+    return Committee(named, weights=vote_weights(len(fitted))).seated(fitted, y)

@@ -42,12 +42,12 @@ class PlainPath:
     ) -> None:
         self.data, self.folds, self.decoder, self.scoring = data, folds, decoder, scoring
         self._request, self.config = Request.of(data), sklearn_config
-        self._more = {
+        self.more = {
             name: (Scoring(wanted, data.y), params)
             for name, (wanted, params) in self._request.more_scores.items()
         }
         # A user's function may look at any part of the whole pipeline.
-        scorings = [scoring, *(more for more, _ in self._more.values())]
+        scorings = [scoring, *(more for more, _ in self.more.values())]
         self._shared = None if any(one.needs_model for one in scorings) else SharedSteps(decoder)
 
     @property
@@ -63,9 +63,7 @@ class PlainPath:
     def free_parameters(self, estimator: Estimator) -> list[str]:
         """Those of a learner whose every value one fit can score."""
         _, prefix, last = split_learner(estimator, self._request)
-        is_simple = (
-            self._shared and not self._more and self._request.fit.keys() <= {"sample_weight"}
-        )
+        is_simple = self._shared and not self.more and self._request.fit.keys() <= {"sample_weight"}
         sweep = sweep_of(last) if is_simple else None
         return [prefix + name for name in sweep.free] if sweep else []
 
@@ -148,7 +146,7 @@ class PlainPath:
         if kept.probabilities is not None:
             kept.probabilities.append(self._for_blending(model, X)[np.newaxis])
         tally = self.scoring.tally_model(model, X, y, **for_rows(self._request.score, test, count))
-        for name, (scoring, params) in self._more.items():
+        for name, (scoring, params) in self.more.items():
             score = scoring.score(model, X, y, **for_rows(params, test, count))
             kept.note({f"test_{name}": score})
         if self._request.is_timed:

@@ -83,6 +83,13 @@ class Scoring:
         is_theirs = isinstance(self.scorer, type(get_scorer("accuracy")))
         return self.label_metric is None and not is_theirs and self.scorer is not _neg_log_loss
 
+    @property
+    def suits_a_rule(self) -> bool:
+        """Not accuracy, which needs none, nor a score that a useless rule would maximise."""
+        kind = self.name.partition(":")[0]
+        is_accuracy = kind in ("accuracy", "recall_weighted") or kind.endswith("_micro")
+        return not (is_accuracy or kind == "recall" or kind.startswith("precision"))
+
     def codes(self, labels: Cells) -> Cells:
         """Labels as the metric counts them: places among the classes, or else quantities."""
         if isinstance(self.label_metric, ErrorMetric):
@@ -168,7 +175,7 @@ def _named_scorer(name: str, classes: Sequence[object]) -> Callable[..., float]:
             **(own if kind == "jaccard" else {"pos_label": by_text[label]}),
         )
     if name not in get_scorer_names():
-        raise unknown("scoring", name, ["f1:LABEL", *get_scorer_names()])
+        raise unknown("scoring", name, ["f1:LABEL", "cost:LABEL=5", *get_scorer_names()])
     return _neg_log_loss if name == "neg_log_loss" else get_scorer(name)
 
 
