@@ -176,7 +176,7 @@ def test_margins_between_pairs_of_classes_are_not_taken_for_the_classes(classes)
 
 def test_one_member_is_not_called_a_blend(gaopt, table):
     out = gaopt("baseline --method default --data rows.txt --learner tree --ensemble 3").out
-    assert "the one member below" in out
+    assert "tree alone" in out
 
 
 @pytest.mark.parametrize("junk", ["not numbers", "a file for the folder"])

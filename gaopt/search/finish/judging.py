@@ -94,6 +94,13 @@ def no_worse_than(member: Mix, blend: Mix, weigh: Weigh) -> Mix:
     return shifted if shifted.verdict.score >= goal else leaning
 
 
+def clearly_beats(one: Verdict, other: Verdict) -> bool:
+    """By more than two standard errors over the folds, or on the only fold."""
+    gaps = np.subtract(one.fold_scores, other.fold_scores)
+    error = gaps.std(ddof=1) / np.sqrt(len(gaps)) if len(gaps) > 1 else 0.0
+    return bool(one.score - other.score > 2 * error)
+
+
 def blended(weights: Floats, answers: Sequence[Probabilities]) -> Floats:
     """The weighted mean of the candidates' answers."""
     pairs = zip(weights, answers, strict=True)

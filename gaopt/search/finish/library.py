@@ -12,7 +12,16 @@ import numpy as np
 from gaopt.errors import GaoptError
 from gaopt.runs.probabilities import ProbabilityStore
 from gaopt.search.finish.blending import choose_blend, squared_loss
-from gaopt.search.finish.judging import STEPS, Judge, Mix, Verdict, blended, climb, no_worse_than
+from gaopt.search.finish.judging import (
+    STEPS,
+    Judge,
+    Mix,
+    Verdict,
+    blended,
+    clearly_beats,
+    climb,
+    no_worse_than,
+)
 from gaopt.search.jobs import Answers, Job, Probabilities
 from gaopt.search.workers.pool import Workers
 from gaopt.space.candidate import Fit, Rule, Team
@@ -120,7 +129,7 @@ class Library:
 
         @cache
         def alone(place: int) -> Mix:
-            own = Verdict(fits[place].score, fits[place].rule)
+            own = Verdict(fits[place].score, fits[place].rule, fits[place].fold_scores)
             ruled = judge.verdict(answers[place]) if judge.adds_rule else own
             return Mix(each[place], ruled if ruled.rule and ruled.score > own.score else own)
 
@@ -142,8 +151,11 @@ class Library:
         if judge.steers_blend:
             start = max(mix, alone(0), key=_score)
             mix = climb(start, [squared, *each[:NEWCOMERS]], STEPS, in_time)
-        best_member = max(map(alone, np.flatnonzero(mix.weights).tolist()), key=_score)
-        weights, verdict = no_worse_than(best_member, mix, in_time)
+        rivals = [alone(place) for place in np.flatnonzero(mix.weights).tolist()]
+        # The squared error may shun what the score rewards, such as a learner's class weights.
+        if clearly_beats(alone(0).verdict, mix.verdict):
+            rivals.append(alone(0))
+        weights, verdict = no_worse_than(max(rivals, key=_score), mix, in_time)
         warnings = judge.warnings(blended(weights, answers), verdict)
         return Blend(self._team(keys, weights, verdict.rule), verdict.score, warnings)
 
