@@ -97,7 +97,7 @@ def test_a_bad_cost_is_refused(gaopt, files, cost):
 
 
 def test_every_form_of_the_model_follows_the_rule(gaopt, files):
-    result = gaopt(f"{LINE} cost:bad=12 --set class_weight=none --out run").json
+    result = gaopt(f"{LINE} cost:bad=12 --set class_weight=None --out run").json
     assert 0 < result["test_score"] < result["majority_score"] and not result["warnings"]
     assert 0 < result["model_search_score"] < result["search_score"]
     assert rule_in_words(result["decision_rule"]).startswith("predicts bad if its probability")
@@ -236,7 +236,7 @@ def test_a_blend_scores_as_reported_and_no_worse_than_any_member(scoring):
     assert search.best_score_ == pytest.approx(out_of_fold(blend), rel=1e-4)
     assert len(blend.estimators_) > 1
     assert search.best_score_ >= max(map(out_of_fold, blend.estimators_)) - 1e-6
-    if space:  # The squared error would aim at the mean.
+    if learner != "tree":  # The squared error would aim at the mean.
         assert np.mean(cross_val_predict(blend, x, y, cv=3) > y) > 0.8
 
 

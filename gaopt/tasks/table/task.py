@@ -139,7 +139,7 @@ class TableTask(Task):
         in_fold = self.space_builder.in_fold
         parts = self, self._exam(), self._plain_path, self._costs, in_fold, self._is_quantity
         if self._openings:
-            return LargeObjective(*parts, is_preset=True, may_deliver=self._may_deliver_as_searched())
+            return LargeObjective(*parts, may_deliver=self._may_deliver_as_searched())
         return TableObjective(*parts, is_preset=self.setup.preset is not None)
 
     def as_searched(self) -> "TableTask":

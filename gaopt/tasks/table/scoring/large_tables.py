@@ -75,7 +75,7 @@ class LargeObjective(TableObjective):
     """One fit at a time, a booster's on all the cores. It keeps the best models to deliver."""
 
     def __init__(self, *arguments: Any, may_deliver: bool) -> None:
-        super().__init__(*arguments)
+        super().__init__(*arguments, is_preset=True)
         self._may_deliver, self._store = may_deliver, Store()
         self._deadline, self._trained = math.inf, list[Trained]()  # Of the job under way.
 

@@ -34,6 +34,7 @@ class TableObjective(CrossValidation):
         costs: TableCosts,
         in_fold: Callable[[Candidate, int], Candidate],
         is_quantity: bool,
+        *,
         is_preset: bool,
     ) -> None:
         """`in_fold` gives a candidate the features that a fold's own screening keeps.
