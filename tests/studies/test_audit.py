@@ -83,6 +83,11 @@ def test_drift_is_found_unless_the_split_goes_by_the_dates(gaopt, split):
     assert not audited(gaopt(line, "--order", "date"))
 
 
+def about_the_data(done):
+    """A model of coin tosses may get a warning of its own."""
+    return [warning for warning in done.json["warnings"] if not warning.startswith("The model")]
+
+
 def test_a_test_file_of_copies_is_measured_once(gaopt):
     done = gaopt(EVOLVE, saved(copies()), "--json", "--test", saved(tosses(100)[:50], "test.csv"))
     (warning,) = done.json["warnings"]
@@ -97,13 +102,13 @@ def test_groups_in_both_files(gaopt, flag, is_telling):
         table["height"] = np.repeat(tosses(60, seed=2).a.to_numpy(), 5)
     files = saved(table.drop(table.index[::5])), flag, saved(table[::5], "more.csv")
     line = "evolve --budget 1 --learner tree --jobs 1 --json --data"
-    (warning,) = gaopt(line, *files, "--groups", "patient id").json["warnings"]
+    (warning,) = about_the_data(gaopt(line, *files, "--groups", "patient id"))
     assert "Some groups have both" in warning and ("A quick model" in warning) == is_telling
 
 
 def test_a_test_file_may_lack_the_groups(gaopt):
     files = saved(visits()), "--test", saved(tosses(40, seed=5), "test.csv")
-    assert gaopt(EVOLVE, *files, "--groups", "patient id", "--json").json["warnings"] == []
+    assert not about_the_data(gaopt(EVOLVE, *files, "--groups", "patient id", "--json"))
 
 
 def test_the_readers_and_the_audits_warnings_stand_beside_the_score(gaopt, reports):
