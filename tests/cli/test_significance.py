@@ -199,3 +199,12 @@ def test_faulty_files_are_refused_at_the_first_faulty_line(gaopt, write, files, 
 def test_options_that_cannot_apply_are_refused(gaopt, write, options, word):
     write(short=["one"])
     assert gaopt(f"{COMMAND} {options}").refused(word)
+
+
+@pytest.mark.parametrize("flags", ["a a b", "gold a b", "a a b --format timbl"])
+def test_a_runs_predictions_are_read_by_their_header(gaopt, flags):
+    Path("gold").write_text("=x\ny\ny\n")
+    Path("a").write_text("row,true,predicted,probability:y\n1,'=x,'=x,0.1\n2,y,y,0.8\n3,y,y,0.7\n")
+    Path("b").write_text("row,true,predicted\n1,'=x,y\n2,y,y\n3,y,y\n")
+    result = gaopt(f"significance {flags} --json").json
+    assert (result["a"]["score"], result["b"]["score"]) == pytest.approx((1, 2 / 3))

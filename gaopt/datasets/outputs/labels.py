@@ -16,6 +16,7 @@ _EXTRAS = re.compile(
     r"( \[[\d.e+-]+\])?( \{ (?:(?! \{ ).)*\})?( \[[\d.e+-]+\])?"
     r"( {4,}\d+\.\d+(?:e[+-]\d+)?)?( \d+:[LN])?$"
 )
+_GUARD = re.compile(r"^'(?=\s*[=+@-])")  # What keeps a spreadsheet from running a label.
 _NEIGHBOURS = re.compile(r"# k=\d+[,\t]")  # For +vn and +vk.
 
 
@@ -41,6 +42,20 @@ def read_timbl(path: Path, lines: list[Line]) -> Output:
         labels=[_label(row[-1]) for row in rows],
         true_labels=[_label(row[-2]) for row in rows],
     )
+
+
+def is_of_a_run(lines: list[Line]) -> bool:
+    """Whether it is a run's predictions.csv, whose last column need not be the prediction."""
+    return len(lines) > 1 and lines[0].text.split(",")[:3] == ["row", "true", "predicted"]
+
+
+def read_run(path: Path, lines: list[Line]) -> Output:
+    try:
+        rows = [next(csv.reader([line.text])) for line in lines[1:]]
+        true, predicted = ([_label(_GUARD.sub("", row[place])) for row in rows] for place in (1, 2))
+    except (csv.Error, IndexError) as error:
+        raise GaoptError(f"{path} starts like a run's predictions, but is damaged.") from error
+    return Output(path, "a run's predictions", lines[1:], predicted, true_labels=true)
 
 
 def looks_like_timbl(lines: list[Line]) -> bool:

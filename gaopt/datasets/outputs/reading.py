@@ -36,7 +36,10 @@ def read_outputs(
     elif "conll" in formats or (not formats and conll.looks_like_conll(files[0][1])):
         gold, *systems = (conll.read_conll(*file, is_gold=file is files[0]) for file in files)
     elif formats:
-        gold, *systems = (_LABEL_READERS[f](*file) for f, file in zip(formats, files, strict=True))
+        gold, *systems = (
+            (labels.read_run if labels.is_of_a_run(lines) else _LABEL_READERS[name])(path, lines)
+            for name, (path, lines) in zip(formats, files, strict=True)
+        )
     else:
         gold, *systems = _read_guessing(files)
     gold = _as_gold(gold, systems)
@@ -82,8 +85,14 @@ def _read_guessing(files: Sequence[tuple[Path, list[Line]]]) -> list[Output]:
                 f"{path} looks like a CoNLL parse, but {gold_path} does not. Say what the files "
                 "are with --format."
             )
-        is_timbl = labels.looks_like_timbl(lines)
-        systems.append((labels.read_timbl if is_timbl else labels.read_labels)(path, lines))
+        if labels.is_of_a_run(lines):
+            systems.append(labels.read_run(path, lines))
+        elif labels.looks_like_timbl(lines):
+            systems.append(labels.read_timbl(path, lines))
+        else:
+            systems.append(labels.read_labels(path, lines))
+    if labels.is_of_a_run(gold_lines):
+        return [labels.read_run(gold_path, gold_lines), *systems]
     widths = {labels.width_of(system.lines) for system in systems if system.true_labels}
     if widths == {labels.width_of(gold_lines)} and labels.looks_like_timbl(gold_lines):
         raise GaoptError(
