@@ -104,7 +104,8 @@ class Run(RunFolder):
         """Draw one of the folder's figures, on `ax` or on new axes, and return the axes.
 
         A kind is a figure's file name without its extension. A search has `fitness` (the
-        default), `features`, `parameters`, `diversity`, and perhaps `residuals`, `weights`,
+        default), `features`, `parameters`, `diversity`, and perhaps `importance`, `effects`,
+        `precision-recall`, `thresholds`, `calibration`, `residuals`, `weights`,
         `front` or `hypervolume`; a comparison has `scores` (the default), `features`, `spread`,
         `fits`, `seconds` and `parameters`; a learning curve has `parameters` and `joint`. An
         unknown kind gets this folder's list.

@@ -14,7 +14,10 @@ from gaopt.report.notebook import inline
 from gaopt.report.run_plots import Searched, search_charts
 from gaopt.search.methods import Method
 
-_OF_TEST_ROWS = ("residuals", "scores")
+_OF_TEST_ROWS = (
+    *("residuals", "scores", "importance", "effects"),
+    *("precision-recall", "thresholds", "calibration"),
+)
 
 
 def plot_search(

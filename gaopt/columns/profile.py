@@ -20,6 +20,7 @@ _DEVIATIONS = 4  # From the expected number of unseen symbols.
 _OPEN = 0.05  # Where more of the rows have a symbol of their own, new ones are a matter of course.
 _MOST_COMPARED = 500
 _MOST_NAMED = 3
+_SHORTEST_WORD = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +82,16 @@ def _near_misses(unseen: Sequence[str], known: Mapping[str, object]) -> dict[str
     if len(known) > _MOST_COMPARED:
         return {}
     by_letters = {_bare_letters(symbol): symbol for symbol in known}
-    close = {s: get_close_matches(_bare_letters(s), by_letters, 1, cutoff=0.8) for s in unseen}
-    return {symbol: by_letters[found[0]] for symbol, found in close.items() if found}
+    if len(by_letters) < len(known):  # Case or accents tell symbols apart here.
+        return {}
+    found = {}
+    for symbol in unseen:
+        letters = _bare_letters(symbol)
+        # Short codes and numbers differ in one character by design.
+        is_word = len(letters) >= _SHORTEST_WORD and not any(map(str.isdigit, letters))
+        if close := get_close_matches(letters, by_letters, 1, cutoff=0.8 if is_word else 1):
+            found[symbol] = by_letters[close[0]]
+    return found
 
 
 def _bare_letters(text: str) -> str:
