@@ -33,6 +33,7 @@ from gaopt.text import counted, listed, shown
 
 Report = Callable[[str], None]
 _MOST_WARNINGS = 12
+_MANY_CELLS = 1_000_000
 _TASKS = ("classify", "regress")
 
 
@@ -67,7 +68,15 @@ def read_dataset(
         raise unknown("task for a table:", task, _TASKS)
     choices = ReadingOptions(**options)
     data = _read_training_rows(path, choices, task == "regress", report)
+    _pack_numbers(data)
     return data.with_repeats_grouped() if choices.group_repeats else data
+
+
+def _pack_numbers(data: Dataset) -> None:
+    """Make them anew, side by side. Among the file's strings, they hold on to its memory."""
+    if isinstance(data.X, np.ndarray) and data.X.size > _MANY_CELLS:
+        for column in np.flatnonzero(data.numeric):
+            data.X[:, column] = data.X[:, column].astype(float).astype(object)
 
 
 def _read_training_rows(

@@ -29,7 +29,7 @@ def table_to_json(data: Dataset) -> dict[str, object]:
         return {**record, "sparse": sparse_to_json(data.X)}
     is_read = isinstance(data.X, np.ndarray) and data.layout
     X = data.X if is_read else Table(data.schema, data.X).cells()
-    columns = [[None if v != v else v for v in column] for column in X.T.tolist()]
+    columns = [[None if v != v else v for v in column.tolist()] for column in X.T]
     return {**record, "columns": columns}
 
 

@@ -110,3 +110,14 @@ def test_a_class_that_a_spreadsheet_would_run_is_guarded_in_the_header(gaopt):
     trained(table)
     table.to_csv("new.csv", index=False)
     assert gaopt("predict run new.csv --proba").out.splitlines()[0] == "-1,'=cmd"
+
+
+@pytest.mark.parametrize(
+    ("known", "new"), [(["Gd", "gt", "Gt"], "gd"), (["lks", "m"], "ls"), (["P1054", "P2"], "P1004")]
+)
+def test_a_new_code_is_no_misspelling(known, new):
+    X = pd.DataFrame({"code": known * 200})
+    search = GeneticSearchCV("logistic", budget=1, cv=2).fit(X, np.arange(len(X)) // 7 % 2)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        search.predict(pd.DataFrame({"code": [new, *known * 300]}))

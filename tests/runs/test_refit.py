@@ -52,6 +52,7 @@ def settings(folder):
     [
         "--ensemble 3 --learner tree,logistic",
         "--learner auto",
+        "--learner logistic --ensemble 2 --scoring cost:yes=50",
         "--vote 3 --learner timbl",
         "--learner logistic --weights w --groups shop",
         "--order sent --split time",
@@ -65,6 +66,7 @@ def test_on_the_same_rows_it_gives_the_same_model(gaopt, months, flags):
     record = gaopt(REFIT).json
     assert (record["seen_rows"], record["old_model"]) == (120, None)
     assert settings("new") == settings("old")
+    assert bool(settings("old")[2]) == ("cost:" in flags)
     assert np.array_equal(load_run("new").predict_proba(new), load_run("old").predict_proba(new))
 
 
