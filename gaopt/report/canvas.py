@@ -171,7 +171,7 @@ def arrange_heading(ax: Axes, most_columns: int = 4) -> None:
             handletextpad=0.5,
         )
         legend.set_in_layout(not ax.get_title())  # A title's distance keeps its place free.
-        lines = [0.5 + 1.15 * len(name.splitlines()) for name in names]
+        lines = [0.3 + 1.35 * len(name.splitlines()) for name in names]
         height = size * max(column.sum() for column in np.array_split(lines, columns))
     ax.set_title(wrapped(ax.get_title(), points, size + 2), fontsize=size + 2, x=middle, y=1)
     raised = ScaledTranslation(0, (0.8 * size + height) / 72, ax.figure.dpi_scale_trans)

@@ -76,7 +76,8 @@ def _curve_of(run: RunFolder, trace: Trace, options: Mapping[str, str]) -> _Curv
         "weighted": bool(result.get("weighted")),
         "by time": bool(result.get("by_time")),
         "race": bool(recorded.get("race")),
-        **options,
+        # Naming the usual target changes nothing, and another shows in the labels' digest.
+        **{name: value for name, value in options.items() if name != "target"},
     }
     for cap in ("max_features", "max_cost"):
         if recorded.get(cap) is not None:

@@ -1,4 +1,4 @@
-"""Telling rows that were copied from rows that repeat by the data's nature."""
+"""Finding rows that are equal, or equal but for one cell."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ def copy_codes(columns: Sequence[Column]) -> Positions:
     return np.unique(total, return_inverse=True)[1]
 
 
-def repeat_by_nature(columns: Sequence[Column], codes: Positions) -> bool:
+def have_near_misses(columns: Sequence[Column], codes: Positions) -> bool:
     """Where rows come out equal by themselves, as words' endings do, many differ in one cell."""
     _, distinct, sizes = np.unique(codes, return_index=True, return_counts=True)
     enough = NEAR_MISSES * np.count_nonzero(sizes > 1)

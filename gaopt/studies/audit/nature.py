@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaopt.columns.frames import Positions
-from gaopt.studies.audit.copies import copy_codes, repeat_by_nature
+from gaopt.studies.audit.copies import copy_codes, have_near_misses
 from gaopt.studies.audit.rows import Column
 
 FEW_DISTINCT, MOST_SHUFFLED = 30, 50_000
@@ -21,7 +21,7 @@ def are_natural(columns: Sequence[Column], codes: Positions) -> bool:
         return True
     once, twice, thrice = (np.count_nonzero(sizes == size) for size in (1, 2, 3))
     has_long_tail = once > twice > thrice and sizes.max() >= LONG_TAIL
-    return bool(has_long_tail) and repeat_by_nature(columns, codes)
+    return bool(has_long_tail) and have_near_misses(columns, codes)
 
 
 def _share_by_chance(columns: Sequence[Column], codes: Positions) -> float:
