@@ -121,7 +121,7 @@ def main() -> None:
     parser.add_argument("--tables", type=int, default=40, help="For each leak; twice without.")
     parser.add_argument("--develop", action="store_true", help="Other seeds and other real tables.")
     arguments = parser.parse_args()
-    first = 0 if arguments.develop else 3000
+    first = 0 if arguments.develop else 6000
     for leak, (_, words) in LEAKS.items():
         seeds = range(first, first + arguments.tables * (1 if words else 2))
         found = [seed for seed in seeds if is_found(leak, seed)]
