@@ -1,6 +1,7 @@
 """A small summary of the training rows, and the one check of new rows against it."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -87,8 +88,8 @@ def _near_misses(unseen: Sequence[str], known: Mapping[str, object]) -> dict[str
     found = {}
     for symbol in unseen:
         letters = _bare_letters(symbol)
-        # Short codes and numbers differ in one character by design.
-        is_word = len(letters) >= _SHORTEST_WORD and not any(map(str.isdigit, letters))
+        # Codes, such as NoSeWa, and numbers differ in one character by design.
+        is_word = len(letters) >= _SHORTEST_WORD and not re.search(r"\d|[a-z][A-Z]", symbol[:100])
         if close := get_close_matches(letters, by_letters, 1, cutoff=0.8 if is_word else 1):
             found[symbol] = by_letters[close[0]]
     return found

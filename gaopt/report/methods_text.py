@@ -61,6 +61,8 @@ def _of_search(run: RunFolder) -> Iterator[str]:
     rows = counted(result["search_rows"], unit)
     if n_dev := result.get("dev_rows"):
         how = f"on {counted(n_dev, f'development {unit}')}, after training on {rows}"
+    elif result["folds"] == 1:
+        how = f"on one split of {rows}"
     else:
         how = f"on {rows}, in {_folds(result['folds'])}"
     yield f"Each candidate was scored by {result['scoring']} {how}."
@@ -104,6 +106,8 @@ def _delivery(result: TuningResult) -> Iterator[str]:
         yield f"The model is a vote of {result['voters']} candidates."
     if rule := result.get("decision_rule"):
         yield f"By a rule learned from out-of-fold probabilities, it {rule_in_words(rule)}."
+    if trained := result.get("trained_rows"):
+        yield f"It is the model that was scored, which had learned from {trained:,} rows."
     if result.get("trained_on_dev"):
         yield f"The final model also learned from the development {unit_of(result)}s."
 

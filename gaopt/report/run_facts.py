@@ -128,7 +128,9 @@ def _searched_on(result: TuningResult) -> str:
     trained = f"{result['search_rows']:,} {unit_of(result)}s"
     if n_dev := result.get("dev_rows"):
         return f"on {counted(n_dev, f'dev {unit_of(result)}')} after training on {trained}"
-    return f"in {counted(result['folds'], 'fold')} of {trained}"
+    if result["folds"] == 1:
+        return f"in one split of {trained}"
+    return f"in {result['folds']} folds of {trained}"
 
 
 def _final(result: TuningResult) -> str | None:
@@ -155,6 +157,8 @@ def _team(result: TuningResult) -> str | None:
         if len(members) == 1:
             why = "no blend did better" + (" in the time" if result.get("families") else "")
             return f"{next(iter(weights))} alone, as {why}"
+        if len(weights) == 1:
+            return f"a blend of {len(members)} candidates of {next(iter(weights))}"
         return f"a blend of {len(members)} candidates: {show_weights(weights)}"
     if result["stopped"] == Ending.INTERRUPTED and result["voters"] == 1:
         return "the best single candidate so far"  # Even if an ensemble was asked for.

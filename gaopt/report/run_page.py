@@ -134,7 +134,7 @@ def _makeup(result: TuningResult) -> Iterator[Section]:
         caption = "The model is the weighted mean of their answers"
         is_alone = len(result["ensemble"]) == 1
         members = Exhibit("ensemble", caption, members_table(result), is_folded=is_alone)
-        yield Section("Members of the blend", [members])
+        yield Section("Its candidate" if is_alone else "Members of the blend", [members])
     if result["rules"]:
         rules = TextTable(("rule",), [(rule,) for rule in result["rules"]])
         yield Section("Rules", [Exhibit("rules", f"Learned from {all_trained(result)}", rules)])

@@ -93,7 +93,8 @@ def search_charts(searched: Searched) -> Iterator[Chart]:
     if history:
         caption = f"The best search score so far, and the mean of each {step_name}."
         draw = partial(_draw_fitness, searched=searched)
-        yield Chart("fitness", caption, draw, is_blank=len(history) == 1)
+        is_flat = len({(step["best"], step["mean"]) for step in history}) == 1
+        yield Chart("fitness", caption, draw, is_blank=is_flat)
     if searched.weights:
         draw = partial(model_plots.draw_weights, weights=searched.weights)
         yield Chart("weights", model_plots.WEIGHTS, draw, is_in_report=False)  # It has the table.

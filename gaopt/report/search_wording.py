@@ -11,7 +11,7 @@ from gaopt.search.methods import GA, recorded_method
 from gaopt.search.strategies.all_sizes import REACH
 from gaopt.text import counted, listed
 
-MOST_LISTED = 60
+MOST_LISTED, MOST_VALUES = 60, 30
 _RETUNED, _UNTUNED = "with the whole grid retuned for every subset", "at the default parameters"
 _METHODS = {
     "grid": "a full grid over the parameters, on a fixed set of features",
@@ -84,6 +84,8 @@ def _evolution(known: Mapping[str, Any], is_thrifty: bool) -> Iterator[str]:
             f"fits made, to at most {population}, and any mutation was a small step to an untried "
             "neighbour."
         )
+    if known.get("trains_long"):
+        yield "On this large table, short fits for a booster's shape and long fits came first."
     if known.get("tries_small"):
         yield "It also tried small subsets of features early."
     if known.get("given_starts") or "start" in known:
@@ -131,6 +133,9 @@ def _gene(written: str) -> str:
     if ends := re.fullmatch(r"Integer\((\d+), (\d+), log=True\)", written):
         return f"{ends[1]} to {ends[2]}, whole, on a log scale"
     if values := re.fullmatch(r"(?:Bit|Choice|Ordered)\(\[(.*)\]\)", written):
+        steps = values[1].split(", ")
+        if len(steps) > MOST_VALUES and all(map(str.isdigit, steps)):
+            return f"{len(steps)} values from {steps[0]} to {steps[-1]}"
         return values[1].replace("'", "")
     if ends := re.fullmatch(r"(Integer|Real|LogReal)\(([^,]+), ([^,]+)\)", written):
         return f"{ends[2]} to {ends[3]}{_RANGES[ends[1]]}"

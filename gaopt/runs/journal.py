@@ -121,6 +121,9 @@ class Journal:
         """The parameters and the score of every setting that the fits scored, free ones too."""
         for fit in self.fits:
             params = fit.candidate.params
+            if fit.rule:  # Its other settings were scored without one, and do not compare.
+                yield dict(params), fit.score
+                continue
             free = {name: values for name, values in self.header["free"].items() if name in params}
             for values, score in zip(product(*free.values()), fit.scores, strict=False):
                 if not math.isnan(score):

@@ -43,7 +43,7 @@ def _versions(setup: Setup) -> dict[str, str]:
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
     for entrant in find_entrants(setup.learner, setup.task):
-        package = type(entrant.estimator).__module__.partition(".")[0]
+        package = entrant.learner.extra or type(entrant.estimator).__module__.partition(".")[0]
         version = getattr(sys.modules.get(package), "__version__", None)
         if version and package not in ("sklearn", "gaopt"):
             versions[package] = str(version)

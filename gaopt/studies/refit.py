@@ -31,6 +31,7 @@ class _Past:
     scoring: str | None = None
     test: Tested | None = None
     columns: Mapping[str, Any] = field(default_factory=dict)
+    is_as_searched: bool = False  # It keeps only the rows that it learned from.
 
 
 def refit(
@@ -61,6 +62,11 @@ def refit(
                 raise GaoptError(f"The run had a column for --{role}. Name it with that flag.")
         setup = _setup(stored, refitter, data, scoring, past, tell)
         seen, tested = _try_old_model(refitter, data, setup, tell)
+        if past.is_as_searched and seen:
+            tell(
+                f"{_WARNING}the old model has not learned from the rows that its search scored and "
+                "tested. They count as new here, which flatters it a little."
+            )
         task, team = refitter.task_on(data), refitter.team
         FinalModel(task, team, task.fit(team.members, team.weights, team.rule)).save(draft)
         is_comparable = setup.scoring_name == past.scoring and not stored.point
@@ -87,7 +93,9 @@ def _past_of(folder: Path) -> _Past:
     test: Tested | None = None
     if (score := result["test_score"]) is not None:
         test = {"score": score, "interval": result["test_interval"], "rows": result["test_rows"]}
-    return _Past(result["scoring"], test, _configured_columns(folder / CONFIG))
+    return _Past(
+        result["scoring"], test, _configured_columns(folder / CONFIG), "trained_rows" in result
+    )
 
 
 def _configured_columns(path: Path) -> dict[str, Any]:

@@ -152,6 +152,14 @@ class Searcher:
             return None
         return self._untuned_fit
 
+    def at_least_default(self, tuned: Tuned) -> Tuned:
+        """A search that time has cut short may be behind the untuned learner, which then wins."""
+        delivery = tuned.delivery
+        score = delivery.winner.score if delivery.score is None else delivery.score
+        if (default := self.baseline(delivery)) is None or default.score <= score:
+            return tuned
+        return tuned._replace(delivery=Delivery(default, Team.of(default)))
+
     @cached_property
     def _untuned_fit(self) -> Fit:
         return self.cross_validate(self.untuned())

@@ -116,6 +116,8 @@ class TuningStudy:
         tuned = searcher.tune(
             self.method, self.limits, observers, journal, self._afterwork(len(everything))
         )
+        if self.method.plans_time and tuned.search.stopped is not Ending.INTERRUPTED:
+            tuned = searcher.at_least_default(tuned)
         search, delivery, team = tuned.search, tuned.delivery, tuned.delivery.team
         if search.stopped is Ending.INTERRUPTED and len(search.fits) < len(journal.fits):
             raise KeyboardInterrupt  # Still replaying: the folder knows more than this search.

@@ -244,3 +244,14 @@ def test_a_cap_on_features_holds_for_the_whole_blend(gaopt, table, learner):
     line = f"evolve --data {table} --learner {learner} --folds 2 --jobs 1 --json --ensemble 25"
     members = gaopt(line, "--max-features", 2, "--budget", 14).json["ensemble"]
     assert len({feature for member in members for feature in member["features"]}) <= 2
+
+
+def test_a_default_learner_with_the_better_search_score_is_delivered(gaopt):
+    """The one fit that the budget allows is a small booster, which underfits these rows."""
+    X, y = make_friedman1(1500, 5, random_state=0)
+    np.savetxt("rows.txt", np.column_stack([X, y]), fmt="%.4f")
+    result = gaopt(LINE, "--task", "regress", "--budget", 1, "--out", "run").json
+    assert result["history"][-1]["best"] > result["default_search_score"]
+    assert result["search_score"] == result["default_search_score"]
+    assert result["test_score"] == result["default_score"]
+    assert load_run("run").predict(X[:5]) == pytest.approx(y[:5], abs=2)

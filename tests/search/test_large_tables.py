@@ -20,6 +20,7 @@ from gaopt.search.strategies import long_training
 from gaopt.search.strategies.base import Timekeeper
 from gaopt.search.strategies.long_training import LongTraining
 from gaopt.space.candidate import Fit
+from gaopt.studies.searcher import Searcher
 from gaopt.tasks import entrants
 from gaopt.tasks.table.learners import auto
 from gaopt.tasks.table.pipelines.decoder import Decoder
@@ -39,6 +40,7 @@ def _small_is_large(monkeypatch):
 def hurried(monkeypatch):
     """No time is left to train the team again. Lists the rows of any training after the search."""
     monkeypatch.setattr(KeepingClock, "_retraining_seconds", lambda *_: 1e9)
+    monkeypatch.setattr(Searcher, "at_least_default", lambda searcher, tuned: tuned)
     trainings, train = [], Decoder.train
 
     def counted(decoder, pipeline, *more, **named):
@@ -106,6 +108,24 @@ def test_with_time_to_spare_or_a_split_by_time_it_learns_from_all_rows(gaopt, mo
     assert "trained_rows" not in gaopt(LINE, "--budget", 2).json
     monkeypatch.setattr(KeepingClock, "_retraining_seconds", lambda *_: 1e9)
     assert "trained_rows" not in gaopt(LINE, "--budget", 2, "--split", "time", "--out", "b").json
+
+
+def test_a_column_of_times_alone_makes_it_learn_from_the_latest_rows(gaopt, hurried):
+    X, y = rows()
+    X.assign(day=np.arange(1000), label=y).to_csv("rows.csv", index=False)
+    assert "trained_rows" not in gaopt(LINE, "--budget", 2, "--order", "day").json
+    assert 1000 in hurried
+
+
+def test_the_methods_and_a_refit_say_what_the_kept_model_learned_from(gaopt, hurried, reports):
+    X, y = rows()
+    X.assign(label=y).to_csv("rows.csv", index=False)
+    assert "xgboost" in gaopt(LINE, "--budget", 3).json["versions"]
+    methods = Path("run/methods.txt").read_text()
+    assert "on one split of 800 rows" in methods and "learned from 720 rows" in methods
+    assert "long fits came first" in methods and len(methods) < 4000
+    gaopt("refit run --data rows.csv --out next")
+    assert "count as new" in json.loads(Path("next/refit.json").read_text())["warnings"][0]
 
 
 def test_the_table_is_binned_once_and_the_booster_gets_the_cores(hurried, monkeypatch):

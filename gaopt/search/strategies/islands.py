@@ -68,6 +68,7 @@ class Islands(Strategy):
             **options.breeding(),
             "lag": options.lag,
             "given_starts": options.start is not None,
+            "trains_long": isinstance(space, GrowingSpace),
         }
 
     def ask(self) -> list[Candidate]:

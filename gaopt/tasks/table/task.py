@@ -56,7 +56,7 @@ class TableTask(Task):
     def __init__(self, *arguments: Any, **named: Any) -> None:
         super().__init__(*arguments, **named)
         self.feature_names = self.data.feature_names
-        self._is_by_time = (self.setup.split or self.data.split) == TIME
+        self._is_by_time = self.setup.task_type.split_for(self.data, self.setup.split) == TIME
         self.decoder = Decoder(self.lineup, self.data, self.setup.seed, self._is_by_time)
         learners = (entrant.learner for entrant in self.lineup.entrants.values())
         if not self.data.layout and not all(learner.takes_cells for learner in learners):
