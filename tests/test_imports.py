@@ -1,6 +1,7 @@
 """Which file may import which. The layers between packages are checked by `make lint`."""
 
 import ast
+from configparser import ConfigParser
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -34,3 +35,12 @@ def test_general_code_does_not_import_the_table_task():
     modules = [module for module in FILES if module.startswith(general)]
     for module in [*modules, *(f"gaopt.tasks.{name}" for name in shared.split())]:
         assert not [name for name in imported_by(module) if ".tasks.table" in name], module
+
+
+def test_the_wheel_lists_every_package():
+    """An editable install finds an unlisted package, but a wheel lacks it."""
+    settings = ConfigParser()
+    settings.read(ROOT / "setup.cfg")
+    inits = (path for top in ("gaopt", "learners") for path in (ROOT / top).rglob("__init__.py"))
+    found = {".".join(path.parent.relative_to(ROOT).parts) for path in inits}
+    assert found | {"gaopt.data"} == set(settings["options"]["packages"].split())
