@@ -11,10 +11,9 @@ from time import monotonic, perf_counter
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
 from sklearn.exceptions import FitFailedWarning, NotFittedError
-from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_array, check_random_state, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter
 from sklearn.utils.metaestimators import available_if
@@ -29,7 +28,6 @@ from gaopt.api.search_facts import search_facts
 from gaopt.api.search_folder import search_into
 from gaopt.api.search_inputs import (
     Columns,
-    among_zeros,
     doubts_about,
     folds_for,
     is_list_of_texts,
@@ -39,7 +37,8 @@ from gaopt.api.search_inputs import (
 )
 from gaopt.api.search_tags import search_tags
 from gaopt.api.signatures import with_options
-from gaopt.columns.frames import AnyTable, Cells, as_table, is_sparse, take_columns
+from gaopt.api.transforming import Transforming, formula_step
+from gaopt.columns.frames import AnyTable, Cells, as_table
 from gaopt.datasets.dataset import numeric_columns
 from gaopt.datasets.folds import Fold
 from gaopt.datasets.python_checks import check_classes
@@ -50,6 +49,7 @@ from gaopt.options import as_list
 from gaopt.report.library import import_matplotlib
 from gaopt.report.notebook import facts_html
 from gaopt.report.progress import Meter, SearchProgress
+from gaopt.runs.construction_records import construction_notes, leak_warnings
 from gaopt.search.endings import Ending
 from gaopt.search.failures import Failures
 from gaopt.search.methods import GA, METHODS, Method
@@ -84,7 +84,7 @@ def _offers(method: str) -> Callable[["_SearchCV"], bool]:
     return check
 
 
-class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
+class _SearchCV(Transforming, MetaEstimatorMixin, BaseEstimator):
     """What the two searches share. Subclasses list their parameters, as scikit-learn requires."""
 
     __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
@@ -168,18 +168,6 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         name = next(iter(self._scores()))
         return scoring.score(model, X, y, **route(self, "score", {name: scoring}, params)[1][name])
 
-    def transform(self, X: AnyTable) -> AnyTable:
-        """The selected columns of `X`, as they are."""
-        columns = tuple(self.get_support(indices=True).tolist())
-        return take_columns(self._checked(X), columns)
-
-    def inverse_transform(self, X: AnyTable) -> AnyTable:
-        """`X` among columns of zeros. It may hold whatever `transform` gives: strings and holes."""
-        if is_sparse(X):
-            return super().inverse_transform(X)
-        support, X = self.get_support(), check_rows(as_table(X), owner=self)
-        return among_zeros(X, support)
-
     def plot(
         self, kind: "str | Axes | None" = None, ax: "Axes | None" = None, **look: Any
     ) -> "Axes":
@@ -207,10 +195,6 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
 
     def _method(self) -> Method:
         raise NotImplementedError
-
-    def _get_support_mask(self) -> NDArray[np.bool_]:
-        check_is_fitted(self)
-        return self.support_
 
     def _implied_task(self, y: object) -> str:
         if self.task in _TASKS:
@@ -291,8 +275,12 @@ class _SearchCV(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         )
         self.__dict__.update(attributes)
         self.__dict__.pop("best_estimator_", None)
-        self.warnings_ = [*self.warnings_, *tuned.delivery.warnings]
-        for warning in tuned.delivery.warnings:
+        self._formulas, constructed = formula_step(task.decoder, best), attributes["constructed_"]
+        doubts = [*leak_warnings(constructed), *tuned.delivery.warnings]
+        self.warnings_ = [*self.warnings_, *doubts]
+        if task.options.construct == "on":
+            doubts += construction_notes(attributes["construction_"], constructed)
+        for warning in doubts:
             warnings.warn(warning, stacklevel=4)
         if not refit:
             return None
@@ -362,10 +350,13 @@ class GeneticSearchCV(_SearchCV):
     best_estimator_ : Pipeline
         Takes all the original columns. Its last step is the learner.
     best_params_, best_index_, support_, cv_results_, history_, pareto_front_, families_
+    constructed_, construction_
+        The model's formulas, each with its gain; and what their evolution came to, or None.
     warnings_ : list of str
         What the audit of the folds has found.
     best_score_ : float
-        The mean over the folds. The search chose on it, so it is optimistic.
+        The mean over the folds. The search chose on it, so it is optimistic; more so with formulas,
+        which were evolved on the same rows.
     """
 
     def __init__(

@@ -105,7 +105,7 @@ class Run(RunFolder):
 
         A kind is a figure's file name without its extension. A search has `fitness` (the
         default), `features`, `parameters`, `diversity`, and perhaps `importance`, `effects`,
-        `precision-recall`, `thresholds`, `calibration`, `residuals`, `weights`,
+        `precision-recall`, `thresholds`, `calibration`, `residuals`, `weights`, `formulas`,
         `front` or `hypervolume`; a comparison has `scores` (the default), `features`, `spread`,
         `fits`, `seconds` and `parameters`; a learning curve has `parameters` and `joint`. An
         unknown kind gets this folder's list.

@@ -9,6 +9,7 @@ from gaopt.api.cv_results import cv_results, generations, unfolded
 from gaopt.api.grids import as_written
 from gaopt.search.methods import Method
 from gaopt.space.candidate import Candidate, pareto_front
+from gaopt.studies.constructing import formulas_in
 from gaopt.studies.search_result import families_of
 from gaopt.studies.searcher import Searcher, Tuned
 from gaopt.tasks.table.task import TableTask
@@ -32,6 +33,7 @@ def search_attributes(
     own_choice = [fit.candidate for fit in fits].index(tuned.delivery.winner.candidate)
     index = refit(results) if callable(refit) else own_choice
     best, blend_score = fits[index], tuned.delivery.score
+    made = searcher.construction(method)
     return {
         "cv_results_": results,
         "best_index_": index,
@@ -39,6 +41,8 @@ def search_attributes(
         "best_params_": dict(params[index]),
         "support_": np.isin(task.default.features, best.candidate.features),
         "families_": families_of(searcher, method, tuned),
+        "constructed_": formulas_in([*tuned.delivery.team.members, best.candidate], made),
+        "construction_": made,
         "history_": search.history,
         "n_splits_": len(task.folds),
         "pareto_front_": [

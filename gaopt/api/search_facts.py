@@ -7,7 +7,8 @@ from gaopt.report.text import show_list, show_params, show_weights
 
 def search_facts(search: BaseEstimator) -> dict[str, str]:
     """The delivered model, the winner and the search, as named facts."""
-    names, errors = search.get_feature_names_out().tolist(), search.cv_results_["error"]
+    names = search.get_feature_names_out().tolist()[: search.support_.sum()]
+    errors, formulas = search.cv_results_["error"], getattr(search, "constructed_", [])
     failed = sum(error is not None for error in errors)
     team = _team(search)
     features, parameters = "Features", "Parameters"
@@ -21,6 +22,10 @@ def search_facts(search: BaseEstimator) -> dict[str, str]:
         f"{search.n_splits_} folds)",
         "Candidates": f"{len(errors):,}" + (f", of which {failed:,} failed" if failed else ""),
     }
+    if formulas:
+        facts["Formulas"] = show_list([each["formula"] for each in formulas])
+        if search.construction_["saw_scored_rows"]:
+            facts["Search score"] += "; the formulas too were chosen on these rows"
     if doubts := getattr(search, "warnings_", []):  # An earlier release's pickle has none.
         facts["Warning"] = " ".join(doubts)
     return facts

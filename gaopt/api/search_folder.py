@@ -46,6 +46,7 @@ def search_into(
     with claim_for([searcher], method, out, "") as journal:
         finished = finished_search(journal, searcher.options, method, wanted)
         if finished and not has_callbacks:
+            searcher.construct(method, limits, journal)
             tuned = _recall(finished, journal, searcher, method)
             if (final := refit(tuned)) and not _has_model(out):
                 _save(final, out, out)

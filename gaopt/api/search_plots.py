@@ -9,6 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from gaopt.errors import GaoptError
 from gaopt.report.figures import choose
+from gaopt.report.formula_plots import formula_charts
 from gaopt.report.look import Look
 from gaopt.report.notebook import inline
 from gaopt.report.run_plots import Searched, search_charts
@@ -38,7 +39,11 @@ def plot_search(
             f"The figure {kind!r} needs test rows, and a search estimator sets none aside. "
             "gaopt.evolve and gaopt.compare do."
         )
-    chart = choose(search_charts(_searched(search, method, scoring)), kind, "This search")
+    charts = [
+        *search_charts(_searched(search, method, scoring)),
+        *formula_charts(getattr(search, "construction_", None)),
+    ]
+    chart = choose(charts, kind, "This search")
     return Look.of(look, ax).draw(chart, inline(ax))
 
 

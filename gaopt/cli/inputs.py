@@ -21,7 +21,7 @@ from gaopt.tasks.options import Setup, SpaceOptions
 
 # Checked only when it is read: a config file's path may be stale, and overruled.
 _LATER = click.Path(path_type=Path, readable=False)
-_OF_SEARCHES = ("genes", "vote", "ensemble", "screen", "conjunctions", "train_on_dev")
+_OF_SEARCHES = ("genes", "vote", "ensemble", "screen", "construct", "conjunctions", "train_on_dev")
 
 
 def data_flags(several_files: bool = False, searches: bool = False) -> Flags:

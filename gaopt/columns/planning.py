@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from gaopt.columns.encodings import Encoding
+from gaopt.columns.formulas import Formula, formula_plan
 from gaopt.columns.kinds import Kind
 from gaopt.columns.operation import Plan
 from gaopt.columns.operations.calendar import CalendarPart
@@ -33,13 +34,14 @@ class Choices:
     bins: Mapping[int, int] = field(default_factory=dict)
     pools: Mapping[int, int] = field(default_factory=dict)
     weights: Mapping[int, float] = field(default_factory=dict)
+    formulas: tuple[Formula, ...] = ()  # They may read any columns, chosen or not.
 
     def gives_numbers(self, column: int, schema: Schema) -> bool:
         return schema.kind(column) is Kind.NUMBERS and column not in self.bins
 
 
 def encoded(schema: Schema, choices: Choices, encoding: Encoding, stays_sparse: bool) -> Plan:
-    """The plain columns, then the calendar, then the n-grams, as one table."""
+    """The plain columns, then the calendar, the formulas and the n-grams, as one table."""
 
     def joined(parts: Sequence[Plan]) -> Plan:
         if encoding.gives_cells:
@@ -50,7 +52,8 @@ def encoded(schema: Schema, choices: Choices, encoding: Encoding, stays_sparse: 
         blocks = [_weighted(encoding.sparse_numbers(ReadSparseNumbers(choices.plain)), choices)]
     else:
         groups = list(_plain_parts(schema, choices, encoding)), _calendar(choices.dates, encoding)
-        blocks = [joined(parts) for parts in groups if parts]
+        made = [encoding.numbers(formula_plan(each, schema)) for each in choices.formulas]
+        blocks = [joined(parts) for parts in (*groups, made) if parts]
     if encoding.writes_zeros and (stays_sparse or choices.text):
         blocks = [WriteZeros.of(block) for block in blocks]
     blocks += [encoding.text(ReadTexts((column,))) for column in choices.text]

@@ -37,17 +37,17 @@ class Target:
             times=taken(self.times),
         )
 
-    def inner_folds(self) -> list[tuple[Positions, Positions]]:
+    def inner_folds(self, count: int = INNER_FOLDS) -> list[tuple[Positions, Positions]]:
         """Rows to learn from, and rows of other groups and later times that get the result.
 
         The earliest rows have no past, and are in no fold. Labels play no part in the dealing.
         """
         group = self.group_numbers()
         if self.times is None:
-            block = np.random.RandomState(0).permutation(group.max() + 1)[group] % INNER_FOLDS
+            block = np.random.RandomState(0).permutation(group.max() + 1)[group] % count
         else:
             earlier = np.searchsorted(np.sort(self.times), self.times)  # Equal times stay together.
-            block = earlier * (INNER_FOLDS + 1) // len(earlier)
+            block = earlier * (count + 1) // len(earlier)
         folds = []
         for number in np.unique(block):
             served = block == number

@@ -119,11 +119,13 @@ def search_axis(scoring: str) -> str:
     return label(f"search score: {score_label(scoring)}")
 
 
-def name_rows(ax: Axes, names: Sequence[str], positions: Sequence[float] | None = None) -> None:
+def name_rows(
+    ax: Axes, names: Sequence[str], positions: Sequence[float] | None = None, longest: int = 40
+) -> None:
     """Write `names` down the left side, and make the figure as tall as they need."""
     positions = positions or range(len(names))
     is_narrow = room(ax) < NARROW
-    longest = int(9 * room(ax)) if is_narrow else 40
+    longest = int(9 * room(ax)) if is_narrow else longest
     ax.set_yticks(positions, [label(name, longest) for name in names])
     ax.set_ylim(positions[-1] + 0.5, -0.5)
     ax.tick_params(axis="y", length=0, labelsize=SMALL_TYPE if is_narrow else 9)

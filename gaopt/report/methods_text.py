@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from gaopt.report.formulas import how_constructed
 from gaopt.report.run_facts import learner_of
 from gaopt.report.search_wording import algorithm, search_space
 from gaopt.report.settings import further_options, limits_of
@@ -69,6 +70,7 @@ def _of_search(run: RunFolder) -> Iterator[str]:
     yield from _conditions(result)
     if method.searches:
         is_auto = bool(result.get("families")) or result["learner"] == "auto"
+        yield from how_constructed(result)
         yield f"The search was {algorithm(header, is_auto)}"
         yield from search_space(header)
         yield from _limits("The search", limits_of(result))

@@ -91,6 +91,8 @@ def run_html(result: TuningResult) -> str:
             facts["Verdict"] = finding
     if drivers := [each["feature"] for each in result.get("importance", []) if is_clear(each)]:
         facts["What drives it"] = listed(drivers)
+    if formulas := result.get("constructed"):
+        facts["Formulas"] = listed([each["formula"] for each in formulas])
     facts |= search_facts(result)
     warnings = " ".join(result.get("warnings", []))
     return facts_html(facts | ({"Warning": warnings} if warnings else {}))

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from gaopt.report.canvas import BLACK, RED, SKY, add_heading, name_rows, plotted, search_axis
 from gaopt.report.sources import Trace
 from gaopt.runs.records import joins_of
+from gaopt.space.formula_genes import formulas_of
 
 MAX_PARAMETERS, MAX_VALUES, MAX_ROWS, BINS = 8, 10, 40, 5
 CAPTION = "Search scores by parameter value, with all else varying too."
@@ -41,11 +42,11 @@ def parameter_effects(evaluations: Iterable[Evaluation]) -> dict[str, Scores]:
 
 
 def _settings(evaluations: Iterable[Evaluation]) -> Iterator[Evaluation]:
-    """Few candidates share a composed template, so only the number of those is compared."""
+    """Of composed templates and of formulas, only the number is compared."""
     for params, score in evaluations:
-        joins = joins_of(params)
-        plain = {name: value for name, value in params.items() if name not in joins}
-        yield {"composed templates": len(joins), **plain}, score
+        joins, formulas = joins_of(params), formulas_of(params)
+        plain = {name: value for name, value in params.items() if name not in joins | formulas}
+        yield {"composed templates": len(joins), "formulas": len(formulas), **plain}, score
 
 
 def draw_parameters(ax: Axes, effects: dict[str, Scores], scoring: str, title: str) -> None:

@@ -72,6 +72,10 @@ class SearchProgress(Observer):
         self._meter, self._limits = meter, limits
         self._step_name, self._scoring = method.step_name, scoring
 
+    def on_construction(self) -> None:
+        self._meter.show("evolving formulas", None)
+        self._meter.log("evolving formulas")
+
     def on_fit(self, search: Search, is_new: bool) -> None:
         limits, leader = self._limits, search.leader
         used = (

@@ -96,7 +96,10 @@ def _features(result: TuningResult) -> str:
         used: dict[int, str] = {}
         for member in blended(result):
             used.update(zip(member["features"], member["feature_names"], strict=True))
-        return _numbered(used, result)
+        formulas = result.get("constructed", [])
+        more = {name for each in formulas for name in each["columns"]} - {*used.values()}
+        only = f"; and only in formulas, {show_list(sorted(more))}" if more else ""
+        return _numbered(used, result) + only
     share = f"{result['n_features']} of {result['n_features_in']}"
     added = templates[result["n_features"] :]  # A join may repeat a template.
     if joins := [text for text in added if text in joins_of(result["params"]).values()]:
@@ -121,7 +124,15 @@ def _search_score(result: TuningResult) -> str:
     if (default := result["default_search_score"]) is not None:
         others.append(f"the defaults get {show_score(default, scoring)}")
     beside = f"; {' and '.join(others)}" if others else ""
+    if is_flattered(result):
+        beside = f", which also chose the formulas{beside}"
     return f"{show_score(own, scoring)} (optimistic: {whose} {_searched_on(result)}{beside})"
+
+
+def is_flattered(result: TuningResult) -> bool:
+    """Whether the search had formulas that were chosen on the rows that it scored."""
+    made = result.get("construction")
+    return bool(made and made["formulas"] and made["saw_scored_rows"])
 
 
 def _searched_on(result: TuningResult) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gaopt.report.class_tables import class_table, confusion_list, confusion_matrix, nouns_of
 from gaopt.report.driver_plots import IMPORTANCE_MEANS
+from gaopt.report.formulas import NOTATION, formulas_table, how_constructed
 from gaopt.report.model_plots import WEIGHTS, heaviest_first
 from gaopt.report.page import Exhibit, Page, Section
 from gaopt.report.run_facts import (
@@ -11,6 +12,7 @@ from gaopt.report.run_facts import (
     all_trained,
     best_single_facts,
     is_best_single,
+    is_flattered,
     learner_of,
     model_facts,
     search_facts,
@@ -88,6 +90,8 @@ def _verdict(result: TuningResult) -> Iterator[str]:
     yield (
         f"The search score, {shown(own)}, is optimistic: it is {rank} that the search saw{where}."
     )
+    if is_flattered(result):
+        yield "The formulas were chosen on the same rows, which flatters it further."
     yield from result.get("advice", [])
     if result["stopped"] == Ending.INTERRUPTED:
         yield "The search was interrupted; the same command resumes it."
@@ -104,6 +108,7 @@ def _sections(result: TuningResult) -> Iterator[Section]:
     yield Section("The chosen model", exhibits, model_facts(result), charts=on_top)
     yield _drivers(result)
     yield _failures(result)
+    yield _formulas(result)
     yield from _makeup(result)
     yield from _search(result)
 
@@ -117,6 +122,15 @@ def _drivers(result: TuningResult) -> Section:
         exhibits.append(Exhibit("importance", caption, importance_table(found), is_folded=True))
     paragraphs = list(filter(None, text))
     return Section("What drives it", exhibits, charts=("importance", "effects"), text=paragraphs)
+
+
+def _formulas(result: TuningResult) -> Section:
+    text, exhibits = [" ".join(how_constructed(result))], []
+    if (made := result.get("construction")) and made["formulas"]:
+        caption = f"Gain: the share of the {made['loss']} that each saved, after those above it"
+        exhibits.append(Exhibit("formulas", caption, formulas_table(result)))
+        text.append(NOTATION)
+    return Section("Formulas", exhibits, charts=("formulas",), text=list(filter(None, text)))
 
 
 def _failures(result: TuningResult) -> Section:

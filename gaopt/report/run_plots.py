@@ -13,6 +13,7 @@ from gaopt.report.canvas import BLACK, Chart, add_heading, method_style, scale_o
 from gaopt.report.cost_plots import MEASURES, Measure, draw_cost
 from gaopt.report.driver_plots import driver_charts
 from gaopt.report.feature_plots import draw_population, shows_selection
+from gaopt.report.formula_plots import formula_charts
 from gaopt.report.probability_plots import probability_charts
 from gaopt.report.run_facts import learner_of
 from gaopt.report.sources import traces_of
@@ -71,6 +72,7 @@ def run_charts(run: RunFolder) -> Iterator[Chart]:
                 partial(draw_cost, groups={trace.method.name: [trace]}, cost="fits", title=title),
             )
         yield from search_charts(searched)
+        yield from formula_charts(trace.journal.construction)
         if run.result:
             yield from _test_charts(run.result, result_home(run.folder))
 

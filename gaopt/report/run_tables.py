@@ -7,7 +7,9 @@ from gaopt.report.run_facts import is_best_single
 from gaopt.report.text import TextTable, show_list, show_params
 from gaopt.runs.insight_records import Importance
 from gaopt.runs.records import Interval, TuningResult, floor_of, joins_of, tested_units
+from gaopt.space.formula_genes import formulas_of
 from gaopt.stats.display import score_label, show_interval, show_score
+from gaopt.text import counted
 
 FEW_FEATURES = 10
 
@@ -60,7 +62,8 @@ def importance_table(found: Sequence[Importance], heading: str = "feature") -> T
 
 
 def _changes(params: Mapping[str, object], result: TuningResult) -> str:
-    changed = {name: v for name, v in params.items() if result["params"].get(name, ()) != v}
+    plain = {name: value for name, value in params.items() if name not in formulas_of(params)}
+    changed = {name: v for name, v in plain.items() if result["params"].get(name, ()) != v}
     return show_params(changed) if changed else "none"
 
 
@@ -90,6 +93,10 @@ def _numbers(features: Sequence[int], out_of: int) -> str:
     return show_list([str(number) for number in features])
 
 
+def _and_formulas(params: Mapping[str, object]) -> str:
+    return f", and {counted(count, 'formula')}" if (count := len(formulas_of(params))) else ""
+
+
 def members_table(result: TuningResult) -> TextTable:
     """The members of a blend, with their weights."""
     rows = [
@@ -97,7 +104,7 @@ def members_table(result: TuningResult) -> TextTable:
             f"{member['weight']:.2f}",
             show_score(member["search_score"], result["scoring"]),
             _changes(member["params"], result),
-            _numbers(member["features"], result["n_features_in"]),
+            _numbers(member["features"], result["n_features_in"]) + _and_formulas(member["params"]),
         )
         for member in result.get("ensemble", [])
     ]

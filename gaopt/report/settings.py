@@ -19,7 +19,8 @@ _TOLD_ELSEWHERE = {
     *("selection", "crossover", "survival", "max-cost", "costs"),
     *vars(Limits()),
 }
-_SAYS_NOTHING = (("search", "both"), ("screen", "auto"))  # Only some releases wrote these.
+# Only some releases wrote these.
+_SAYS_NOTHING = (("search", "both"), ("screen", "auto"), ("construct", "auto"))
 
 
 def further_options(run: RunFolder) -> dict[str, str] | None:

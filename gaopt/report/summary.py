@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from rich.cells import cell_len
 
 from gaopt.report.class_tables import class_table, confusion_list, confusion_matrix
+from gaopt.report.formulas import formulas_text
 from gaopt.report.run_facts import TIMBL_OPTIONS, all_trained, model_facts, search_facts
 from gaopt.report.run_tables import front_table, further_table, held_out_table, importance_table
 from gaopt.report.screen import WIDTH, clipped, fitted, wrapped
@@ -18,6 +19,7 @@ from gaopt.text import printable
 
 # The report has whatever goes beyond these.
 FACT_LINES, MAIN_DRIVERS, MAIN_CONFUSIONS, MOST_LISTED = 3, 5, 5, 10
+BESIDE_FORMULAS = 3  # Drivers, where formulas need the room.
 
 
 def run_text(result: TuningResult) -> str:
@@ -30,7 +32,8 @@ def run_text(result: TuningResult) -> str:
     if result.get("further_scores"):
         parts.append(fitted(further_table(result)))
     findings = [*default_verdict(result), weakest_class(result), *conditions(result)]
-    parts += [_sentences(findings), _drivers(result), *_listings(result), _facts(search, indent)]
+    parts += [_sentences(findings), _drivers(result), formulas_text(result), *_listings(result)]
+    parts.append(_facts(search, indent))
     warnings = [f"Warning: {warning}" for warning in result.get("warnings", [])]
     parts.append(_sentences([*result.get("notes", []), *result.get("advice", []), *warnings]))
     return "\n\n".join(filter(None, parts))
@@ -53,8 +56,9 @@ def _sentences(sentences: Sequence[str | None]) -> str:
 def _drivers(result: TuningResult) -> str:
     if not (clear := list(filter(is_clear, result.get("importance", [])))):
         return _sentences([no_drivers(result)])
-    part = f", top {MAIN_DRIVERS} of {len(clear)}" if len(clear) > MAIN_DRIVERS else ""
-    return fitted(importance_table(clear[:MAIN_DRIVERS], f"What drives it{part}"))
+    most = BESIDE_FORMULAS if result.get("constructed") else MAIN_DRIVERS
+    part = f", top {most} of {len(clear)}" if len(clear) > most else ""
+    return fitted(importance_table(clear[:most], f"What drives it{part}"))
 
 
 def _listings(result: TuningResult) -> Iterator[str]:

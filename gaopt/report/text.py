@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 
 from gaopt.runs.records import joins_of
+from gaopt.space.formula_genes import formulas_of
 from gaopt.text import counted, listed, printable
 
 MOST_ITEMS = 30
@@ -13,9 +14,10 @@ MOST_ITEMS = 30
 
 def show_params(params: Mapping[str, object]) -> str:
     """A candidate's parameters, in a line."""
-    joins = joins_of(params)
-    shown = [f"{name}={value}" for name, value in params.items() if name not in joins]
-    composed = [counted(len(joins), "composed template")] if joins else []
+    joins, formulas = joins_of(params), formulas_of(params)
+    shown = [f"{name}={value}" for name, value in params.items() if name not in joins | formulas]
+    made = {"composed template": joins, "formula": formulas}
+    composed = [counted(len(genes), noun) for noun, genes in made.items() if genes]
     return show_list([*shown, *composed]) or "the defaults"
 
 

@@ -1,4 +1,4 @@
-"""The journal: a header, then one JSON line for each fit and each step."""
+"""The journal: a header, any formulas, then one JSON line for each fit and each step."""
 
 import json
 import math
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gaopt.errors import GaoptError
+from gaopt.runs.construction_records import Construction
 from gaopt.runs.files import VERSIONS, check_stamp, refuse_link, stamp, write_file
 from gaopt.runs.migrations import RELEASE_1_0, current_fit_line, searched_as
 from gaopt.runs.records import About, FitLine, Identity, JournalHeader, Lasting, Step, Takeover
@@ -43,6 +44,7 @@ class Journal:
         self.path = path
         self.fits: list[Fit] = []
         self.steps: dict[int, Step] = {}
+        self.construction: Construction | None = None
         self.n_inherited = 0
         self.outdated: list[Fit] = []
         self.inherited_steps: list[Step] = []
@@ -145,6 +147,11 @@ class Journal:
             line.setdefault("measures", {})[name] = [None if math.isnan(v) else v for v in values]
         self._append({"fit": {**line, "elapsed": fit.elapsed}})
 
+    def add_construction(self, construction: Construction) -> None:
+        """Write which formulas were evolved, before any fit that may use them."""
+        self._append({"construction": construction})
+        self.construction = construction
+
     def timed_out_before(self, timeout: float | None) -> int | None:
         """The place of the first fit that had less time than `timeout`, and ran out of it."""
         for place, fit in enumerate(self.fits[self.n_inherited :], self.n_inherited):
@@ -207,6 +214,9 @@ class Journal:
             elif "takeover" in record:
                 check_shape(record["takeover"], Takeover)
                 self._take_over(record["takeover"])
+            elif "construction" in record:
+                check_shape(record["construction"], Construction)
+                self.construction = record["construction"]
             elif "fit" in record:
                 check_shape(record["fit"], FitLine)
                 self.fits.append(fit := _fit_of(record["fit"]))

@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict
 
+from gaopt.runs.construction_records import Constructed, Construction
 from gaopt.runs.insight_records import Insights
 from gaopt.runs.panel_records import PanelFindings
 from gaopt.space.candidate import CandidateRecord
@@ -267,6 +268,8 @@ class TuningResult(Result, Winner, Explanation, HeldOutScores, Insights):
     total_seconds: NotRequired[float]  # All that `--time` covers, if it covers the final model.
     finalists: NotRequired[list[Finalist]]  # The winner first.
     stability: NotRequired[Stability | None]
+    constructed: NotRequired[list[Constructed]]  # The formulas that the delivered model has.
+    construction: NotRequired[Construction]  # Only if formulas were wanted.
     history: list[Step]
 
 
@@ -284,6 +287,7 @@ class FoldWinner(CandidateRecord, Measured):
     seed: int
     fold: int
     journal: str | None
+    constructed: NotRequired[list[Constructed]]
     bred: NotRequired[bool | None]
 
 

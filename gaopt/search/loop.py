@@ -68,6 +68,9 @@ class Search:
 class Observer:
     """Follows a search: the journal, the progress display, a user's callbacks."""
 
+    def on_construction(self) -> None:
+        """Formulas are about to be evolved, which comes before the first fit."""
+
     def on_fit(self, search: Search, is_new: bool) -> None:
         """`search.fits[-1]` has arrived, either computed or replayed from the journal."""
 

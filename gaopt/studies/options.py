@@ -119,6 +119,8 @@ class RunOptions:
                 raise GaoptError(f"The option {name} is for another task or method.")
         if self.values["max_cost"] is not None and not any(method.selects for method in methods):
             raise GaoptError("The option max_cost is for a method that selects features.")
+        if self.values["construct"] == "on" and not any(method.searches for method in methods):
+            raise GaoptError("The option construct is for a method that searches.")
         for method in methods:
             method.strategy.check_options(self[method.options])
 

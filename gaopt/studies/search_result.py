@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from gaopt.runs.construction_records import construction_notes, leak_warnings
 from gaopt.runs.records import Family, HeldOutScores, TuningResult, Winner
 from gaopt.search.endings import Ending
 from gaopt.search.failures import Failures
@@ -10,6 +11,7 @@ from gaopt.search.methods import Method
 from gaopt.space.candidate import Fit, FitState, pareto_front
 from gaopt.space.space import LEARNER
 from gaopt.stats.display import reported
+from gaopt.studies.constructing import formulas_in
 from gaopt.studies.heading import result_heading
 from gaopt.studies.searcher import Searcher, Tuned
 
@@ -75,7 +77,9 @@ def search_result(searcher: Searcher, method: Method, tuned: Tuned) -> TuningRes
             winner["cost"] = space.cost(fit.candidate)
         return winner
 
-    cautions = [*failures.warnings(), *delivery.warnings]
+    made = searcher.construction(method)
+    constructed = formulas_in(team.members, made)
+    cautions = [*leak_warnings(constructed), *failures.warnings(), *delivery.warnings]
     result: TuningResult = {
         **result_heading(task.setup, method.stored_name, cautions, [task.data]),
         "dataset": task.data.name,
@@ -88,7 +92,12 @@ def search_result(searcher: Searcher, method: Method, tuned: Tuned) -> TuningRes
             {**family, "search_score": reported(family["search_score"], scoring)}
             for family in families_of(searcher, method, tuned)
         ],
-        "notes": [*task.lineup.notes, *([NO_BASELINE] if delivery.skips_baseline else [])],
+        "constructed": constructed,
+        "notes": [
+            *task.lineup.notes,
+            *construction_notes(made, constructed),
+            *([NO_BASELINE] if delivery.skips_baseline else []),
+        ],
         "finalists": [
             {**describe(fit), "fresh_scores": [reported(score, scoring) for score in fresh]}
             for fit, fresh in delivery.finalists
@@ -120,6 +129,8 @@ def search_result(searcher: Searcher, method: Method, tuned: Tuned) -> TuningRes
             for step in search.history
         ],
     }
+    if made:
+        result["construction"] = made
     if delivery.is_as_searched:
         result["trained_rows"] = len(task.folds[0][0])
         result["notes"].append(AS_SEARCHED.format(result["trained_rows"]))

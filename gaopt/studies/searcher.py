@@ -13,6 +13,7 @@ from gaopt.datasets.folds import Fold
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
 from gaopt.registry import resolve
+from gaopt.runs.construction_records import Construction
 from gaopt.runs.journal import Journal
 from gaopt.runs.probabilities import ProbabilityStore
 from gaopt.search.clock import Afterwork
@@ -31,6 +32,7 @@ from gaopt.space.candidate import Candidate, Fit, Team, as_stored
 from gaopt.space.notation import read_genes
 from gaopt.space.space import Space
 from gaopt.stats.trial import Trial
+from gaopt.studies.constructing import ConstructionStage
 from gaopt.studies.corrections import is_corrected
 from gaopt.studies.options import RunOptions
 from gaopt.studies.starts import read_starts
@@ -75,12 +77,38 @@ class Searcher:
         objective = self.task.objective
         self._workers = Workers(objective, objective.take_cores(options[FitOptions]))
         self._spaces: dict[str, Space] = {}
+        constructor = self.task.constructor()
+        self._stage = constructor and ConstructionStage(constructor)
+        self._constructions: dict[str, Construction] = {}
 
     def space(self, method: Method) -> Space:
         """The task's space for a method, which is built only once."""
         if method.name not in self._spaces:
             self._spaces[method.name] = self.task.space(method)
         return self._spaces[method.name]
+
+    def construct(
+        self,
+        method: Method,
+        limits: Limits,
+        journal: Journal | None,
+        observers: Sequence[Observer] = (),
+    ) -> None:
+        """Evolve formulas if any are wanted, or read the journal's, and add them to its space.
+
+        A run is identified before this, so that its identity does not depend on what is found.
+        """
+        if not (self._stage and method.searches) or method.name in self._constructions:
+            return
+        if method.plans_time and journal and journal.construction:
+            self.started -= journal.construction["seconds"]  # They count as when first spent.
+        made = self._constructions[method.name] = self._stage.run(limits, journal, observers)
+        if codes := [each["code"] for each in made["formulas"]]:
+            self._spaces[method.name] = self.task.space_builder.space_with(method, codes)
+
+    def construction(self, method: Method) -> Construction | None:
+        """What `construct` came to, if formulas were wanted."""
+        return self._constructions.get(method.name)
 
     def search(
         self,
@@ -177,8 +205,9 @@ class Searcher:
         journal: Journal | None,
         afterwork: Afterwork,
     ) -> tuple[Search, Finisher]:
-        space, fitting = self.space(method), self.options[FitOptions]
         limits, n_features = self.options.limits(method, limits), len(self.task.feature_names)
+        self.construct(method, limits, journal, observers)
+        space, fitting = self.space(method), self.options[FitOptions]
         self.task.objective.warm_up()
         briefing = self._briefing(method, limits, journal)
         inheritance, recorded, spare = Inheritance(), list[Fit](), list[Fit]()

@@ -14,6 +14,7 @@ from gaopt.runs.folder import RunFolder
 from gaopt.runs.journal import NAME, Journal
 from gaopt.space.candidate import Candidate
 from gaopt.space.features import parse_features
+from gaopt.space.formula_genes import formulas_of
 from gaopt.space.space import Space
 
 
@@ -48,7 +49,12 @@ def _stored(path: Path, space: Space) -> Sequence[object]:
         return [
             {
                 "features": one["feature_names"],
-                "params": {name: v for name, v in one["params"].items() if name not in spent},
+                "params": {
+                    name: value
+                    for name, value in one["params"].items()
+                    # Every run evolves formulas of its own.
+                    if name not in (*spent, *formulas_of(one["params"]))
+                },
             }
             for one in found
         ]

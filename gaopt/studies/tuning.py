@@ -16,6 +16,7 @@ from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.folds import DEFAULT_HOLDOUT, hold_out, order_of, set_aside
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
+from gaopt.runs.construction_records import leak_warnings
 from gaopt.runs.identity import forgiving_side_effects
 from gaopt.runs.journal import Journal
 from gaopt.runs.migrations import delivered_team
@@ -34,6 +35,7 @@ from gaopt.stats.shortfalls import never_predicted, no_better_than
 from gaopt.stats.significance import ALPHA
 from gaopt.stats.trial import Trial
 from gaopt.studies.advice import ensemble_advice
+from gaopt.studies.constructing import formulas_in
 from gaopt.studies.corrections import is_corrected
 from gaopt.studies.doubts import split_warnings
 from gaopt.studies.journals import claim_for
@@ -112,6 +114,7 @@ class TuningStudy:
         searcher = self.searcher
         trains_on_dev = self.dev is not None and self.setup.train_on_dev
         everything = self.data.followed_by(self.dev) if trains_on_dev else self.data
+        searcher.construct(self.method, self.limits, journal, observers)
         before = monotonic() - searcher.started
         tuned = searcher.tune(
             self.method, self.limits, observers, journal, self._afterwork(len(everything))
@@ -140,6 +143,7 @@ class TuningStudy:
             "warnings": [
                 *self.data.warnings,
                 *self.warnings,
+                *leak_warnings(formulas_in(team.members, searcher.construction(self.method))),
                 *Failures.of(search).warnings(),
                 *(self._shortfalls(chosen) if chosen else delivery.warnings),
             ],

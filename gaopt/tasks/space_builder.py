@@ -42,6 +42,10 @@ class SpaceBuilder:
         """What a search by this method may propose."""
         return self.plain_space(method)
 
+    def space_with(self, method: Method, formulas: Sequence[str]) -> Space:
+        """The same, with genes that switch these formulas of its task's `constructor`."""
+        raise GaoptError("This task has no formulas.")
+
     def promising(self, space: Space, for_front: bool) -> list[Candidate]:
         """Candidates that are worth trying early, besides the default."""
         return []

@@ -22,6 +22,7 @@ from gaopt.space.candidate import Candidate, Fit, Rule, Team
 from gaopt.space.space import Params, Space
 from gaopt.stats.metrics import Floats, Metric, Tallies
 from gaopt.stats.trial import Trial
+from gaopt.tasks.constructor import Constructor
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.lineup import TaskGene, line_up
 from gaopt.tasks.objective import CrossValidation, Exam, checked_tallies
@@ -133,6 +134,10 @@ class Task(ABC):
     def objective(self) -> CrossValidation:
         """What workers get, to score its candidates."""
         return CrossValidation(self, self._exam())
+
+    def constructor(self) -> Constructor | None:
+        """What evolves formulas before its search, if any are wanted."""
+        return None
 
     def space(self, method: Method | None = None) -> Space:
         """What a search may propose; by default, that of `evolve`."""

@@ -12,6 +12,7 @@ from gaopt.search.strategies.long_training import LongTraining
 from gaopt.search.strategies.operators import Operators
 from gaopt.search.strategies.selection import Individual
 from gaopt.space.candidate import Candidate, Fit
+from gaopt.space.formula_genes import formulas_of
 from gaopt.space.growing import GrowingSpace
 from gaopt.space.space import CEILING, LEARNER, SAMPLE, SCREEN_GENES, Params, Space
 
@@ -167,9 +168,13 @@ class Islands(Strategy):
         if SAMPLE in genes:
             genes[SAMPLE] = island[0].values[SAMPLE]
         bits, rate = space.features.repair(bits, rng), options.mutation_rate
-        names = [n for n in space.active_genes(bits, genes) if n not in (LEARNER, SAMPLE, CEILING)]
-        if bits and len(island) == self._size and rng.random() < FEATURE_MOVES:
-            bits = space.mutate_bits(bits, rng, 1 / len(bits) if rate is None else rate)
+        formulas = list(formulas_of(space.genes))  # They are features, and change with those.
+        apart = LEARNER, SAMPLE, CEILING, *formulas
+        names = [name for name in space.active_genes(bits, genes) if name not in apart]
+        if (bits or formulas) and len(island) == self._size and rng.random() < FEATURE_MOVES:
+            rate = 1 / (len(bits) + len(formulas)) if rate is None else rate
+            bits = space.mutate_bits(bits, rng, rate)
+            genes = space.mutate_genes(genes, formulas, rng, rate)
         else:
             genes = space.mutate_genes(
                 genes, names, rng, 2 / (2 + len(names)) if rate is None else rate

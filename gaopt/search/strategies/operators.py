@@ -173,22 +173,27 @@ def _seeded_globals(seed: int) -> Iterator[None]:
 
 
 def _deap_operators(rng: random.Random) -> SimpleNamespace:
-    """Copies of DEAP's random operators that draw on `rng`.
-
-    The originals draw on the global `random`, which other threads may use or reseed at any time.
-    """
     from deap import tools
 
-    copies: dict[str, Any] = {}
-    for function in (
-        tools.selRandom,  # Before its caller.
+    return drawing_on(
+        rng,
+        tools.selRandom,
         tools.selTournament,
         tools.selRoulette,
         tools.selStochasticUniversalSampling,
         tools.cxUniform,
         tools.cxOnePoint,
         tools.cxTwoPoint,
-    ):
+    )
+
+
+def drawing_on(rng: random.Random, *functions: Any) -> SimpleNamespace:
+    """Copies of DEAP's random functions that draw on `rng`. List each before its callers.
+
+    The originals draw on the global `random`, which other threads may use or reseed at any time.
+    """
+    copies: dict[str, Any] = {}
+    for function in functions:
         scope = {**function.__globals__, **copies, "random": rng}
         copies[function.__name__] = FunctionType(
             function.__code__, scope, argdefs=function.__defaults__

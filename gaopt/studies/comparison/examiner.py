@@ -14,6 +14,7 @@ from gaopt.stats.metrics import Tallies
 from gaopt.studies.comparison.analysis import Outcome
 from gaopt.studies.comparison.design import Split
 from gaopt.studies.comparison.fronts import points_to_test
+from gaopt.studies.constructing import formulas_in
 from gaopt.studies.searcher import Searcher, Tuned
 from gaopt.tasks.task import Task
 
@@ -63,6 +64,8 @@ class Examiner:
             "journal": self.journal,
             "bred": search.has_bred,
         }
+        if made := self.searcher.construction(self.method):
+            record["constructed"] = formulas_in(team.members, made)
         scores, estimate = np.array([trial.score]), None
         if trial.rescoring and self.whole is None:
             estimate = trial.rescoring.estimate(self.seed)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
+from gaopt.runs.construction_records import leak_warnings
 from gaopt.runs.folder import SEARCHES, earlier_result, is_shorter
 from gaopt.runs.journal import NAME as JOURNAL
 from gaopt.runs.journal import Journal
@@ -93,6 +94,8 @@ class ComparisonStudy:
         self.design = design.settled(self.setup)
         methods = [METHODS[name] for name in self.design.methods]
         options.refuse_unused([*methods, GA])  # The GA's options are in every folder's identity.
+        if options.values["construct"] == "on" and not any(m.searches for m in methods):
+            raise GaoptError("The option construct is for a method that searches.")
         if GA not in methods:
             _refuse_ga_options(options, is_begun=bool(out and (out / JOURNAL).is_file()))
         self._wants_fronts = options.values["pareto"]
@@ -182,6 +185,8 @@ class ComparisonStudy:
         for data, outcomes in zip(self.datasets, self._outcomes(journal, watcher), strict=True):
             datasets[data.name] = self._findings(data, outcomes)
             cautions += _failure_warnings(data, outcomes)
+            made = [each for one in outcomes for each in one.winner.get("constructed", [])]
+            cautions += leak_warnings(made)
         has_dev = all(self._devs.values())
         result: ComparisonResult = {
             "verdict": [],

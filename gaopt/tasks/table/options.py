@@ -49,9 +49,16 @@ class TableOptions(Options):
         f"With {WIDE} features or more, search a ranking and a count in place of a bit for each.",
         choices=("auto", "off"),
     )
+    construct: str = option(
+        "auto",
+        "Evolve formulas over the columns, as further features; auto means with --learner auto.",
+        choices=("auto", "on", "off"),
+    )
 
     def check_beside(self, others: Mapping[str, object]) -> None:
         if self.genes and others["search"] == "features":
             raise GaoptError("A search of features alone takes no further genes.")
         if self.vote > 1 and (self.ensemble or 1) > 1:
             raise GaoptError("A model is either a vote or an ensemble. Give one of the two.")
+        if self.construct == "on" and others["pareto"]:
+            raise GaoptError("--construct on does not go with --pareto, which counts columns.")

@@ -27,6 +27,7 @@ from gaopt.space.space import Params
 from gaopt.stats.display import COST, ERRORS, is_fraction
 from gaopt.stats.metrics import MEASURES, Metric, Tallies, class_report
 from gaopt.stats.trial import Trial
+from gaopt.tasks.constructor import Constructor
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.table.delivery.explaining import explanation
 from gaopt.tasks.table.insight.inspection import inspect
@@ -85,7 +86,21 @@ class TableTask(Task):
         return lined_up(super().show(inputs, predictions), inputs)
 
     def identity(self) -> Identity:
-        return dict(self.data.digests)  # Its options show in the space, or steer no search.
+        """Its other options show in the space, or steer no search."""
+        wanted = self.options.construct
+        is_usual = wanted == "auto" or (wanted == "off" and not self.setup.preset)
+        return {**self.data.digests, **({} if is_usual else {"construct": wanted})}
+
+    def constructor(self) -> Constructor | None:
+        wanted = self.options.construct
+        if wanted == "off" or (wanted == "auto" and not self.setup.preset):
+            return None
+        # Its imports take longer than a small search.
+        from gaopt.tasks.table.construction.constructor import TableConstructor, obstacle_in
+
+        obstacle, is_large = obstacle_in(self.wanted, self.options), bool(self._openings)
+        seed, is_asked = self.setup.seed, wanted == "on"
+        return TableConstructor(self.decoder, self.folds, seed, is_asked, is_large, obstacle)
 
     def _admit(self, entrant: Entrant) -> Entrant:
         """A user's own estimator gets the table untouched, unless it cannot read symbols."""
@@ -232,7 +247,7 @@ class TableTask(Task):
         return {"per_class": class_report(data.y, predictions)}
 
     def inspect(self, model: Estimator, team: Team, data: Dataset, seconds: float) -> Inspection:
-        columns = sorted({column for member in team.members for column in member.features})
+        columns = self.decoder.columns_read(team)
         return inspect(model, columns, data, self.decoder.target.classes, seconds, self.setup.seed)
 
     def kinds_read(self, candidate: Candidate) -> set[str]:

@@ -92,7 +92,7 @@ def _schema(decoder: Decoder, team: Team) -> Schema:
 
     Those only help to tell a file's header from its first row.
     """
-    used = {column for candidate in team.members for column in candidate.features}
+    used = set(decoder.columns_read(team))
     schema = decoder.table.learned_schema(used)
     hints = {}
     for column in schema.symbols.keys() - used:

@@ -10,6 +10,7 @@ from sklearn.base import is_regressor
 from sklearn.pipeline import Pipeline
 
 from gaopt.columns.encodings import CELLS, Encoding
+from gaopt.columns.formulas import Formula, columns_in, parse_formula
 from gaopt.columns.frames import Positions, frame_library, is_frame, is_sparse, own_copy
 from gaopt.columns.operation import Plan
 from gaopt.columns.planning import Choices, as_given, encoded, unencoded
@@ -21,7 +22,8 @@ from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.sparse_tables import count_cells
 from gaopt.models.heads.head import Estimator
 from gaopt.registry import resolve
-from gaopt.space.candidate import Candidate
+from gaopt.space.candidate import Candidate, Team
+from gaopt.space.formula_genes import formulas_of
 from gaopt.space.genes import split_feature_gene
 from gaopt.space.space import Params
 from gaopt.tasks.entrants import Entrant
@@ -61,8 +63,8 @@ class Recipe:
 
     @property
     def derives(self) -> bool:
-        """Whether it makes features of dates or of text."""
-        return bool(self.choices.dates or self.choices.text)
+        """Whether it makes features of dates, of text or by formulas."""
+        return bool(self.choices.dates or self.choices.text or self.choices.formulas)
 
 
 def encoding_of(learner: Learner) -> Encoding | None:
@@ -124,6 +126,8 @@ class Decoder:
         entrant, params, others = self.lineup.sort_genes(candidate)
         learner, features, whole = entrant.learner, candidate.features, _NEUTRAL | others
         choices = self._choices(features, learner, whole["dates"] == "calendar")
+        if formulas := self._formulas(others):
+            choices = replace(choices, formulas=formulas)
         by_kind: dict[str, dict[int, object]] = {}
         for gene, value in others.items():
             kind, column = split_feature_gene(gene)
@@ -141,6 +145,14 @@ class Decoder:
         is_quantity = None if entrant.is_earlier else self.target.is_quantity
         sample = None if fractions == (1, 1) else Sample(*fractions, self._seed, is_quantity)
         return Recipe(entrant, params, choices, sample, whole["bagging"])
+
+    def columns_read(self, team: Team) -> list[int]:
+        """Its members' features, and the columns that their formulas are made of."""
+        columns: set[int] = set()
+        for member in team.members:
+            formulas = self._formulas(self.lineup.sort_genes(member)[2])
+            columns.update(member.features, *map(columns_in, formulas))
+        return sorted(columns)
 
     def plan(self, recipe: Recipe) -> Plan:
         """The operations that lead from the table to what the recipe's learner gets."""
@@ -197,6 +209,10 @@ class Decoder:
             return False
         return self.target.is_quantity or self.target.weights is not None
 
+    def _formulas(self, genes: Params) -> tuple[Formula, ...]:
+        codes = (code for code in formulas_of(genes).values() if code is not None)
+        return tuple(parse_formula(code, self.schema) for code in codes)
+
     def _choices(self, features: tuple[int, ...], learner: Learner, has_calendar: bool) -> Choices:
         if learner.takes_cells or not (self.data.dates or self.data.text):
             return Choices(features)
@@ -217,7 +233,7 @@ class Decoder:
     def _selection(self, candidate: Candidate, recipe: Recipe) -> Selection:
         encoding, moved_by = encoding_of(recipe.entrant.learner), None
         if recipe.derives:
-            moved_by = "the features of dates and text"
+            moved_by = "formulas" if recipe.choices.formulas else "the features of dates and text"
         elif encoding and not (encoding.is_ordinal or encoding.gives_cells):
             widens = encoding.numbers_singly or recipe.represents or self._needs_indicators
             moved_by = "the one-hot encoding" if widens else None

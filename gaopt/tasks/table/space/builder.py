@@ -8,6 +8,7 @@ from gaopt.errors import GaoptError
 from gaopt.runs.records import Stability
 from gaopt.search.methods import GA, Method
 from gaopt.space.candidate import Candidate
+from gaopt.space.formula_genes import formula_genes, formulas_of
 from gaopt.space.genes import Choice, Gene, Ordered, split_feature_gene
 from gaopt.space.growing import GrowingSpace
 from gaopt.space.space import CEILING, LEARNER, SAMPLE, SCREEN_GENES, Params, Space
@@ -30,6 +31,7 @@ from gaopt.tasks.table.space.unread import without_unread
 from gaopt.tasks.table.timbl.setting import timbl_setting
 
 SMALL_SIZES = 2, 4, 8
+PLAIN_STARTS = 4  # So that a blend can do without formulas.
 
 
 class TableSpaceBuilder(SpaceBuilder):
@@ -54,7 +56,10 @@ class TableSpaceBuilder(SpaceBuilder):
         self._openings = openings
 
     def space(self, method: Method) -> Space:
-        space = self._bitwise_space(method)
+        return self.space_with(method, ())
+
+    def space_with(self, method: Method, formulas: Sequence[str]) -> Space:
+        space = self._bitwise_space(method, formulas)
         if self._should_screen(space, method):
             space = self._screen.space(space)
         if not method.plans_time:
@@ -64,7 +69,7 @@ class TableSpaceBuilder(SpaceBuilder):
         space = with_growing_trees(space, self.lineup)
         bits = self._starting_subsets(space)[0]
         settings = (
-            space.start | self._as_genes(one, space) | sample_within(space, one[SAMPLE])
+            _with_formulas(space) | self._as_genes(one, space) | sample_within(space, one[SAMPLE])
             for one in self._openings
         )
         return growing_space(space, self.lineup, [space.decode(bits, one) for one in settings])
@@ -72,7 +77,12 @@ class TableSpaceBuilder(SpaceBuilder):
     def promising(self, space: Space, for_front: bool) -> list[Candidate]:
         screened = self._screen.promising(space) if space.screen else []
         if not self._portfolio:
-            return screened
+            if not formulas_of(space.genes):
+                return screened
+            return [
+                space.decode(self._starting_subsets(space)[0], _with_formulas(space)),
+                *screened,
+            ]
         openings = space.openings if isinstance(space, GrowingSpace) else ()
         return [*openings, *self._portfolio_starts(space, screened[:3])]
 
@@ -132,9 +142,9 @@ class TableSpaceBuilder(SpaceBuilder):
     def settle_timbl(self, text: str, fixed: Params, searched: Collection[str]) -> Settled:
         return Settled(*timbl_setting(text, self._data, self.lineup, fixed, searched))
 
-    def _bitwise_space(self, method: Method) -> Space:
+    def _bitwise_space(self, method: Method, formulas: Sequence[str] = ()) -> Space:
         plain = self.plain_space(method)
-        genes = dict(plain.genes)
+        genes = plain.genes | formula_genes(formulas, singly=method.is_open_ended)
         if self._data.dates and self.lineup.affected_by("dates"):
             genes.setdefault("dates", Choice(["calendar"]))
         elif "dates" in genes:
@@ -201,15 +211,22 @@ class TableSpaceBuilder(SpaceBuilder):
     # A preset's portfolio.
 
     def _portfolio_starts(self, space: Space, screened: Sequence[Candidate]) -> list[Candidate]:
-        """The first settings also try the fewer columns of `screened`, or others within a cap."""
+        """The first settings also try the fewer columns of `screened`, or others within a cap.
+
+        All have any formulas, and the first few are tried without them too.
+        """
         usual, *others = self._starting_subsets(space)
         sample = {SAMPLE: space.genes[SAMPLE].grid()[0]} if SAMPLE in space.genes else {}
-        settings = [space.start | self._as_genes(one, space) | sample for one in self._portfolio]
+        start = _with_formulas(space)
+        settings = [start | self._as_genes(one, space) | sample for one in self._portfolio]
         fewer = ({n: c.params[n] for n in ("keep", "ranking") if n in c.params} for c in screened)
         narrowed = [one | genes for genes in fewer for one in settings[:2]]
         first = [space.decode(usual, one) for one in settings[:2] + narrowed]
         first += [space.decode(bits, one) for bits in others for one in settings[:2]]
         later = [space.decode(usual, one) for one in settings[2:]]
+        if formulas := formulas_of(space.genes):
+            for place, one in enumerate(settings[:PLAIN_STARTS]):
+                later.insert(2 * place, space.decode(usual, one | dict.fromkeys(formulas)))
         # No deadline holds for the very first fit, so that must be the cheapest.
         return sorted(first, key=self._costs.effort) + later
 
@@ -223,6 +240,11 @@ class TableSpaceBuilder(SpaceBuilder):
         values[CEILING] = setting.get(self.lineup.entrants[owner].learner.cost.trees or "")
         known = (name for name in values if name in space.genes)
         return {LEARNER: owner} | {name: space.genes[name].nearest(values[name]) for name in known}
+
+
+def _with_formulas(space: Space) -> Params:
+    """The genes' first values, but with every formula on."""
+    return space.start | {name: gene.grid()[-1] for name, gene in formulas_of(space.genes).items()}
 
 
 def _with_ceiling(space: Space) -> Space:

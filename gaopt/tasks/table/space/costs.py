@@ -7,6 +7,7 @@ from math import prod
 from gaopt.columns.frames import is_sparse
 from gaopt.datasets.folds import Fold
 from gaopt.space.candidate import Candidate
+from gaopt.space.formula_genes import formulas_of
 from gaopt.space.space import CEILING, SAMPLE
 from gaopt.tasks.table.pipelines.decoder import Decoder
 
@@ -33,7 +34,8 @@ class TableCosts:
     def effort(self, candidate: Candidate) -> float:
         """A guess at a fit's seconds, up to a factor that depends on the data and the machine."""
         params, cost = candidate.params, self._lineup.sort_genes(candidate)[0].learner.cost
-        size = params.get(SAMPLE, 1) * (0.3 + len(candidate.features) * self._density / 20)
+        width = len(candidate.features) * self._density + len(formulas_of(params))
+        size = params.get(SAMPLE, 1) * (0.3 + width / 20)
         slowdown = self._slowdowns.get(cost.grows_with, 1)
         return self._seconds(candidate, params.get(CEILING)) * size * slowdown
 

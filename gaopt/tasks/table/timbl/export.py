@@ -51,6 +51,8 @@ def _check_steps(decoder: Decoder, team: Team) -> None:
         raise _refusal("timbl has no vote or ensemble of models")
     if recipe.represents or recipe.bagging:
         raise _refusal("timbl does not bin, pool or bag")
+    if recipe.choices.formulas:
+        raise _refusal("timbl has no formulas")
     if recipe.derives:
         name = decoder.data.feature_names[min(recipe.choices.dates + recipe.choices.text)]
         raise _refusal(f"{name!r} holds dates or free text")

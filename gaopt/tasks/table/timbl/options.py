@@ -30,6 +30,8 @@ def timbl_options(
     """The options; or else why there are none, and what would come nearest."""
     if len(members) > 1:
         return None, "none, as timbl has no vote among models."
+    if recipe.choices.formulas:
+        return None, "none, as timbl has no formulas."
     if recipe.derives:
         return None, "none, as timbl has no dates or free text."
     if recipe.sample or recipe.bagging or recipe.represents:

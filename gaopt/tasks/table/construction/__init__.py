@@ -1,0 +1,1 @@
+"""Evolving formulas over a table's columns, to serve as further features."""
