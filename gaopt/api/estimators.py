@@ -37,10 +37,10 @@ from gaopt.api.search_inputs import (
 )
 from gaopt.api.search_tags import search_tags
 from gaopt.api.signatures import with_options
-from gaopt.api.transforming import Transforming, formula_step
+from gaopt.api.transforming import Transforming, added_by
 from gaopt.columns.frames import AnyTable, Cells, as_table
 from gaopt.datasets.dataset import numeric_columns
-from gaopt.datasets.folds import Fold
+from gaopt.datasets.folds import TIME, Fold
 from gaopt.datasets.python_checks import check_classes
 from gaopt.datasets.python_rows import as_dataset, check_rows
 from gaopt.errors import GaoptError, unknown
@@ -133,6 +133,8 @@ class _SearchCV(Transforming, MetaEstimatorMixin, BaseEstimator):
         if not preset or given["cv"] is not None:
             classifies = is_classifier(self._first_estimator())
             folds = folds_for(data, given["cv"], int(seed), classifies)
+        if len(folds) > 1 and all(np.max(train) < np.min(test) for train, test in folds):
+            data = replace(data, split=TIME)  # So that no row's formulas know later labels.
         self.warnings_ = doubts_about(data, folds, self._task == REGRESS.name)
         for warning in self.warnings_:
             warnings.warn(warning, stacklevel=2)
@@ -275,7 +277,7 @@ class _SearchCV(Transforming, MetaEstimatorMixin, BaseEstimator):
         )
         self.__dict__.update(attributes)
         self.__dict__.pop("best_estimator_", None)
-        self._formulas, constructed = formula_step(task.decoder, best), attributes["constructed_"]
+        self._formulas, constructed = added_by(task.decoder, best), attributes["constructed_"]
         doubts = [*leak_warnings(constructed), *tuned.delivery.warnings]
         self.warnings_ = [*self.warnings_, *doubts]
         if task.options.construct == "on":

@@ -106,7 +106,14 @@ def formula_plan(formula: Formula, schema: Schema) -> Plan:
         mean = GroupMean.of(plan(first), *map(key, rest))
         return mean if operator == MEAN else Arithmetic.of(plan(first), mean, operator="-")
 
-    return Bounded.of(plan(formula), name=in_words(formula, schema.names))
+    name = in_words(formula, schema.names)
+    return Bounded.of(plan(formula), name=name, divides=_divides(formula))
+
+
+def _divides(formula: Formula) -> bool:
+    if isinstance(formula, int) or formula[0] not in ARITHMETIC:
+        return False
+    return formula[0] == "/" or any(map(_divides, formula[1:]))
 
 
 def in_words(formula: Formula, names: Sequence[str]) -> str:

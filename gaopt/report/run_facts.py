@@ -24,6 +24,7 @@ def model_facts(result: TuningResult) -> dict[str, str]:
         "Cost": _cost(result),
         "Parameters": None if len(members) > 1 else show_params(members[0]["params"]),
         TIMBL_OPTIONS: result["timbl_options"] or result.get("timbl_note"),
+        "Equation": result.get("equation"),
         "Decision": rule_in_words(rule) if rule else None,
     }
     if result.get("dev_rows"):

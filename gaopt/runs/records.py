@@ -186,6 +186,7 @@ class Explanation(TypedDict):
     timbl_options: str | None
     timbl_note: NotRequired[str | None]  # Why no options reproduce a memory-based model.
     rules: list[str] | None
+    equation: NotRequired[str]  # Of a linear model with formulas, if it is short.
     templates: NotRequired[list[str] | None]  # The final model's, in their short notation.
 
 

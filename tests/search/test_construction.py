@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 from rich.cells import cell_len
 from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import TimeSeriesSplit
 from sklearn.tree import DecisionTreeRegressor
 
 from gaopt import GaoptError, GeneticSearchCV, GreedySearchCV, compare, evolve, load_run
@@ -279,3 +280,42 @@ def test_a_stored_model_with_formulas_predicts_as_it_did(gaopt, tmp_path, name):
     printed = gaopt("predict", name, "new.csv", "--proba").out
     assert np.allclose(pd.read_csv(io.StringIO(printed)), pd.read_csv("made.predicted"))
     assert len(load_run("made").result["constructed"]) >= 2
+
+
+def test_the_equation_gives_the_models_predictions_also_far_out(tmp_path):
+    """A product of skewed columns has a long tail, which must not be cut off."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.lognormal(0, 1, (600, 3)), columns=["price", "count", "u"])
+    y = 1000 + X.price * X["count"] + rng.normal(size=600)
+    options = {"construct": "on", "budget": 1, "folds": 2, "out": tmp_path, "report": False}
+    run = evolve(X.assign(y=y), target="y", learner="ridge", **options)
+    new = pd.DataFrame({"price": [2.0, 90.0], "count": [3.0, 80.0], "u": [1.0, 1.0]})
+    subject, written = run.result["equation"].split(" = ")
+    assert subject == "prediction" and "(price * count)" in written
+    assert new.eval(written).tolist() == pytest.approx(run.predict(new), rel=1e-4)
+    assert run.predict(new) == pytest.approx([1006, 8200], rel=0.02)
+
+
+def test_gaps_and_stray_signs_hide_neither_the_formula_nor_the_leak():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.uniform(1, 5, (800, 3)), columns=["debt", "income", "u"])
+    y = X.debt / X.income
+    X.loc[::10, "debt"], X.loc[[3, 7], "income"] = np.nan, -1
+    search = found(X, y)
+    assert formulas(search)[0] == "debt / income" and "all but" in search.warnings_[-1]
+
+
+def test_transform_has_one_name_for_each_column_whatever_the_input_calls_its_own():
+    X, y = planted()
+    search = found(unnamed := pd.DataFrame(X.to_numpy()), y)
+    assert list(search.transform(unnamed))[4:6] == ["x4", "x0 * x1 / x2"]
+    assert PLANTED in search.get_feature_names_out(list(X))
+    added = found(clashing := X.rename(columns={"u": PLANTED}), y).transform(clashing)
+    assert added[PLANTED].equals(X.u.rename(PLANTED)) and f"({PLANTED})" in added
+
+
+def test_folds_by_time_keep_later_labels_out_of_fit_transform():
+    X, y = shops()
+    search = GeneticSearchCV("logistic", construct="on", budget=1, cv=TimeSeriesSplit(2))
+    (share,) = (own for name, own in search.fit_transform(X, y).items() if "shop, item" in name)
+    assert share[:100].isna().all() and share[-100:].notna().all()

@@ -14,7 +14,6 @@ from gaopt.columns.typed import Floats, Moments, Numbers
 
 _FUNCTIONS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 _PRIOR_ROWS = 10  # A group's mean of the target is drawn to the overall one, as by so many rows.
-_REACH = 3  # Values may lie beyond a formula's middle 98% by so many times their range.
 _NO_GROUP = np.iinfo(np.int64).max
 
 
@@ -138,14 +137,15 @@ def _group_numbers(levels: Sequence[Floats], keys: Sequence[Numbers]) -> NDArray
 
 @dataclass(frozen=True)
 class Bounded(Operation[Numbers]):
-    """A formula's last step. It names it, and reins in wild values, as from a tiny divisor."""
+    """A formula's last step. It names it, and reins in a quotient whose divisor is tiny."""
 
     name: str = ""
+    divides: bool = True
 
     def fit(self, columns: Sequence[Numbers], target: Target | None) -> State:
         present = columns[0][~np.isnan(columns[0])]
-        low, high = np.quantile(present, [0.01, 0.99]) if len(present) else (0, 0)
-        margin = _REACH * (high - low) or np.inf
+        low, high = (present.min(), present.max()) if len(present) else (0, 0)
+        margin = high - low if self.divides and high > low else np.inf
         return {"bounds": np.array([low - margin, high + margin])}
 
     def apply(self, state: State, columns: Sequence[Numbers]) -> Numbers:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from gaopt.columns.formulas import Formula
+from gaopt.columns.formulas import Formula, formula_plan
 from gaopt.columns.frames import Positions
 from gaopt.columns.kinds import Kind
 from gaopt.columns.planning import Choices, encoded
@@ -140,16 +140,21 @@ class Bench:
         return float(stats.ttest_1samp(by_group, 0, alternative="greater").pvalue)
 
     def explained_by(self, formula: Formula) -> float:
-        """The share of the target's variance in the guard's rows that it explains by itself."""
+        """The share of the target's variance that it explains alone, where the guard has it."""
         from sklearn.tree import DecisionTreeRegressor
 
+        bench = self.table, self.target, self.evolving, self.guarding
+        prepared = prepare(formula_plan(formula, self.table.schema), *bench)
+        values = np.concatenate([prepared.train, prepared.test])[:, 0]
         # By rank, since the tree works in single precision.
-        values = np.concatenate([part[:, 0] for part in self.block(formula)])
         ranks = np.unique(values, return_inverse=True)[1][:, np.newaxis]
         seen, unseen = np.split(ranks, [len(self.evolving)])
+        if not (has_it := ~np.isnan(prepared.test[:, 0])).any():
+            return 0.0
         tree = DecisionTreeRegressor(min_samples_leaf=5, random_state=0)
-        truth = self.truth[self.guarding]
-        answers = tree.fit(seen, self.truth[self.evolving]).predict(unseen).reshape(truth.shape)
+        tree.fit(seen, self.truth[self.evolving])
+        truth = self.truth[self.guarding[has_it]]
+        answers = tree.predict(unseen[has_it]).reshape(truth.shape)
         spread = ((truth - truth.mean(axis=0)) ** 2).sum()
         return float(1 - ((truth - answers) ** 2).sum() / spread) if spread else 0.0
 

@@ -15,6 +15,7 @@ from gaopt.tasks.table.construction.bench import Attempt, Bench
 ROWS_FOR_A_BIN, BINS, EDGE_ROWS = 80, (6, 32), 512
 SIZE_SHARE, SIZE_COST = 0.025, 0.5  # What each column in a formula takes off its merit.
 LEAST_SIZE = 3  # A penalty keeps a linear model from using a direction in which rows vary less.
+STRAY_SHARE = 0.01  # Of a divisor's values may have the other sign, as slips or as stand-ins.
 KEPT_CELLS = 4_000_000
 UNFIT = -math.inf
 
@@ -42,7 +43,7 @@ class Values:
         operator, left, right = formula[0], self(formula[1]), self(formula[2])
         if left is None or right is None:
             return None
-        if operator == "/" and (right < 0).any() and (right > 0).any():
+        if operator == "/" and min((right < 0).mean(), (right > 0).mean()) > STRAY_SHARE:
             return None
         operation = Arithmetic((), operator)
         return operation.apply(operation.fit([left, right], None), [left, right])
@@ -120,7 +121,11 @@ class Fitness:
         if (is_missing := np.isnan(values)).all():
             return UNFIT
         centred = np.where(is_missing, 0, values - values[~is_missing].mean())
-        new = centred - self._basis @ centred @ self._basis
+        along = self._basis @ centred
+        if is_missing.any():  # Else a formula could win by marking the rows that it lacks.
+            absent = self._basis[:, is_missing]
+            along = np.linalg.solve((1 + 1e-9) * np.eye(len(along)) - absent @ absent.T, along)
+        new = np.where(is_missing, 0, centred - along @ self._basis)
         if not new @ new > 1e-9 * (centred @ centred):
             return UNFIT
         statistics = (self._residuals @ new) ** 2 / (self._variances @ new**2)

@@ -73,10 +73,20 @@ def _boosting(rows: Lesson, check: Lesson, classes: int, categories: Sequence[in
         n_iter_no_change=PATIENCE,
         random_state=0,
     )
-    X = np.where(np.isnan(rows.X).all(axis=0), 0, rows.X)  # It cannot bin an empty column.
-    weights = None if np.ptp(rows.weights) == 0 else rows.weights  # Which bins much faster.
-    model.fit(X, rows.y, weights, X_val=check.X, y_val=check.y, sample_weight_val=check.weights)
-    return model.predict_proba if classes else lambda X: model.predict(X)[:, np.newaxis]
+    # It cannot bin an empty column, and with weights it bins many distinct values very slowly.
+    edges = [np.unique(column[~np.isnan(column)]) for column in rows.X.T]
+    edges = [own[:: len(own) // BINS + 1] if len(own) > 2 * BINS else own for own in edges]
+
+    def binned(X: Numbers) -> Numbers:
+        pairs = zip(edges, X.T, strict=True)
+        bins = np.column_stack([np.searchsorted(own, column) for own, column in pairs])
+        return np.where(np.isnan(X) & [len(own) > 0 for own in edges], np.nan, bins)
+
+    checks = {"X_val": binned(check.X), "y_val": check.y, "sample_weight_val": check.weights}
+    model.fit(binned(rows.X), rows.y, rows.weights, **checks)
+    if classes:
+        return lambda X: model.predict_proba(binned(X))
+    return lambda X: model.predict(binned(X))[:, np.newaxis]
 
 
 def _linear(rows: Lesson, check: Lesson, classes: int, categories: Sequence[int]) -> Answering:

@@ -15,6 +15,7 @@ from gaopt.models.heads.rules import Rules
 from gaopt.models.table_model import TableModel
 from gaopt.runs.records import Explanation
 from gaopt.space.candidate import Candidate
+from gaopt.tasks.table.delivery.equation import equation
 from gaopt.tasks.table.pipelines.decoder import Decoder
 from gaopt.tasks.table.pipelines.sampling import sampled_rows
 from gaopt.tasks.table.timbl.options import timbl_options
@@ -24,7 +25,7 @@ MOST_NEIGHBOURS = 500  # Shown for one row. A node of a tree may hold every trai
 
 
 def explanation(trained: Estimator, members: Sequence[Candidate], decoder: Decoder) -> Explanation:
-    """The rules, the feature weights or TiMBL's options, for a learner that has them."""
+    """The rules, the feature weights, an equation or TiMBL's options, for a learner with any."""
     learner, recipe = trained[-1] if len(members) == 1 else None, decoder.recipe(members[0])
     found: Explanation = {"timbl_options": None, "timbl_note": None, "rules": None}
     if hasattr(recipe.entrant.estimator, "timbl_options"):
@@ -36,6 +37,8 @@ def explanation(trained: Estimator, members: Sequence[Candidate], decoder: Decod
     if learner is not None and hasattr(learner, "rules_text"):
         names = [printable(name) for name in trained[0].get_feature_names_out()]
         found["rules"] = learner.rules_text(names).splitlines()
+    if isinstance(trained, Pipeline) and (written := equation(trained, recipe, decoder)):
+        found["equation"] = written
     return found
 
 
