@@ -39,7 +39,7 @@ class Templates(NamedTuple):
     atoms: Indices  # Rows of a place and an attribute.
     members: Hashes  # Each template's atoms, filled up with one beyond the last, which is 0.
     seeds: Hashes  # Of their names, so that a feature's key depends on no other template.
-    n_static: int  # A tagger's templates that read earlier tags come after so many others.
+    n_static: int  # Templates that read earlier tags, or a graph's tree, come after so many.
 
 
 class Table(NamedTuple):

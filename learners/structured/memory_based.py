@@ -33,7 +33,8 @@ class _MemoryBased(SentenceModel):
 
     def _remember(self, n_answers: int) -> None:
         rows = self._array("rows", np.uint64, None, len(self.templates_))
-        settings = {name: v for name, v in self.get_params().items() if name != "system"}
+        params = self.get_params()
+        settings = {name: params[name] for name in params.keys() - {"system", "direction"}}
         symbolic = [settings["metric"]] * rows.shape[1]
         self._memory = MemoryBasedClassifier(**settings, feature_metrics=symbolic)
         self._memory.fit(rows, self._array("answers", np.int64, len(rows)))
@@ -109,8 +110,10 @@ class MemoryParser(_MemoryBased, Parser):
         weighting: str = "gain_ratio",
         voting: str = "majority",
         k: int = 1,
+        direction: str = "forward",
     ) -> None:
         self.system = system
+        self.direction = direction
         self.algorithm = algorithm
         self.metric = metric
         self.weighting = weighting

@@ -17,6 +17,8 @@ from learners.table import Indices
 
 Arrays = dict[str, NDArray[Any]]
 SYSTEMS = {"arc-eager": ARC_EAGER, "swap": SWAP_SYSTEM}
+DIRECTIONS = ("forward", "backward")
+VARIANTS = 16
 
 
 class SentenceModel(BaseEstimator, ABC):
@@ -43,6 +45,10 @@ class SentenceModel(BaseEstimator, ABC):
 
     @abstractmethod
     def predict(self, words: Words) -> list[list[Any]]: ...
+
+    def variants(self) -> list[Self]:
+        """Up to `VARIANTS` fitted models that differ from this one where it is unsure."""
+        return []
 
     @abstractmethod
     def _compile(self, templates: Sequence[str]) -> tuple[Templates, list[str]]: ...
@@ -122,12 +128,16 @@ class Parser(SentenceModel):
     """Inside, a tree is a row of heads and a row of labels, and the root follows the last word."""
 
     label_column = "deprel"
-    _compile = staticmethod(compile_for_parser)
+    direction = "forward"  # With "backward", it reads each sentence from its end.
+
+    def _compile(self, templates: Sequence[str]) -> tuple[Templates, list[str]]:
+        return compile_for_parser(templates)
 
     def predict(self, words: Words) -> list[list[tuple[int, str]]]:
         """For each word its head, counted from 1 with 0 for the root, and its relation."""
-        heads, labels = self._decode(self._columns(words, {}), words.bounds)
-        heads[words.positions] = (heads[words.positions] + 1) % (_lengths(words) + 1)
+        own, (order, sign) = words.positions, self._reading_order(words)
+        heads, labels = self._decode(self._columns(words, {})[order], words.bounds)[:, order]
+        heads[own] = sign * (heads[own] + 1) % (_lengths(words) + 1)
         relations = np.array(self.classes_, dtype=object)[labels]
         return words.by_sentence(zip(heads.tolist(), relations, strict=True))
 
@@ -137,9 +147,19 @@ class Parser(SentenceModel):
         allowed = np.zeros((2, len(self.classes_)), dtype=np.bool_)
         allowed[(heads[own] == 0).astype(int), labels[own]] = True
         allowed[0] |= ~allowed[0].any()  # Sentences of one word show no other relation.
-        heads[own] = (heads[own] - 1) % (_lengths(words) + 1)
-        self._allowed, trees = allowed, np.array([heads, labels])
-        return {"allowed": allowed, **self._learn(self._columns(words, {}), words.bounds, trees)}
+        order, sign = self._reading_order(words)
+        heads[own] = (sign * heads[own] - 1) % (_lengths(words) + 1)
+        self._allowed, trees = allowed, np.array([heads[order], labels[order]])
+        columns = self._columns(words, {})[order]
+        return {"allowed": allowed, **self._learn(columns, words.bounds, trees)}
+
+    def _reading_order(self, words: Words) -> tuple[Indices | slice, int]:
+        """The order, which is its own inverse; and -1 if a head is counted from the end."""
+        if self._choice("direction", DIRECTIONS) == "forward":
+            return slice(None), 1
+        order, (starts, ends) = np.arange(words.total), words.bounds.T
+        order[words.positions] = np.repeat(starts + ends - 1, ends - starts) - words.positions
+        return order, -1
 
     def _prepare(self) -> None:
         self._allowed = self._array("allowed", np.bool_, 2, len(self.classes_))

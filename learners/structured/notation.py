@@ -71,6 +71,18 @@ def compile_for_tagger(templates: Sequence[str]) -> tuple[Templates, list[str]]:
     return _compile(ordered, names, places, rows, len(static)), columns
 
 
+def compile_for_graphs(templates: Sequence[str]) -> tuple[Templates, list[str]]:
+    """As for any parser, but those that can be read before there is a tree come first."""
+    static = [text for text in templates if not any(map(_reads_tree, atoms_of(text)))]
+    compiled, columns = compile_for_parser([*static, *(t for t in templates if t not in static)])
+    return compiled._replace(n_static=len(static) + 1), columns
+
+
+def _reads_tree(text: str) -> bool:
+    (_, *steps), attribute = parser_atom(text)
+    return attribute in TREE_ATTRIBUTES.keys() - {"distance"} or bool({*steps} - {"prev", "next"})
+
+
 def compile_for_parser(templates: Sequence[str]) -> tuple[Templates, list[str]]:
     names = _atom_names(templates)
     atoms = [parser_atom(name) for name in names]

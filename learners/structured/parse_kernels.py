@@ -187,7 +187,9 @@ def parse_sentences(
         if gold.size and lacks_room(parser.table, 2 * count * (end - start)):
             return done
         share = lesson.share - done * share_step
-        now = Lesson(lesson.margin, lesson.dropout, share, lesson.noise + done * NOISE_STEP)
+        # A prediction must not depend on the sentence's place in its file.
+        noise = lesson.noise + done * NOISE_STEP if gold.size else lesson.noise
+        now = Lesson(lesson.margin, lesson.dropout, share, noise)
         _parse(parser, words[start:end], gold[:, start:end], oracle, now, desk)
         for word in range(end - start):
             trees[0, start + word] = desk.state[HEAD, word]

@@ -1,7 +1,9 @@
 """A tagger and a parser that learn by the averaged perceptron (Collins 2002)."""
 
 from abc import abstractmethod
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from copy import copy
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,20 +12,24 @@ from learners.structured.layout import (
     BLOCK,
     HEAVIEST,
     MOVES,
+    NOBODY,
     NOISE_STEP,
     Hashes,
     Lesson,
     Scores,
     Table,
+    Templates,
 )
-from learners.structured.models import SYSTEMS, Arrays, Parser, SentenceModel, Tagger
+from learners.structured.models import SYSTEMS, VARIANTS, Arrays, Parser, SentenceModel, Tagger
+from learners.structured.notation import compile_for_graphs
 from learners.table import Indices
 
 Number = TypeVar("Number", bound=np.number)
 
 BATCH = 500  # Sentences in one call of a kernel, after which Ctrl-C gets through.
 FIRST_ROWS = 2**14
-_NO_LESSON = Lesson(0.0, 0, 0.0, 0)
+GRAPH = "graph"
+VARIANT_DROPOUT = 64  # Of 256 features, a variant does without so many in each decision.
 
 
 def _table(keys: Hashes, weights: NDArray[np.int16], means: Scores, used: int) -> Table:
@@ -55,6 +61,13 @@ class _Perceptron(SentenceModel):
     margin: float  # The right class must win by this much, where one update moves a score by 1.
     dropout: float  # The share of the features that each decision in training must do without.
     random_state: int | None
+    _in_prediction = Lesson(0.0, 0, 0.0, 0)
+
+    def variants(self) -> list[Self]:
+        variants = [copy(self) for _ in range(VARIANTS)]
+        for number, variant in enumerate(variants):
+            variant._in_prediction = Lesson(0.0, VARIANT_DROPOUT, 0.0, number * NOISE_STEP)
+        return variants
 
     @abstractmethod
     def _count_columns(self) -> int: ...
@@ -99,7 +112,7 @@ class _Perceptron(SentenceModel):
         no_gold = np.zeros_like(out[..., :0])
         for start in range(0, len(bounds), BATCH):
             some = bounds[start : start + BATCH]
-            self._run(self._table, columns, some, no_gold, 0, _NO_LESSON, 0.0, out)
+            self._run(self._table, columns, some, no_gold, 0, self._in_prediction, 0.0, out)
         return out
 
 
@@ -141,7 +154,8 @@ class PerceptronTagger(_Perceptron, Tagger):
 
 
 class PerceptronParser(_Perceptron, Parser):
-    """`system` is "arc-eager" or "swap", which also builds trees with crossing arcs.
+    """`system` is "arc-eager" or "swap", which also builds trees with crossing arcs. Or it is
+    "graph", which scores all pairs of words and has no oracle.
 
     A "static" `oracle` teaches one right sequence of moves. A "dynamic" one accepts any, and from
     the second epoch on lets the parser make its mistakes and learn to recover.
@@ -155,27 +169,41 @@ class PerceptronParser(_Perceptron, Parser):
         margin: float = 2.0,
         dropout: float = 0.1,
         random_state: int | None = None,
+        direction: str = "forward",
     ) -> None:
         self.system = system
+        self.direction = direction
         self.oracle = oracle
         self.epochs = epochs
         self.margin = margin
         self.dropout = dropout
         self.random_state = random_state
 
+    @property
+    def _is_graph(self) -> bool:
+        return self._choice("system", [*SYSTEMS, GRAPH]) == GRAPH
+
+    def _compile(self, templates: Sequence[str]) -> tuple[Templates, list[str]]:
+        return compile_for_graphs(templates) if self._is_graph else super()._compile(templates)
+
     def _count_columns(self) -> int:
-        return MOVES + 2 * len(self.classes_)
+        return BLOCK if self._is_graph else MOVES + 2 * len(self.classes_)
 
     def _decode(self, columns: Hashes, bounds: Indices) -> Indices:
         return self._label(columns, bounds, np.zeros((2, len(columns)), np.int64))
 
     def _run(self, table: Table, *arguments: Any) -> int:
         from learners.structured import parse_kernels as kernels
+        from learners.structured.graph_kernels import GraphParser, parse_graphs
 
         columns, bounds, gold, epoch, *more = arguments
+        if self._is_graph:
+            tags = self.attributes_.index("upos") if "upos" in self.attributes_ else NOBODY
+            graphs = GraphParser(self._templates, table, self._allowed, tags)
+            return parse_graphs(graphs, columns, bounds, gold, *more)
         oracle = kernels.EXPLORING if epoch else kernels.DYNAMIC
         if self._choice("oracle", ("dynamic", "static")) == "static":
             oracle = kernels.STATIC
-        system = SYSTEMS[self._choice("system", SYSTEMS)]
+        system = SYSTEMS[self.system]
         parser = kernels.Parser(self._templates, system, table, self._allowed)
         return kernels.parse_sentences(parser, columns, bounds, gold, oracle, *more)

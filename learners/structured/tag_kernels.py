@@ -201,7 +201,9 @@ def tag_sentences(
         if len(gold) and lacks_room(table, 2 * count * (end - start)):
             return done
         share = lesson.share - done * share_step
-        now = Lesson(lesson.margin, lesson.dropout, share, lesson.noise + done * NOISE_STEP)
+        # A prediction must not depend on the sentence's place in its file.
+        noise = lesson.noise + done * NOISE_STEP if len(gold) else lesson.noise
+        now = Lesson(lesson.margin, lesson.dropout, share, noise)
         own, right, claimed = words[start:end], gold[start:end], tags[start:end]
         if by_viterbi:
             _viterbi(templates, table, own, right, handicaps, now, desk, claimed)

@@ -98,8 +98,8 @@ def arc_of(state: Indices, system: int, move: int) -> tuple[int, int]:
     return NOBODY, NOBODY
 
 
-@inner_borrowing_kernel
-def _attach(state: Indices, head: int, dependent: int, label: int) -> None:
+@borrowing_kernel
+def attach(state: Indices, head: int, dependent: int, label: int) -> None:
     state[HEAD, dependent], state[DEPREL, dependent] = head, label
     side = int(dependent > head)
     row, outward = (RIGHT, 1) if side else (LEFT, -1)
@@ -115,7 +115,7 @@ def _attach(state: Indices, head: int, dependent: int, label: int) -> None:
 def make_move(state: Indices, system: int, move: int, label: int) -> None:
     head, dependent = arc_of(state, system, move)
     if dependent != NOBODY:
-        _attach(state, head, dependent, label)
+        attach(state, head, dependent, label)
     if move == SHIFT or (move == RIGHT_ARC and system == ARC_EAGER):
         _push(state, STACK, _pop(state, BUFFER))
     elif move == SWAP and system != ARC_EAGER:

@@ -1,8 +1,10 @@
 """Sentences as arrays of hashes, with a column for each attribute of a word."""
 
+import hashlib
 import re
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import chain, groupby
 from typing import Any, Self, TypeVar
@@ -41,6 +43,12 @@ def hash_text(text: str) -> int:
     return zlib.crc32(text.encode(errors="surrogatepass"))
 
 
+def _coded(cells: Iterable[Cell]) -> tuple[list[Cell], Indices]:
+    index: dict[Cell, int] = {}
+    codes = np.fromiter((index.setdefault(cell, len(index)) for cell in cells), np.int64)
+    return list(index), codes
+
+
 class Words:
     """Sentences, or some of them. All parts of one corpus share the columns made so far."""
 
@@ -54,10 +62,35 @@ class Words:
         self._hashed: dict[str, Hashes] = {}
 
     def take(self, sentences: Indices) -> Self:
-        part = object.__new__(type(self))
-        vars(part).update(vars(self), bounds=self.bounds[sentences])
+        part = copy(self)
+        part.bounds = self.bounds[sentences]
         vars(part).pop("positions", None)
         return part
+
+    def with_column(self, column: str, sentences: Iterable[Iterable[str]]) -> Self:
+        """A copy of a whole corpus that has these cells, in place of any that it had."""
+        other = copy(self)
+        other._coded = self._coded | {column: _coded(chain.from_iterable(sentences))}
+        kept = (name for name in list(self._hashed) if (derivation(name) or [name])[0] != column)
+        other._hashed = {name: self._hashed[name] for name in kept}
+        return other
+
+    def compacted(self, columns: Sequence[str]) -> "Words":
+        """Its own sentences as a whole corpus, with only these columns."""
+        sentences = zip(*map(self.column, columns), strict=True)
+        return Words([dict(zip(columns, cells, strict=True)) for cells in sentences])
+
+    def column(self, column: str) -> list[list[Any]]:
+        """The cells of each of its own sentences."""
+        values, codes = self.coded(column)
+        return self.by_sentence(map(values.__getitem__, codes.tolist()))
+
+    def fingerprint(self, columns: Iterable[str]) -> bytes:
+        """The same for the same sentences, whichever corpus they are a part of."""
+        digest = hashlib.blake2b(np.diff(self.bounds).tobytes())
+        for column in columns:
+            digest.update(self.hashed(column)[self.positions].tobytes())
+        return digest.digest()
 
     @cached_property
     def positions(self) -> Indices:
@@ -68,10 +101,8 @@ class Words:
     def coded(self, column: str) -> tuple[list[Any], Indices]:
         """A column's distinct values, and for each word the index of its own."""
         if column not in self._coded:
-            index: dict[Any, int] = {}
             cells = chain.from_iterable(sentence[column] for sentence in self._sentences)
-            codes = np.fromiter((index.setdefault(c, len(index)) for c in cells), np.int64)
-            self._coded[column] = list(index), codes
+            self._coded[column] = _coded(cells)
         return self._coded[column]
 
     def hashed(self, attribute: str) -> Hashes:
