@@ -82,3 +82,34 @@ def las(gold_path: Path, predicted_conllu_text: str) -> float:
 
 def span_f1(gold_tags: Sequence[list[str]], predicted_tags: Sequence[list[str]]) -> float:
     return 100 * float(f1_score(gold_tags, predicted_tags))
+
+
+def bare(conllu: str) -> str:
+    """The same tokens, without any annotation."""
+    rows = (line.split("\t") for line in conllu.split("\n"))
+    kept = (row for row in rows if len(row) == 1 or "." not in row[0])
+    return "\n".join("\t".join([*r[:2], *"_" * 7, r[9]] if len(r) > 1 else r) for r in kept)
+
+
+def plain_text(conllu: str) -> str:
+    """Its sentences in a row, with a blank line where a paragraph or a document begins."""
+    text = ""
+    for line in conllu.split("\n"):
+        if line.startswith(("# newpar", "# newdoc")):
+            text += "\n\n"
+        elif line.startswith("# text = "):
+            text += line.removeprefix("# text = ") + " "
+    return text
+
+
+def ud_scores(gold: str, from_words: str, from_text: str) -> dict[str, float]:
+    """The official scores of two annotations: of the gold tokens, and of the plain text."""
+
+    def scores(predicted: str, names: Sequence[str]) -> dict[str, float]:
+        both = (udeval.load_conllu(StringIO(text), "-", {}) for text in (gold, predicted))
+        found = udeval.evaluate(*both)
+        return {name: 100 * found[name].f1 for name in names}
+
+    cut = scores(from_text, ["Tokens", "Sentences", "Words", "LAS"])
+    cut["LAS from text"] = cut.pop("LAS")
+    return scores(from_words, ["UPOS", "UFeats", "Lemmas", "LAS"]) | cut

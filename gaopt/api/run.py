@@ -50,13 +50,17 @@ class Run(RunFolder):
         """The winner. For a table, a scikit-learn pipeline, which is trained on first use."""
         return self._stored.as_trained()
 
-    def predict(self, X: object) -> Any:
+    def predict(self, X: object, *, confidence: bool = False) -> Any:
         """Label units, or a file of them.
 
         A data frame's columns, or the keys of a dict for one row, are matched by name. Other tables
         go by position. A tagger gives a list of tags for each sentence, and a parser a list of
-        (head, relation) pairs.
+        (head, relation) pairs. A model of the task annotate gives a dict of columns for each
+        sentence; a text that is in no file goes to `model.predict`. With `confidence`, each pair
+        gains a word's certainty, and each dict a list of that name.
         """
+        if confidence:
+            return self._stored.predict_with_confidence(self._units(X))
         return self._stored.predict(self._units(X))
 
     def predict_proba(self, X: object) -> Floats:

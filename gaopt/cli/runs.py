@@ -31,6 +31,9 @@ def _predict_flags() -> Flags:
             ["--explain"], is_flag=True, help="Add the nearest neighbours, or the rule that fired."
         ),
         click.Option(
+            ["--confidence"], is_flag=True, help="In CoNLL-U, mark each word's certainty in MISC."
+        ),
+        click.Option(
             ["--trust"], is_flag=True, help="Let the run load code that it names or holds."
         ),
         click.Option(
@@ -42,15 +45,25 @@ def _predict_flags() -> Flags:
 
 @command(_predict_flags)
 def predict(
-    run: Path, file: str, proba: bool, explain: bool, trust: bool, point: int | None, **given: Any
+    run: Path,
+    file: str,
+    proba: bool,
+    explain: bool,
+    confidence: bool,
+    trust: bool,
+    point: int | None,
+    **given: Any,
 ) -> None:
     """Label the rows of FILE with the model in RUN, one label a line.
 
     FILE may lack the class column, and - is standard input. A blank line among its rows gives a
-    blank line. A tagger prints FILE with its tags, and a parser prints CoNLL-U.
+    blank line. A tagger prints FILE with its tags, and a parser prints CoNLL-U. So does a
+    model of --task annotate, for which FILE may be plain text.
     """
     if proba and explain:
         raise click.UsageError("Give either --proba or --explain, not both.")
+    if confidence and (proba or explain):
+        raise click.UsageError("--confidence goes with neither --proba nor --explain.")
 
     from gaopt.tasks.stored_model import open_model
 
@@ -65,6 +78,8 @@ def predict(
             text = stored.probabilities_text(units)
         elif explain:
             text = stored.reasons_text(units)
+        elif confidence:
+            text = stored.show(units, stored.predict_with_confidence(units))
         else:
             text = stored.show(units, stored.predict(units))
     console.begin_answer()

@@ -20,6 +20,7 @@ from gaopt.runs.records import (
     TuningResult,
     floor_of,
     rule_in_words,
+    team_noun,
     unit_of,
 )
 from gaopt.search.endings import Ending
@@ -103,7 +104,13 @@ def _delivery(result: TuningResult) -> Iterator[str]:
         seeds = counted(len(finalists[0]["fresh_scores"]), "fresh training seed")
         yield f"The winner was the best of {counted(len(finalists), 'finalist')} under {seeds}."
     if len(members := result.get("ensemble", [])) > 1:
-        yield f"The model is a weighted blend of {len(members)} candidates."
+        if team_noun(result) == "vote":
+            yield (
+                f"The model is the maximum spanning tree of the arcs of {len(members)} parsers, "
+                "which were ranked and chosen by what each added to that vote."
+            )
+        else:
+            yield f"The model is a weighted blend of {len(members)} candidates."
     elif result["voters"] > 1:
         yield f"The model is a vote of {result['voters']} candidates."
     if rule := result.get("decision_rule"):
@@ -167,7 +174,8 @@ def _of_comparison(run: RunFolder) -> Iterator[str]:
             "with the best if the paired 95% interval of their difference included 0."
         )
     if result.get("ensemble", 1) > 1:
-        yield f"Each search's model was a blend of up to {result['ensemble']} candidates."
+        noun = team_noun(result)
+        yield f"Each search's model was a {noun} of up to {result['ensemble']} candidates."
     elif result["vote"] > 1:
         yield f"Each search's model was a vote of up to {result['vote']} candidates."
     if len(datasets) > 1 and result["pairs"]:

@@ -5,7 +5,15 @@ from collections.abc import Mapping
 from statistics import fmean
 
 from gaopt.report.text import show_list, show_params, show_weights
-from gaopt.runs.records import Stability, TuningResult, Winner, joins_of, rule_in_words, unit_of
+from gaopt.runs.records import (
+    Stability,
+    TuningResult,
+    Winner,
+    joins_of,
+    rule_in_words,
+    team_noun,
+    unit_of,
+)
 from gaopt.search.endings import Ending
 from gaopt.space.space import LEARNER
 from gaopt.stats.display import show_score
@@ -101,6 +109,8 @@ def _features(result: TuningResult) -> str:
         more = {name for each in formulas for name in each["columns"]} - {*used.values()}
         only = f"; and only in formulas, {show_list(sorted(more))}" if more else ""
         return _numbered(used, result) + only
+    if len(blended(result)) > 1:
+        return f"{len(templates)} among its members; {TEMPLATES} lists them all"
     share = f"{result['n_features']} of {result['n_features_in']}"
     added = templates[result["n_features"] :]  # A join may repeat a template.
     if joins := [text for text in added if text in joins_of(result["params"]).values()]:
@@ -163,15 +173,15 @@ def all_trained(result: TuningResult) -> str:
 
 def _team(result: TuningResult) -> str | None:
     if members := result.get("ensemble"):
-        weights: dict[str, float] = defaultdict(float)
+        noun, weights = team_noun(result), defaultdict[str, float](float)
         for member in members:
             weights[member["params"].get(LEARNER, result["learner"])] += member["weight"]
         if len(members) == 1:
-            why = "no blend did better" + (" in the time" if result.get("families") else "")
+            why = f"no {noun} did better" + (" in the time" if result.get("families") else "")
             return f"{next(iter(weights))} alone, as {why}"
         if len(weights) == 1:
-            return f"a blend of {len(members)} candidates of {next(iter(weights))}"
-        return f"a blend of {len(members)} candidates: {show_weights(weights)}"
+            return f"a {noun} of {len(members)} candidates of {next(iter(weights))}"
+        return f"a {noun} of {len(members)} candidates: {show_weights(weights)}"
     if result["stopped"] == Ending.INTERRUPTED and result["voters"] == 1:
         return "the best single candidate so far"  # Even if an ensemble was asked for.
     others = result["voters"] - 1

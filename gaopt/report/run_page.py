@@ -33,7 +33,7 @@ from gaopt.report.text import TextTable, show_list, show_params
 from gaopt.report.verdicts import conditions, default_verdict, no_drivers, weakest_class
 from gaopt.runs.folder import RunFolder
 from gaopt.runs.insight_records import is_clear
-from gaopt.runs.records import TuningResult, floor_of, tested_units, unit_of
+from gaopt.runs.records import TuningResult, floor_of, team_noun, tested_units, unit_of
 from gaopt.search.endings import Ending
 from gaopt.search.methods import recorded_method
 from gaopt.space.candidate import best_fit
@@ -145,10 +145,12 @@ def _failures(result: TuningResult) -> Section:
 
 def _makeup(result: TuningResult) -> Iterator[Section]:
     if result.get("ensemble"):
-        caption = "The model is the weighted mean of their answers"
+        noun, caption = team_noun(result), "The model is the weighted mean of their answers"
+        if noun == "vote":
+            caption = "The model gives the tree whose arcs get most of their votes"
         is_alone = len(result["ensemble"]) == 1
         members = Exhibit("ensemble", caption, members_table(result), is_folded=is_alone)
-        yield Section("Its candidate" if is_alone else "Members of the blend", [members])
+        yield Section("Its candidate" if is_alone else f"Members of the {noun}", [members])
     if result["rules"]:
         rules = TextTable(("rule",), [(rule,) for rule in result["rules"]])
         yield Section("Rules", [Exhibit("rules", f"Learned from {all_trained(result)}", rules)])

@@ -9,6 +9,7 @@ from gaopt.runs.insight_records import Importance
 from gaopt.runs.records import Interval, TuningResult, floor_of, joins_of, tested_units
 from gaopt.space.formula_genes import formulas_of
 from gaopt.stats.display import score_label, show_interval, show_score
+from gaopt.studies.evaluation import Evaluation
 from gaopt.text import counted
 
 FEW_FEATURES = 10
@@ -37,7 +38,9 @@ def held_out_table(result: TuningResult) -> TextTable:
     return TextTable((f"Test score, {tested}", score_label(scoring), "95% interval"), rows)
 
 
-def further_table(result: TuningResult) -> TextTable:
+def further_table(
+    result: TuningResult | Evaluation, subject: str = "The chosen model"
+) -> TextTable:
     """The test scores besides the search's own."""
     scores = result.get("further_scores", [])
     rows = [
@@ -49,7 +52,7 @@ def further_table(result: TuningResult) -> TextTable:
         for each in scores
     ]
     heading = "score" if any("scoring" in each for each in scores) else "%"
-    return TextTable(("The chosen model", heading, "of"), rows)
+    return TextTable((subject, heading, "of"), rows)
 
 
 def importance_table(found: Sequence[Importance], heading: str = "feature") -> TextTable:

@@ -113,6 +113,8 @@ def evaluation_text(result: Evaluation, per_class: bool) -> str:
         count = f"{result['n_correct']} of {result['n_rows']} right"
     score = show_score(result["score"], scoring)
     parts = [printable(f"{score_label(scoring)}: {score} ({count}, on {how})")]
+    if result.get("further_scores"):
+        parts.append(further_table(result, "Further scores").text())
     if per_class and by_class:
         confusions = confusion_list if "nouns" in by_class else confusion_matrix
         parts += [class_table(by_class).text(), confusions(by_class).text()]

@@ -15,6 +15,11 @@ def conditions(result: Result) -> Iterator[str]:
             f"The split is by time: each fold and hold-out lies after all its training {unit}s. "
             f"Time is the --order column, or without one the order of the {unit}s themselves."
         )
+    if result.get("task") == "annotate":
+        yield (
+            "Scores start from the treebank's own words and sentences. In plain text, wrong cuts "
+            "cost a little more."
+        )
     if result.get("weighted"):
         by_class = " Scores by class and confusions are not: they count rows."
         yield (

@@ -105,6 +105,11 @@ class Result(TypedDict):
     scoring: str
 
 
+def team_noun(result: Result) -> str:
+    """What an ensemble is called. Parsers have no probabilities to blend."""
+    return "vote" if unit_of(result) == "sentence" else "blend"
+
+
 def unit_of(result: Result) -> str:
     """What the result counts, as a noun."""
     return result.get("unit", "row")

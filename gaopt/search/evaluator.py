@@ -32,14 +32,14 @@ class Evaluator:
         options: FitOptions,
         recorded: Iterable[Fit] = (),
         spare: Iterable[Fit] = (),
-        collects_answers: bool = False,
+        wants_answers: Callable[[Candidate], bool] = lambda candidate: False,
         deadline: Callable[[], float | None] = lambda: None,
         seconds: float | None = None,
     ) -> None:
         """Once a fit is usable, one that outlasts the search's `seconds` raises `OutOfTime`."""
         self._deadline, self._seconds, self._cutoff = deadline, seconds, Cutoff()
         self._has_usable_fit = False
-        self.space, self._workers, self._collects_answers = space, workers, collects_answers
+        self.space, self._workers, self._wants_answers = space, workers, wants_answers
         self._race, self._timeout = options.race, options.fit_timeout
         # A race might drop, on this path, what it let finish on the other.
         self._spare = {space.fit_key(f.candidate): f for f in spare if f.usable and not self._race}
@@ -114,10 +114,6 @@ class Evaluator:
 
     def _is_begun(self, key: Candidate) -> bool:
         return key in self._cache or key in self._under_way
-
-    def _wants_answers(self, candidate: Candidate) -> bool:
-        """A compiled learner would need a second pass, which only the library's members deserve."""
-        return self._collects_answers and not self._workers.objective.is_compiled(candidate)
 
     def _collect(self, key: Candidate) -> tuple[Outcome, bool]:
         fit, answers = self._recorded.pop(key, None), None

@@ -25,7 +25,8 @@ def split_warnings(
         if is_cut:
             split = kind.split_for(data, setup.split)
             found = audit_split(data, split, is_quantity, has_flags) | found
-    return [*overlap_warnings(data, test, kind.unit, dev, measured), *found.values()]
+    overlaps = overlap_warnings(data, test, kind.unit, None if dev is test else dev, measured)
+    return [*overlaps, *found.values(), *(kind.doubts(data) if kind.doubts else ())]
 
 
 def reading_warnings(datasets: Sequence[Data]) -> list[str]:

@@ -11,6 +11,7 @@ from gaopt.datasets.dataset import Dataset
 from gaopt.datasets.folds import tested_units
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
+from gaopt.runs.records import FurtherScore
 from gaopt.search.methods import UNTUNED
 from gaopt.space.candidate import Candidate
 from gaopt.space.features import parse_features
@@ -39,6 +40,7 @@ class Evaluation(TypedDict):
     on_dev: NotRequired[bool]
     seconds: float
     per_class: ClassReport | None
+    further_scores: NotRequired[list[FurtherScore]]
 
 
 def one_setting(data: Data, options: RunOptions, features: str | None) -> RunOptions:
@@ -94,7 +96,8 @@ def evaluate_setting(
     scored, answers = test or data, predictions
     if folds and len(tested := np.sort(np.hstack(tested_units(folds)))) < len(data):
         scored, answers = data.take(tested), predictions[tested]  # The earliest have no past.
-    by_class = task.details(scored, answers).get("per_class")
+    details = task.details(scored, answers)
+    by_class = details.get("per_class")
     right = None
     # With nouns it counts other things than units; and with weights, a count is not the score.
     if by_class and "nouns" not in by_class and getattr(scored, "weights", None) is None:
@@ -111,6 +114,8 @@ def evaluate_setting(
         "seconds": seconds,
         "per_class": by_class,
     }
+    if "further_scores" in details and not isinstance(data, Dataset):
+        result["further_scores"] = details["further_scores"]
     if dev:
         result["on_dev"] = True
     if isinstance(data, Dataset):  # A row without a prediction keeps its line.
@@ -120,5 +125,7 @@ def evaluate_setting(
 
 def study_of(data: Any, setting: RunOptions, test: Data | None, dev: Data | None) -> TuningStudy:
     """The run that keeps `one_setting`, with the folds, dev or test units of its evaluation."""
-    share = HoldOut(None if test else 0)
-    return TuningStudy(replace(data, dev=dev) if data.dev else data, setting, UNTUNED, share)
+    share, setup = HoldOut(None if test else 0), setting[Setup]
+    if test and setup.task_type.evaluates_once and not (setup.folds or setup.split):
+        dev = test  # Nothing is chosen on it, and the one model serves for both.
+    return TuningStudy(replace(data, dev=dev) if data.dev or dev else data, setting, UNTUNED, share)

@@ -12,6 +12,7 @@ from gaopt.search.methods import METHODS, Method
 from gaopt.search.options import FitOptions, Limits
 from gaopt.tasks.catalog import TASKS, preset_named
 from gaopt.tasks.options import OneSetting, Setup, SpaceOptions
+from gaopt.tasks.workshop import Workshop
 
 Group = TypeVar("Group", bound=Options)
 SHARED_GROUPS = (Setup, SpaceOptions, Limits, FitOptions)
@@ -40,6 +41,7 @@ class RunOptions:
         self.values = {
             name: getattr(self[group], name) for group in groups for name in declarations(group)
         }
+        self.workshop = Workshop(self[FitOptions].jobs)  # For all tasks that have these options.
         others = {task.options for task in TASKS.values()} - {self[Setup].task_type.options}
         for group in filter(lambda group: group not in others, groups):
             self[group].check_beside(self.values)

@@ -19,7 +19,6 @@ from gaopt.runs.probabilities import ProbabilityStore
 from gaopt.search.clock import Afterwork
 from gaopt.search.evaluator import Evaluator
 from gaopt.search.finish.finisher import Delivery, Finisher
-from gaopt.search.finish.library import Library
 from gaopt.search.finish.playoff import play_off
 from gaopt.search.inheritance import Inheritance, best_outside, retraces, take_over
 from gaopt.search.jobs import Job
@@ -54,7 +53,9 @@ def build_task(data: Data, options: RunOptions, folds: Sequence[Fold] = ()) -> T
     """The task that the options name, on this data."""
     setup = options[Setup]
     own = options[setup.task_type.options]
-    return resolve(setup.task_type.implementation)(data, setup, own, folds, options[SpaceOptions])
+    task = resolve(setup.task_type.implementation)(data, setup, own, folds, options[SpaceOptions])
+    task.workshop = options.workshop
+    return task
 
 
 class Searcher:
@@ -236,6 +237,7 @@ class Searcher:
             recorded=[fit.candidate for fit in recorded[len(begun.fits) :]],
             clock=clock or briefing.clock,
             learner_weights=finisher.learner_weights,
+            ranking=finisher.ranking(),
         )
         strategy = self._strategy(method, briefing)
         return run_search(strategy, evaluator, limits, n_features, observers, begun), finisher
@@ -297,9 +299,8 @@ class Searcher:
         size, library, clock = values["vote"], None, None
         allowed = self.space(method).allowed
         if (values["ensemble"] or 1) > 1:
-            size, truth = values["ensemble"], objective.truth()
             store = ProbabilityStore(journal.path) if journal else None
-            library = Library(truth, self._workers, store, allowed)
+            size, library = values["ensemble"], objective.shelf(self._workers, store, allowed)
         if method.plans_time:
             seconds = limits.time and limits.time - (monotonic() - self.started)
             n_workers = effective_n_jobs(self.options[FitOptions].jobs)

@@ -1,10 +1,11 @@
 """The tasks, learners and presets that have a name. Listing them imports nothing heavy."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from gaopt.datasets.folds import QUANTILES, TIME, order_of
-from gaopt.datasets.sentences.sources import TagSource, TreeSource
+from gaopt.datasets.sentences.sources import AnnotationSource, TagSource, TreeSource
 from gaopt.datasets.sources import QuantitySource, Source, TableSource
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
@@ -13,9 +14,10 @@ from gaopt.registry import Registry
 from gaopt.search.methods import DEFAULT_METHODS
 from gaopt.search.options import Limits
 from gaopt.tasks.learner import Learner
+from gaopt.tasks.parsing.gold_tags import gold_tags
 from gaopt.tasks.preset import Preset
 from gaopt.tasks.sentences.learners import SENTENCE_LEARNERS
-from gaopt.tasks.sentences.options import TemplateOptions
+from gaopt.tasks.sentences.options import ParserOptions, TemplateOptions
 from gaopt.tasks.table.learners.auto import AUTO
 from gaopt.tasks.table.learners.records import TABLE_LEARNERS, UNNAMED_LEARNERS
 from gaopt.tasks.table.options import TableOptions
@@ -41,6 +43,8 @@ class TaskType:
     floor_name: str | None = None  # In a comparison, if not the method's own.
     stratifies_by: str = "stratified"
     stored_model: str = "gaopt.tasks.stored_units:StoredUnits"  # A `StoredModel`.
+    doubts: Callable[[Any], list[str]] | None = None  # About any score on this training data.
+    evaluates_once: bool = False  # With test units, `evaluate --out` does without folds.
 
     def split_for(self, data: Data, asked: str | None) -> str:
         """How to cut `data`: as the user asks, else by its order if it has one, else its way."""
@@ -95,10 +99,21 @@ PARSE = replace(
     implementation="gaopt.tasks.parsing.task:ParsingTask",
     scoring="las",
     floor_title="next word as head",
+    options=ParserOptions,
     source=TreeSource,
     stored_model="gaopt.tasks.sentences.stored:StoredParser",
+    doubts=gold_tags,
 )
-TASKS = Registry("task", TaskType, [CLASSIFY, REGRESS, TAG, PARSE])
+ANNOTATE = replace(
+    PARSE,
+    name="annotate",
+    implementation="gaopt.tasks.annotating.task:AnnotatingTask",
+    source=AnnotationSource,
+    stored_model="gaopt.tasks.annotating.stored:StoredChain",
+    doubts=None,
+    evaluates_once=True,
+)
+TASKS = Registry("task", TaskType, [CLASSIFY, REGRESS, TAG, PARSE, ANNOTATE])
 LEARNERS = Registry("learner", Learner, [one.joined(SENTENCE_LEARNERS) for one in TABLE_LEARNERS])
 LEARNERS_BY_CLASS = UNNAMED_LEARNERS  # For a user's object of a class that has no name here.
 PRESETS = Registry("preset", Preset, [AUTO])

@@ -49,7 +49,7 @@ class Lineup:
         self.notes = notes  # On learners that do not take part.
         self.defaults = {entrant.name: parameters(entrant.estimator) for entrant in entrants}
         self._task_genes = task_genes
-        self._seed = seed
+        self.seed = seed
         self._unseeded = {owner: _unseeded(own) for owner, own in self.defaults.items()}
 
     def gene_name(self, owner: str, parameter: str) -> str:
@@ -117,7 +117,7 @@ class Lineup:
             else:
                 others[gene] = value
         replaced = tuple(f"{step}__" for step in params)  # Another step may take no seed.
-        seeds = {key: self._seed for key in self._unseeded[name] if not key.startswith(replaced)}
+        seeds = {key: self.seed for key in self._unseeded[name] if not key.startswith(replaced)}
         return self.entrants[name], seeds | params, others
 
     def estimator(self, candidate: Candidate, /, **more: object) -> Estimator:
@@ -127,7 +127,7 @@ class Lineup:
         model = set_parameters(clone(entrant.estimator), clone(params | more, safe=False))
         if any(hasattr(value, "get_params") for value in params.values()):
             unseeded = set(_unseeded(model.get_params())) - params.keys()
-            model.set_params(**dict.fromkeys(unseeded, self._seed))
+            model.set_params(**dict.fromkeys(unseeded, self.seed))
         return model
 
 

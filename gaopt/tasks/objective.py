@@ -11,12 +11,16 @@ from gaopt.columns.frames import Cells, Positions
 from gaopt.datasets.folds import Fold, LeaveOneOut, tested_units
 from gaopt.datasets.units import Data
 from gaopt.errors import GaoptError
+from gaopt.runs.probabilities import ProbabilityStore
 from gaopt.search.clock import Afterwork, Clock, Costs
-from gaopt.search.finish.library import Truth
+from gaopt.search.finish.library import Library, Truth
+from gaopt.search.finish.shelf import Shelf
 from gaopt.search.fitting import OutOfFold, Pace, fit_from_tallies
 from gaopt.search.jobs import Answers, Job, Outcome
 from gaopt.search.options import FitOptions
+from gaopt.search.workers.pool import Workers
 from gaopt.space.candidate import Candidate, Fit
+from gaopt.space.features import FeatureSpace
 from gaopt.space.space import Params
 from gaopt.stats.metrics import Floats, Metric
 
@@ -91,6 +95,12 @@ class CrossValidation:
     def truth(self) -> Truth:
         """What a perfect candidate would answer, which a blend aims at."""
         raise GaoptError("This task gives no probabilities that an ensemble could blend.")
+
+    def shelf(
+        self, workers: Workers, store: ProbabilityStore | None, allowed: FeatureSpace
+    ) -> Shelf:
+        """What keeps its candidates' answers, and makes an ensemble of them."""
+        return Library(self.truth(), workers, store, allowed)
 
     def costs(self) -> Costs:
         """What a search needs to plan its time."""

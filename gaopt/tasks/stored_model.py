@@ -103,6 +103,10 @@ class StoredModel(ABC):
     def predict(self, inputs: object) -> Any:
         return self.model.predict(inputs)
 
+    def predict_with_confidence(self, inputs: object) -> Sequence[object]:
+        """Predictions with each word's certainty, which `show` takes too."""
+        raise GaoptError("--confidence is for the tasks parse and annotate.")
+
     def probabilities(self, inputs: object) -> Floats:
         """For each unit, the probability of each class."""
         raise self._lacks_probabilities()

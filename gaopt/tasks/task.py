@@ -28,6 +28,7 @@ from gaopt.tasks.lineup import TaskGene, line_up
 from gaopt.tasks.objective import CrossValidation, Exam, checked_tallies
 from gaopt.tasks.options import Setup, SpaceOptions
 from gaopt.tasks.space_builder import SpaceBuilder
+from gaopt.tasks.workshop import Workshop
 
 Trained: TypeAlias = Any  # What `train` returns. Each task has its own form.
 
@@ -62,6 +63,7 @@ class Task(ABC):
         self.data, self.setup, self._given_folds = data, setup, folds
         self.options: Any = options or setup.task_type.options()
         self.wanted = wanted or SpaceOptions()
+        self.workshop = Workshop()
         self.lineup = line_up(setup, self.genes, self._admit)
         self.metric = self._find_metric()
 

@@ -54,6 +54,7 @@ _SAMPLES = {
     "classify": lambda count, seed: as_dataset(symbolic_rows(count, seed, features=4)),
     "tag": tagged,
     "parse": treebank,
+    "annotate": treebank,
     TAGGING.name: sentences,
 }
 

@@ -15,7 +15,7 @@ from gaopt import GeneticSearchCV, GreedySearchCV, compare, load_run
 from gaopt.extend import Candidate, Fit, make_task
 from gaopt.models.heads.estimators import scores_of
 from gaopt.runs.probabilities import ProbabilityStore
-from gaopt.search.finish import blending, library
+from gaopt.search.finish import blending
 from gaopt.search.finish.library import Library, Truth
 from gaopt.search.jobs import Answers, Job
 from tests.tables import as_dataset, symbolic_rows
@@ -87,7 +87,7 @@ def test_it_repeats_no_fit_of_the_search_even_on_resuming(tmp_path):
 
 def test_the_library_stays_within_its_bytes_and_keeps_the_best(tmp_path, monkeypatch):
     truth = np.zeros((100, 2), dtype=np.float32)
-    monkeypatch.setattr(library, "MOST_BYTES", 10 * truth.nbytes)
+    monkeypatch.setattr("gaopt.search.finish.shelf.MOST_BYTES", 10 * truth.nbytes)
     rows, store = np.arange(100), ProbabilityStore(tmp_path / "journal")
     held = Library(Truth(Answers(rows, truth)), NoWorkers(), store)
     for place, score in enumerate(np.random.default_rng(0).permutation(200).tolist(), 1):
@@ -181,7 +181,7 @@ def test_one_member_is_not_called_a_blend(gaopt, table):
 
 @pytest.mark.parametrize("junk", ["not numbers", "a file for the folder"])
 def test_junk_among_the_probabilities_only_costs_fits(gaopt, table, monkeypatch, junk):
-    monkeypatch.setattr(library, "MOST_CANDIDATES", 5)
+    monkeypatch.setattr(Library, "most_candidates", 5)
     line, store = f"{LINE} --learner tree --jobs 1 --out", Path("run/probabilities-2")
     wanted = gaopt(f"{line} whole").json["ensemble"]
     gaopt(f"{line} run --budget 10")

@@ -31,6 +31,19 @@ def trees(units: Iterable[object], labelled: bool) -> list[Columns]:
     return _each(units, _tree, labelled)
 
 
+def bare_words(units: Iterable[object]) -> list[Columns]:
+    """Each is a list of words, or a dict of which only the list `word` is read."""
+    return _each(units, _bare, False)
+
+
+def _bare(unit: object, labelled: bool) -> Columns:
+    if isinstance(unit, Sentence):
+        return Sentence({"word": unit["word"]}, unit.origin)
+    given = unit if isinstance(unit, Mapping) else {"word": _listed(unit, "its words")}
+    _require(given, ["word"])
+    return _columns(given, ["word"])
+
+
 def _each(
     units: object, convert: Callable[[object, bool], Columns], labelled: bool
 ) -> list[Columns]:

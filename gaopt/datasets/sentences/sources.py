@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from gaopt.datasets.bundled import bundled_files
 from gaopt.datasets.formats.text import read_text
@@ -14,6 +14,7 @@ from gaopt.datasets.sentences.tagged_columns import read_tagged_columns
 from gaopt.datasets.sentences.tagged_conll import read_tagged_conll
 from gaopt.datasets.sentences.targets import IN_MISC
 from gaopt.datasets.sentences.treebanks import WIDTHS, cut_treebank, tree_sentences
+from gaopt.datasets.sentences.word_lines import listed_words, looks_like_words
 from gaopt.datasets.sources import Report, Source
 from gaopt.datasets.units import Examples
 from gaopt.errors import GaoptError
@@ -82,6 +83,25 @@ class TreeSource(_SentenceSource):
         for sentence in sentences:
             sentence.update({name: [ABSENT] * len(sentence[name]) for name in self.ignore})
         return sentences, {}
+
+
+@dataclass(frozen=True)
+class AnnotationSource(TreeSource):
+    """What is to be annotated may be CoNLL-U, a word on each line, or plain text."""
+
+    task = "annotate"
+
+    def read_unlabelled(self, path: Path, known: Examples | CorpusForm, report: Report) -> Any:
+        text = read_text(path, self.encoding or known.layout.get("encoding"))
+        lines = text.removesuffix("\n").split("\n")
+        if conll.looks_like_conll(lines, WIDTHS):
+            return tree_sentences(cut_treebank(path, lines), False, report)
+        if looks_like_words(lines):
+            return listed_words(path, lines, report)
+        if not text.strip():
+            raise GaoptError(f"{path} holds no text.")
+        report(f"Read {path} as plain text.")
+        return text
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,15 @@ from itertools import groupby
 from typing import Any
 
 from gaopt.datasets.sentences import conll
-from gaopt.datasets.sentences.conll import DEPREL, DEPS, HEAD, ID, MISC, WIDTH
+from gaopt.datasets.sentences.conll import DEPREL, DEPS, HEAD, ID, LEMMA, MISC, WIDTH
 from gaopt.datasets.sentences.sentence import ABSENT, SLASH, Origin, Sentence, Slot, is_blank
 from gaopt.datasets.sentences.slashed import retagged
 
 Columns = Mapping[str, Sequence[Any]]
-Tree = Sequence[tuple[int, str]]  # Each word's head and relation.
+Tree = Sequence[tuple[Any, ...]]  # Each word's head and relation, and perhaps its certainty.
 # The standard cells of each word, multiword token and empty node, by its place among the lines.
 Rows = dict[int, list[str]]
+CONFIDENCE = Slot(MISC, "Confidence")
 
 
 def with_tags(sentences: Iterable[Columns], tags: Iterable[Sequence[str]]) -> str:
@@ -47,8 +48,33 @@ def with_trees(sentences: Iterable[Columns], trees: Iterable[Tree]) -> str:
     written: list[str] = []
     for origin, own, tree in zip(origins, rows, trees, strict=True):
         _attach(own, origin.tokens, tree, enhanced)
-        written += _conll_lines(origin, own, [ID, HEAD, DEPREL], not written)
+        filled = _filled([ID, HEAD, DEPREL], len(tree[0]) if tree else 0)
+        written += _conll_lines(origin, own, filled, not written)
     return "".join(f"{line}\n" for line in written)
+
+
+def with_annotation(sentences: Iterable[Columns]) -> str:
+    """CoNLL-U with all these columns, and with no annotation left of the input's but MISC."""
+    written: list[str] = []
+    for sentence in sentences:
+        origin = _as_conll(sentence)
+        rows = {place: row for place, row in _rows(origin).items() if not _is_empty_node(row)}
+        names = [name for name in ("head", "deprel", "confidence") if name in sentence]
+        _attach(
+            rows, origin.tokens, list(zip(*map(sentence.__getitem__, names), strict=True)), False
+        )
+        for row in rows.values():
+            row[LEMMA:HEAD] = [ABSENT] * (HEAD - LEMMA)
+        tags = zip(*(sentence[name] for name in ("lemma", "upos", "xpos", "feats")), strict=True)
+        for place, cells in zip(origin.tokens, tags, strict=True):
+            rows[place][LEMMA:HEAD] = cells
+        written += _conll_lines(origin, rows, _filled(range(DEPS), len(names)), not written)
+    return "".join(f"{line}\n" for line in written)
+
+
+def _filled(places: Iterable[int], arc_size: int) -> list[int]:
+    """With MISC, if each arc comes with its certainty."""
+    return [*places, MISC] if arc_size > 2 else [*places]
 
 
 def _slashed(origin: Origin, tags: Sequence[str]) -> list[str]:
@@ -70,15 +96,19 @@ def _fill(row: list[str], slot: Slot, tag: str) -> None:
 
 
 def _attach(rows: Rows, words: Sequence[int], tree: Tree, enhanced: bool) -> None:
-    root = next((word for word, (head, _) in enumerate(tree, 1) if head == 0), 0)
+    root = next((word for word, (head, *_) in enumerate(tree, 1) if head == 0), 0)
     for row in rows.values():
         # CoNLL-X ends in a second head and relation, where CoNLL-U has DEPS and MISC.
         if row[DEPS].isdecimal() or row[MISC] == row[DEPREL]:
             row[MISC] = ABSENT
         row[HEAD:MISC] = ABSENT, ABSENT, f"{root}:dep" if _is_empty_node(row) else ABSENT
-    for number, (place, (head, relation)) in enumerate(zip(words, tree, strict=True), 1):
+    for number, (place, (head, relation, *certainty)) in enumerate(
+        zip(words, tree, strict=True), 1
+    ):
         rows[place][ID] = str(number)  # CoNLL-U Plus may have come without.
         rows[place][HEAD:MISC] = str(head), relation, f"{head}:{relation}" if enhanced else ABSENT
+        # One that the input has is about another tree.
+        _fill(rows[place], CONFIDENCE, f"{certainty[0]:.2f}" if certainty else ABSENT)
 
 
 def _is_empty_node(row: list[str]) -> bool:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from gaopt.search.clock import Clock
 from gaopt.search.endings import Ending
-from gaopt.search.finish.library import Blend, Library
 from gaopt.search.finish.playoff import Finalist
+from gaopt.search.finish.shelf import Blend, Shelf
 from gaopt.search.finish.voting import choose_members
 from gaopt.search.loop import Observer, Search
+from gaopt.search.strategies.base import Ranking
 from gaopt.space.candidate import Candidate, Fit, Team
 from gaopt.space.space import LEARNER
 
@@ -42,7 +43,7 @@ class Finisher(Observer):
     def __init__(
         self,
         size: int = 1,
-        library: Library | None = None,
+        library: Shelf | None = None,
         play_off: PlayOff = lambda fits: [],
         clock: Clock | None = None,
         n_recorded: int = 0,
@@ -58,10 +59,9 @@ class Finisher(Observer):
         self._foreseen = Team([])
         self._foresee_at = 0.0
 
-    @property
-    def wants_answers(self) -> bool:
-        """Whether fits should come with their out-of-fold answers."""
-        return self._library is not None
+    def wants_answers(self, candidate: Candidate) -> bool:
+        """Whether its fit should come with its out-of-fold answers."""
+        return self._library is not None and self._library.wants_answers(candidate)
 
     def on_fit(self, search: Search, is_new: bool) -> None:
         fit = search.fits[-1]
@@ -74,6 +74,10 @@ class Finisher(Observer):
             if search.has_winner and is_due and len(search.fits) >= self._n_recorded:
                 self._foresee(search, self.clock)
 
+    def ranking(self) -> Ranking | None:
+        """How to rank fits that are bred for its team, if not by their own scores."""
+        return self._library.ranking() if self._library else None
+
     def learner_weights(self) -> dict[str, float]:
         """Each learner's weight in the team that it last foresaw."""
         return self._foreseen.weight_by(LEARNER)
@@ -83,7 +87,7 @@ class Finisher(Observer):
         best = search.best
         if search.stopped is Ending.INTERRUPTED:
             return Delivery(best, Team.of(best) if self._library else self._vote(search))
-        if finalists := self._play_off(search.fits):
+        if self._library is None and (finalists := self._play_off(search.fits)):
             winner = finalists[0].fit
             return Delivery(winner, Team.of(winner), finalists)
         skips_baseline = self.clock is not None and not self.clock.affords_baseline()

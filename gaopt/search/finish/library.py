@@ -1,15 +1,13 @@
-"""The candidates that a blend may take, with their out-of-fold probabilities."""
+"""Choosing a blend by its candidates' out-of-fold probabilities."""
 
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
-from gaopt.errors import GaoptError
 from gaopt.runs.probabilities import ProbabilityStore
 from gaopt.search.finish.blending import choose_blend, squared_loss
 from gaopt.search.finish.judging import (
@@ -22,14 +20,13 @@ from gaopt.search.finish.judging import (
     climb,
     no_worse_than,
 )
-from gaopt.search.jobs import Answers, Job, Probabilities
+from gaopt.search.finish.shelf import Blend, Shelf
+from gaopt.search.jobs import Answers, Probabilities
 from gaopt.search.workers.pool import Workers
-from gaopt.space.candidate import Fit, Rule, Team
+from gaopt.space.candidate import Candidate, Fit, Rule, Team
 from gaopt.space.features import FeatureSpace
 from gaopt.stats.metrics import Floats
-from gaopt.text import digest
 
-MOST_CANDIDATES, MOST_BYTES = 100, 2**28
 NEWCOMERS = 5  # So many of the best candidates are offered a share of a blend by the user's score.
 
 
@@ -49,20 +46,8 @@ class Truth:
         return (probabilities * scale).astype(np.float32)
 
 
-class Blend(NamedTuple):
-    """A team, with its search score unless the scorer needs more than answers to give one."""
-
-    team: Team
-    score: float | None = None
-    warnings: Sequence[str] = ()
-
-
-class Library:
-    """Holds the best fits in a fifth of its places, and a sample of the others in the rest.
-
-    Weaker candidates err differently, which a blend needs. Answers that came with their fit also
-    go into the run's `store`, so that a resumed search need not fit them again.
-    """
+class Library(Shelf):
+    """Its team is a weighted mean of their answers."""
 
     def __init__(
         self,
@@ -71,32 +56,13 @@ class Library:
         store: ProbabilityStore | None = None,
         allowed: FeatureSpace | None = None,
     ) -> None:
-        self._truth, self._workers, self._store = truth, workers, store
+        super().__init__(truth.answers.probabilities, workers, store)
+        self._truth = truth
         self._fits_caps = allowed.fits if allowed and allowed.is_capped else None
-        size = truth.answers.probabilities.nbytes
-        self._places = int(np.clip(MOST_BYTES // size, 5, MOST_CANDIDATES))
-        self._fits: dict[str, Fit] = {}
-        self._probabilities: dict[str, Probabilities] = {}
-        self._members: set[str] = set()  # Of the last blend.
 
-    def add(self, fit: Fit, number: int, answers: Answers | None, is_new: bool) -> None:
-        """Offer it a place. `number` counts the search's fits from 1."""
-        if not fit.usable:
-            return
-        key = digest([self._store.name if self._store else "", fit.candidate.to_json(), number])
-        self._fits[key] = fit
-        if len(self._fits) > self._places:
-            # A digest is as good as a lot.
-            others = self._best_first()[self._places // 5 :]
-            dropped = max(others, key=lambda key: (key not in self._members, key))
-            del self._fits[dropped]
-            self._probabilities.pop(dropped, None)
-            if self._store and is_new:
-                self._store.remove(dropped)
-        if answers is not None and key in self._fits:
-            self._probabilities[key] = answers.probabilities
-            if self._store:
-                self._store.save(key, answers.probabilities)
+    def wants_answers(self, candidate: Candidate) -> bool:
+        """A compiled learner would need a second pass, which only the library's members deserve."""
+        return not self._workers.objective.is_compiled(candidate)
 
     def blend(
         self, size: int, cost: Callable[[Fit], float] = lambda _: 0, allowance: float = math.inf
@@ -159,15 +125,6 @@ class Library:
         warnings = judge.warnings(blended(weights, answers), verdict)
         return Blend(self._team(keys, weights, verdict.rule), verdict.score, warnings)
 
-    def _usable_keys(self) -> list[str]:
-        """The better candidate comes first, and so wins a tie."""
-        self._fetch_missing()
-        known = self._probabilities
-        keys = [key for key in self._best_first() if key in known and np.isfinite(known[key]).all()]
-        if not keys:
-            raise GaoptError("No candidate gives probabilities that an ensemble could blend.")
-        return keys
-
     def _by_squared_loss(
         self, keys: Sequence[str], size: int, cost: Callable[[Fit], float], allowance: float
     ) -> Floats:
@@ -193,24 +150,6 @@ class Library:
         self._members = {keys[place] for place in chosen}
         members = [self._fits[keys[place]].candidate for place in chosen]
         return Team(members, weights[chosen].tolist(), rule)
-
-    def _best_first(self) -> list[str]:
-        return sorted(self._fits, key=lambda key: self._fits[key].rank, reverse=True)
-
-    def _fetch_missing(self) -> None:
-        """From the store, or else by fitting again."""
-        shape, unstored = self._truth.answers.probabilities.shape, []
-        for key in self._fits:
-            if key in self._probabilities:
-                continue
-            if self._store and (stored := self._store.load(key, shape)) is not None:
-                self._probabilities[key] = stored
-            else:
-                unstored.append(key)
-        jobs = [Job(self._fits[key].candidate, wants_answers=True) for key in unstored]
-        for key, outcome in zip(unstored, list(self._workers.run(jobs)), strict=True):
-            if outcome.answers is not None:
-                self._probabilities[key] = outcome.answers.probabilities
 
 
 def _score(mix: Mix) -> float:

@@ -12,6 +12,9 @@ from gaopt.search.options import Limits
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.space import Space
 
+# For fits that compete with each other: a rank for each, which compares with `Fit.rank`.
+Ranking = Callable[[Sequence[Fit]], list[tuple[float, ...]]]
+
 
 class Timekeeper:
     """What a strategy may ask about time. This one has no end, and takes every fit to be free."""
@@ -50,6 +53,7 @@ class Briefing:
     inherited: Sequence[Fit] = ()  # From an earlier release's search. It is not told these again.
     may_climb: bool = False  # The task's fronts are best begun from single features.
     may_reward_small: bool = False  # The score is the user's own, and may put a penalty on size.
+    ranking: Ranking | None = None  # By what each adds to a team, in place of its own score.
     # The rest is for a strategy that plans its time, and so cannot work out its choices again.
     recorded: Sequence[Candidate] = ()  # What it asked for before the run was broken off.
     clock: Timekeeper = field(default_factory=Timekeeper)

@@ -41,7 +41,7 @@ class Genetic(Strategy):
 
     def start(self) -> None:
         self.wants_front = self.options.pareto
-        self._operators = Operators(self.options, self.space, self.rng)
+        self._operators = Operators(self.options, self.space, self.rng, self.briefing.ranking)
         self._mutates = self.options.mutation_rate != 0
         self.ending = Ending.FINISHED if self._mutates else Ending.CONVERGED
         inherited = self.briefing.inherited

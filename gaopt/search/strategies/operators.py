@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from gaopt.errors import GaoptError
+from gaopt.search.strategies.base import Ranking
 from gaopt.search.strategies.evolution import WHEELS, Evolution, Operator, operator_name
 from gaopt.search.strategies.selection import Individual, best_ranked, has_score, nsga2
 from gaopt.space.space import Space
@@ -28,8 +29,10 @@ class Genome(list[Any]):
 class Operators:
     """The operators that the options name. All their chance comes from `rng`."""
 
-    def __init__(self, options: Evolution, space: Space, rng: random.Random) -> None:
-        self._options, self._space, self._rng = options, space, rng
+    def __init__(
+        self, options: Evolution, space: Space, rng: random.Random, ranking: Ranking | None = None
+    ) -> None:
+        self._options, self._space, self._rng, self._ranking = options, space, rng, ranking
         self._deap = _deap_operators(rng)
         self._pool: Sequence[Individual] = ()
         self._picked: list[Individual] = []  # From `_pool`, and not yet mated.
@@ -83,7 +86,7 @@ class Operators:
     def _best(self, rivals: Sequence[Individual], places: int) -> list[Individual]:
         if self._options.pareto:
             return nsga2(rivals, places, self._space.cost)
-        return best_ranked(rivals, places)
+        return best_ranked(rivals, places, self._ranking)
 
     def _mating_pool(self, population: Sequence[Individual]) -> list[Individual]:
         """As many parents as there are members, as in DEAP's `eaSimple`, in random order."""

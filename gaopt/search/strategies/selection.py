@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from gaopt.search.strategies.base import Ranking
 from gaopt.space.candidate import Candidate, Fit
 from gaopt.space.space import Params, Space
 
@@ -28,10 +29,14 @@ class Individual:
         return individual
 
 
-def best_ranked(rivals: Sequence[Individual], places: int) -> list[Individual]:
+def best_ranked(
+    rivals: Sequence[Individual], places: int, ranking: Ranking | None = None
+) -> list[Individual]:
     """The rivals with the best fits, each with its standing."""
-    for rival in rivals:
-        rival.standing = rival.fit.rank
+    fits = [rival.fit for rival in rivals]
+    ranks = ranking(fits) if ranking else [fit.rank for fit in fits]
+    for rival, rank in zip(rivals, ranks, strict=True):
+        rival.standing = rank
     return _highest_standing(rivals, places)
 
 

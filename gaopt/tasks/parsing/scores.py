@@ -19,7 +19,7 @@ N_SPECIMENS = 4
 SPECIMEN_LENGTHS = (range(5, 11), range(1, 21))  # The second, if the first has too few sentences.
 
 
-def _without_subtype(relation: str) -> str:
+def without_subtype(relation: str) -> str:
     return relation.partition(":")[0]
 
 
@@ -27,7 +27,7 @@ def _tally_labelled(sentence: Sentence, prediction: Arcs) -> tuple[float, float]
     words = zip(sentence["head"], sentence["deprel"], prediction, strict=True)
     right = sum(
         head == true_head
-        and (relation == true or _without_subtype(relation) == _without_subtype(true))
+        and (relation == true or without_subtype(relation) == without_subtype(true))
         for true_head, true, (head, relation) in words
     )
     return right, len(prediction)
@@ -49,7 +49,7 @@ def _gold(sentence: Sentence) -> list[tuple[int, str]]:
 
 
 def _as_scored(arcs: Iterable[tuple[int, str]]) -> list[tuple[int, str]]:
-    return [(int(head), _without_subtype(relation)) for head, relation in arcs]
+    return [(int(head), without_subtype(relation)) for head, relation in arcs]
 
 
 def breakdown(sentences: Iterable[Sentence], predictions: Iterable[Arcs]) -> ClassReport:

@@ -27,3 +27,4 @@ s0.upos+b0.prev.upos+b0.upos s0.next.lower+s0.upos b0.prev.lower+b0.upos s0.upos
 s0.Number+b0.Number+s0.Gender+b0.Gender s0.VerbForm+b0.VerbForm+s0.upos+b0.upos
 s0.upos+b0.upos+b1.upos+b2.upos s0.prev.lower+s0.upos b0.xpos+b1.xpos b0.left.xpos+b0.xpos
 """
+LEXICON_TEMPLATES = "s0.{0} b0.{0} b1.{0} s0.{0}+b0.{0} s0.{0}+b0.upos s0.upos+b0.{0}"

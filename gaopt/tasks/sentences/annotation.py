@@ -9,10 +9,13 @@ from gaopt.datasets.sentences.schemes import well_formed
 from gaopt.datasets.sentences.writing import with_tags, with_trees
 from gaopt.errors import GaoptError, unknown
 from gaopt.models.model import Model
+from gaopt.tasks.sentences.confidence import agreement, variants_of
+from gaopt.tasks.sentences.lexicons import Lexicons, with_lexicons
 from gaopt.tasks.sentences.profile import Profile, warn_if_unlike
 from gaopt.tasks.sentences.roots import MARK, with_all_roots
 from learners.structured.models import Parser, SentenceModel, Tagger
 from learners.structured.notation import TREE_ATTRIBUTES, Atom, atoms_of, parser_atom, tagger_atom
+from learners.structured.vote import ParserVote
 from learners.structured.words import Words, derivation
 
 
@@ -56,23 +59,39 @@ class Annotator(Model[Iterable[Any], list[list[Any]]]):
     """A fitted tagger or parser. It gives a tag, or a head and a relation, for each word."""
 
     annotation: Annotation
-    learner: SentenceModel
+    learner: SentenceModel | ParserVote
     scheme: str | None = None  # That of a tagger's spans, which its output keeps to.
     profile: Profile = field(default_factory=dict)
+    lexicons: Lexicons = field(default_factory=dict)
 
-    def predict(self, inputs: Iterable[object]) -> list[list[Any]]:
+    def predict(self, inputs: Iterable[object], confidence: bool = False) -> list[list[Any]]:
+        """With `confidence`, a parser gives each word's certainty after its head and relation."""
         sentences = self.annotation.checked(inputs, False)
         filled = [sentence for sentence in sentences if sentence["word"]]
         for column in self.needs:
             if not all(column in sentence for sentence in filled):
                 raise GaoptError(f"The model reads the column {column}, which a sentence lacks.")
         warn_if_unlike(words := Words(filled), self.needs, self.profile, "given")
-        answers = iter(self.annotate(words) if filled else [])
+        annotate = self._with_confidence if confidence else self.annotate
+        answers = iter(annotate(with_lexicons(words, self.lexicons)) if filled else [])
         return [next(answers) if sentence["word"] else [] for sentence in sentences]
 
     def annotate(self, words: Words) -> list[list[Any]]:
         """The same, for words that are already checked and encoded."""
-        answers = self.learner.predict(words)
+        return self.finished(self.learner.predict(words))
+
+    def _with_confidence(self, words: Words) -> list[list[Any]]:
+        if self.annotation != TREES:
+            raise GaoptError("--confidence is for the tasks parse and annotate.")
+        trees = self.annotate(words)
+        opinions = [self.finished(one.predict(words)) for one in variants_of(self.learner)]
+        return [
+            [(*arc, share) for arc, share in zip(*pair, strict=True)]
+            for pair in zip(trees, agreement(trees, opinions), strict=True)
+        ]
+
+    def finished(self, answers: list[list[Any]]) -> list[list[Any]]:
+        """Its learner's answers, in the form of the corpus."""
         if self.scheme:
             return [well_formed(tags, self.scheme) for tags in answers]
         if any(label.endswith(MARK) for label in self.learner.classes_):
@@ -80,10 +99,15 @@ class Annotator(Model[Iterable[Any], list[list[Any]]]):
         return answers
 
     @property
+    def learners(self) -> Sequence[SentenceModel]:
+        """Its one learner, or those that vote."""
+        return self.learner.members if isinstance(self.learner, ParserVote) else [self.learner]
+
+    @property
     def needs(self) -> list[str]:
-        """The columns that it reads."""
+        """The columns of the input that it reads."""
         columns = map(self.annotation.column_of, self.learner.attributes_)
-        return list(dict.fromkeys(filter(None, columns)))
+        return [name for name in dict.fromkeys(columns) if name and name not in self.lexicons]
 
     @property
     def classes_(self) -> list[str]:

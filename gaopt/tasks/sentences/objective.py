@@ -1,10 +1,11 @@
 """Scoring taggers and parsers, whose fits all share the encoded words."""
 
-from collections.abc import Iterator, Sequence
-from typing import Protocol
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from gaopt.datasets.folds import Fold
 from gaopt.search.fitting import OutOfFold
 from gaopt.space.candidate import Candidate
 from gaopt.space.space import Params
@@ -17,11 +18,21 @@ from learners.structured.words import Words
 FRESH_SEEDS = 3
 
 
+class Rehearsal(NamedTuple):
+    """One fold, as a candidate's learner sees it."""
+
+    train: Words
+    test: Words
+    complete: Callable[[list[Any]], Sequence[Any]] = list  # From its answers to the predictions.
+
+
 class LearningFromWords(Learning, Protocol):
     """A task that can train on words that are already encoded."""
 
     feature_names: Sequence[str]
     lineup: Lineup
+
+    def rehearsal(self, fold: Fold) -> Rehearsal: ...
 
     def train_on_words(self, candidate: Candidate, words: Words) -> Annotator: ...
 
@@ -38,9 +49,14 @@ class SentenceObjective(CrossValidation):
     def fold_tallies(
         self, candidate: Candidate, variants: Sequence[Params], kept: OutOfFold
     ) -> Iterator[Floats]:
-        for train, test in self.folds:
-            model = self.task.train_on_words(candidate, self._words.take(train))
-            yield self._fold_tally(test, model.annotate(self._words.take(test)), kept)
+        for fold in self.folds:
+            train, test, complete = self.task.rehearsal(fold)
+            model = self.task.train_on_words(candidate, train)
+            self._keep(answers := model.learner.predict(test), kept)
+            yield self._fold_tally(fold[1], complete(model.finished(answers)), kept)
+
+    def _keep(self, answers: Sequence[Any], kept: OutOfFold) -> None:
+        """Add what an ensemble needs of a learner's answers in one fold, if one is wanted."""
 
     def is_compiled(self, candidate: Candidate) -> bool:
         return self._lineup.sort_genes(candidate)[0].estimator.releases_gil

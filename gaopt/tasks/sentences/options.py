@@ -18,15 +18,21 @@ class TemplateOptions(Options):
     for_open_ended = ("conjunctions",)
 
     templates: Path | Any = option(
-        None, "For tag and parse: feature templates, in place of gaopt's own.", metavar="FILE"
+        None, "For sentences: feature templates, in place of gaopt's own.", metavar="FILE"
     )
     conjunctions: int | None = option(
         None,
-        "For tag and parse: how many templates the search may compose.  "
+        "For sentences: how many templates the search may compose.  "
         f"[default: {CONJUNCTIONS} for the perceptron]",
         low=0,
         high=MOST_CONJUNCTIONS,
         metavar="N",
+    )
+    lexicon: Path | Any = option(
+        (),
+        "For sentences: words or phrases, each perhaps with a tab and its class. Can be repeated.",
+        metavar="FILE",
+        repeats=True,
     )
 
     def check_beside(self, others: Mapping[str, object]) -> None:
@@ -36,3 +42,21 @@ class TemplateOptions(Options):
                     "Composed conjunctions do not go with --pareto, --max-features or --search."
                 )
             self._settle("conjunctions", 0)
+
+
+@dataclass(frozen=True)
+class ParserOptions(TemplateOptions):
+    """Parsers can vote."""
+
+    ensemble: int | None = option(None, "Make the model a vote of N parsers.", low=1, high=300)
+
+    @property
+    def votes(self) -> bool:
+        return (self.ensemble or 1) > 1
+
+    def check_beside(self, others: Mapping[str, object]) -> None:
+        super().check_beside(others)
+        for name in ("pareto", "max_features", "race"):
+            if self.votes and others[name]:
+                flag = "--" + name.replace("_", "-")
+                raise GaoptError(f"A vote needs many parsers that differ, so drop {flag}.")

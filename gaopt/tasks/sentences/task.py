@@ -5,9 +5,10 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from typing import Any, ClassVar
 
+from gaopt.datasets.folds import Fold
 from gaopt.datasets.units import Examples
 from gaopt.errors import GaoptError, unknown
 from gaopt.runs.records import Explanation, Identity
@@ -16,7 +17,8 @@ from gaopt.stats.metrics import Metric, Ratio
 from gaopt.tasks.entrants import Entrant
 from gaopt.tasks.lineup import TaskGene
 from gaopt.tasks.sentences.annotation import Annotation, Annotator
-from gaopt.tasks.sentences.objective import SentenceObjective
+from gaopt.tasks.sentences.lexicons import read_lexicons, with_lexicons
+from gaopt.tasks.sentences.objective import Rehearsal, SentenceObjective
 from gaopt.tasks.sentences.options import CONJUNCTIONS, TemplateOptions
 from gaopt.tasks.sentences.profile import Profile, profile_of, warn_if_unlike
 from gaopt.tasks.sentences.space_builder import JOINS, SentenceSpaceBuilder
@@ -40,13 +42,12 @@ class SentenceTask(Task):
     def __init__(self, *arguments: Any, **named: Any) -> None:
         super().__init__(*arguments, **named)
         self.inputs = [name for name in self.data.items[0] if name not in self.annotation.gives]
+        self.lexicons = read_lexicons(self.options.lexicon, Words(self.data.items))
+        self.readable = [*self.inputs, *self.lexicons]  # What templates may read.
         for name in self.inputs:
-            if derivation(name) or name in self.annotation.own_attributes:
+            if derivation(name) or name in (*self.annotation.own_attributes, *self.lexicons):
                 raise GaoptError(f"Templates have their own {name}. Give the column another name.")
-        given = self.options.templates
-        self.feature_names = (
-            self.own_templates() if given is None else read_templates(given, self.check_template)
-        )
+        self.feature_names = self._offered_templates()
         self._words = self._encoded(self.data)
         if odd := next((one for one in self.data if one.keys() != self.data.items[0].keys()), None):
             raise GaoptError(f"The dev sentences have the columns {list(odd)}, unlike the others.")
@@ -63,6 +64,20 @@ class SentenceTask(Task):
     @abstractmethod
     def own_templates(self) -> list[str]:
         """Those that a user gets who gives none."""
+
+    @abstractmethod
+    def lexicon_templates(self, column: str) -> list[str]:
+        """Those that read a lexicon's column."""
+
+    def _offered_templates(self) -> list[str]:
+        """The user's or our own, and ours for each lexicon that none of those reads."""
+        given = self.options.templates
+        offered = (
+            self.own_templates() if given is None else read_templates(given, self.check_template)
+        )
+        read = {self.annotation.read_atom(atom).attribute for atom in "+".join(offered).split("+")}
+        unread = (column for column in self.lexicons if column not in read)
+        return [*offered, *chain(*map(self.lexicon_templates, unread))]
 
     @property
     @abstractmethod
@@ -83,18 +98,21 @@ class SentenceTask(Task):
         return sentence
 
     def _encoded(self, data: Examples) -> Words:
-        return Words([self._as_learned(sentence) for sentence in data])
+        return with_lexicons(Words(list(map(self._as_learned, data))), self.lexicons)
 
     def train(self, candidate: Candidate, data: Examples) -> Annotator:
         words = self._words if data is self.data else self._encoded(data)
-        annotator = self.train_on_words(candidate, words)
-        return replace(annotator, profile=profile_of(words, annotator.needs))
+        return with_profile(self.train_on_words(candidate, words), words)
+
+    def rehearsal(self, fold: Fold) -> Rehearsal:
+        """The words that a candidate learns from in a fold, and those that it is tested on."""
+        return Rehearsal(self._words.take(fold[0]), self._words.take(fold[1]))
 
     def train_on_words(self, candidate: Candidate, words: Words) -> Annotator:
         """A model without a profile, from words that are already encoded."""
         templates = templates_of(candidate, self.feature_names)
         learner = self.lineup.estimator(candidate).fit(words, templates)
-        return Annotator(self.annotation, learner, self.scheme)
+        return Annotator(self.annotation, learner, self.scheme, lexicons=self.lexicons)
 
     def predict(self, model: Annotator, inputs: Iterable[object]) -> list[list[Any]]:
         return model.predict(inputs)
@@ -117,7 +135,10 @@ class SentenceTask(Task):
 
     def identity(self) -> Identity:
         templates = digest(list(self.feature_names))
-        return {**self.data.digests, "task": self.setup.task, "templates": templates}
+        identity = {**self.data.digests, "task": self.setup.task, "templates": templates}
+        if self.lexicons:
+            identity["lexicon"] = digest([each.entries for each in self.lexicons.values()])
+        return identity
 
     # The space.
 
@@ -145,9 +166,13 @@ class SentenceTask(Task):
 
     @cached_property
     def space_builder(self) -> SentenceSpaceBuilder:
-        if (n_joins := self.options.conjunctions) is None:
-            n_joins = CONJUNCTIONS if self._likes_conjunctions else 0
-        return SentenceSpaceBuilder(self.lineup, self.wanted, self, n_joins)
+        return SentenceSpaceBuilder(self.lineup, self.wanted, self, self._n_joins)
+
+    @property
+    def _n_joins(self) -> int:
+        if self.options.conjunctions is not None:
+            return self.options.conjunctions
+        return CONJUNCTIONS if self._likes_conjunctions else 0
 
     @property
     def _likes_conjunctions(self) -> bool:
@@ -155,7 +180,7 @@ class SentenceTask(Task):
 
     def check_template(self, text: str) -> None:
         """Refuse a template that is miswritten, or reads what the corpus lacks."""
-        self.annotation.check_template(text, self.inputs)
+        self.annotation.check_template(text, self.readable)
 
     def is_filled(self, atom: str) -> bool:
         """Whether any word has a value for what this atom reads."""
@@ -175,6 +200,11 @@ class SentenceTask(Task):
 
     def explain(self, model: Annotator, members: Sequence[Candidate]) -> Explanation:
         return {**super().explain(model, members), "templates": model.templates_}
+
+
+def with_profile(annotator: Annotator, words: Words) -> Annotator:
+    """The model, knowing the tag sets of the words that it has learned from."""
+    return replace(annotator, profile=profile_of(words, annotator.needs))
 
 
 def templates_of(candidate: Candidate, offered: Sequence[str]) -> list[str]:

@@ -38,7 +38,7 @@ class TableOptions(Options):
 
     ensemble: int | None = option(
         None,
-        "Make the model a weighted blend of at most N candidates; try 25.  "
+        "Make the model a blend of at most N candidates, or a vote of N parsers; try 25 or 12.  "
         "[default: 1; 25 with --learner auto]",
         low=1,
         high=300,

@@ -12,7 +12,7 @@ from gaopt.stats.trial import Trial
 from gaopt.tasks.sentences.annotation import TAGS, Annotator
 from gaopt.tasks.sentences.task import SentenceTask
 from gaopt.tasks.tagging import scores
-from gaopt.tasks.tagging.templates import COLUMN_TEMPLATES, TEMPLATES
+from gaopt.tasks.tagging.templates import COLUMN_TEMPLATES, TEMPLATES, lexicon_templates
 
 
 class TaggingTask(SentenceTask):
@@ -33,6 +33,9 @@ class TaggingTask(SentenceTask):
     def own_templates(self) -> list[str]:
         further = (COLUMN_TEMPLATES.format(column) for column in self.inputs if column != "word")
         return " ".join([TEMPLATES, *further]).split()
+
+    def lexicon_templates(self, column: str) -> list[str]:
+        return lexicon_templates(column)
 
     def _find_metric(self) -> Metric:
         self._by_spans = self.setup.scoring == "span_f1"

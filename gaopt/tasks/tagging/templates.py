@@ -14,3 +14,9 @@ usual[0]+usual[1]
 """
 # For each further column of the input.
 COLUMN_TEMPLATES = "{0}[0] {0}[-1] {0}[1] {0}[-2] {0}[2] {0}[-1]+{0}[0] {0}[0]+{0}[1]"
+
+
+def lexicon_templates(column: str) -> list[str]:
+    """A lexicon ignores case, so its column is joined with the word's shape too."""
+    shaped = f"{column}[0]+shape[0]", f"{column}[0]+shape[0]+shape[-1]", f"{column}[0]+usual[0]"
+    return [*shaped, *COLUMN_TEMPLATES.format(column).split()]
