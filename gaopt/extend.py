@@ -49,8 +49,9 @@ __all__ = [
 ]
 # What commands and functions take besides declared options.
 _RESERVED = (
-    "as_json config data dataset dev explain features file help json method n_jobs out per_class "
-    "point predictions proba random_state report run scheduler set sizes test trust verbose y"
+    "as_json confidence config data dataset dev explain features file help json method n_jobs out "
+    "per_class point predictions proba random_state report run scheduler set sizes test trust "
+    "verbose y"
 )
 
 

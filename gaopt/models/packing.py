@@ -104,7 +104,9 @@ def _storable_classes() -> dict[str, type]:
     for package in (operations, heads):
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
             import_module(module.name)
-    families = (each for base in (Operation, Head, Model) for each in _subclasses(base))
+    found = (each for base in (Operation, Head, Model) for each in _subclasses(base))
+    # Our own come last, so that no plugin's class of the same name hides one.
+    families = sorted(found, key=lambda each: each.__module__.startswith("gaopt."))
     return {each.__name__: each for each in (*families, Fitted, Member, Profile, Schema, Trees)}
 
 

@@ -19,6 +19,18 @@ def search_seed_option() -> Any:
     )
 
 
+def ensemble_option() -> Any:
+    """The field `ensemble`, for the options of a task whose objective has a shelf."""
+    return option(
+        None,
+        "Make the model a weighted blend of at most N candidates (try 25), or a vote of N parsers "
+        "(try 12).  [default: 1; 25 with --learner auto]",
+        low=1,
+        high=300,
+        metavar="N",
+    )
+
+
 @dataclass(frozen=True)
 class Limits(Options):
     """A search ends at the first limit that it reaches."""

@@ -19,7 +19,7 @@ from gaopt.columns.table import Table
 from gaopt.columns.target import Target
 from gaopt.extend import make_task, register
 from gaopt.tasks.catalog import LEARNERS
-from tests.columns.toy_operation import TargetMean
+from tests.columns.toy_operation import ToyTargetMean
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 WITHOUT_GAOPT = """
@@ -34,7 +34,7 @@ print(json.dumps(model.predict_proba(pandas.read_csv("shops.csv")).tolist()))
 def _learners_of_means(monkeypatch):
     monkeypatch.setattr(LEARNERS, "_entries", dict(LEARNERS._entries))
     for name, usual in {"tree": encodings.ONE_HOT, "timbl": encodings.CELLS}.items():
-        encoding = replace(usual, symbols=TargetMean.of)
+        encoding = replace(usual, symbols=ToyTargetMean.of)
         register(replace(LEARNERS[name], name=f"{name}-means", encoding=encoding, by_task={}))
 
 
@@ -49,7 +49,7 @@ def shops(count=300):
 
 @pytest.mark.parametrize(("learner", "is_compiled"), [("tree-means", False), ("timbl-means", True)])
 def test_no_row_sees_its_own_label_in_a_search_or_a_final_model(monkeypatch, learner, is_compiled):
-    receipts, apply = [], TargetMean.apply
+    receipts, apply = [], ToyTargetMean.apply
 
     def noting(self, state, columns):
         result = apply(self, state, columns)
@@ -57,7 +57,7 @@ def test_no_row_sees_its_own_label_in_a_search_or_a_final_model(monkeypatch, lea
             receipts.extend(result[:, 0])
         return result
 
-    monkeypatch.setattr(TargetMean, "apply", noting)
+    monkeypatch.setattr(ToyTargetMean, "apply", noting)
     task = make_task(shops(), target="sold", learner=learner, folds=3)
     assert task.objective.is_compiled(task.default) == is_compiled
     assert task.cross_validate(task.default).score > 0.8

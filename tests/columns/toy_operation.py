@@ -8,7 +8,7 @@ from gaopt.columns.operation import Operation
 
 
 @dataclass(frozen=True)
-class TargetMean(Operation):
+class ToyTargetMean(Operation):
     """Each symbol's mean target, or its share of the last class. An unseen symbol gets -1."""
 
     uses_target = True

@@ -141,7 +141,8 @@ def test_only_what_is_given_changes_the_identity(file):
     assert (dated.dates, plain.dates) == ((0,), ())
     assert dated.digests == plain.digests and set(plain.digests) == {"data", "labels"}
     ordered = read_dataset(path, target="garden", symbolic="sold", order="sold")
-    assert table_to_json(ordered) == table_to_json(plain)
+    # A refit finds the column of times by the layout.
+    assert table_to_json(ordered) == table_to_json(plain) | {"layout": ordered.layout}
     full = read_dataset(path, **REGRESS)
     assert set(full.digests) == {"data", "labels", "weights", "order", "text"}
     back = table_from_json(table_to_json(full))

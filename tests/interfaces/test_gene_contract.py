@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 from gaopt.space.features import feature_space
+from gaopt.space.formula_genes import Switch
 from gaopt.space.genes import Bit, Choice, Distribution, Gene, Integer, LogReal, Ordered, Real
 from gaopt.space.space import Space
 from gaopt.tasks.sentences.conjunctions import Conjunction
@@ -24,6 +25,7 @@ SAMPLES = {
         "Distribution(uniform, (2, 3), {})",
         lambda v: 2 <= v <= 5,
     ),
+    Switch: (Switch("[1]"), "Switch([None, '[1]'])", lambda v: v in (None, "[1]")),
     Conjunction: (
         Conjunction(dict.fromkeys("abcdef", 1.0), ["a+b"]),
         "Conjunction(950e0b7e6310a2e2)",

@@ -72,7 +72,7 @@ def test_an_option_is_a_flag_and_a_config_key(group, name):
     Path("one.toml").write_text(f"{key} = {json.dumps(value)}")
     by_flag = parsed(command, *flag)[name]
     assert by_flag == parsed(command, "--config", "one.toml")[name] != parsed(command)[name]
-    assert by_flag in (value, (value,), Path(str(value)))
+    assert by_flag in (value, (value,), Path(str(value)), (Path(str(value)),))
 
 
 @pytest.mark.parametrize(("group", "name"), DECLARED)

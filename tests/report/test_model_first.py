@@ -36,7 +36,7 @@ def test_the_summary_fits_a_screen_and_opens_with_the_model(run):
     text = run_text(run.result | changes)
     lines = text.splitlines()
     assert len(lines) <= 36 and max(map(cell_len, lines)) <= 100
-    assert lines[0].startswith("Model:") and "% logistic" in lines[0]
+    assert lines[0].startswith("Model:") and "candidates of logistic" in lines[0]
     order = ("above 0.2", "chosen model", "What drives it", "Search score: -0.1250")
     assert sorted(order, key=text.index) == list(order)
     assert "defaults" not in text

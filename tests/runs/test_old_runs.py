@@ -16,7 +16,7 @@ from gaopt.runs.journal import Journal
 from tests.interfaces.conftest import _toys  # noqa: F401 - Registers the outside task.
 from tests.runs import test_release_1_0 as release_1_0
 from tests.runs import test_release_1_1 as release_1_1
-from tests.runs.test_release_1_0 import assert_holds, fits
+from tests.runs.test_release_1_0 import assert_holds, fits, without
 
 STORED = Path(__file__).parent / "stored"
 WIDE = "evolve --data wide.csv --folds 2 --set k=3 --population 4 --jobs 1 --json --budget"
@@ -196,5 +196,8 @@ def test_an_unfinished_run_with_version_3_of_the_journal_finishes(gaopt, name):
         (folder / "journal.jsonl").read_text(),
         json.loads(Path("expected.json").read_text()),
     )
-    assert_holds(repeat(gaopt, folder), expected[name])
+    result = repeat(gaopt, folder)
+    # A blend that ends today is weighted for the user's score.
+    assert_holds(result, without(expected[name], ("weight",)))
+    assert result.get("model_search_score", 1) >= result["search_score"]
     assert (folder / "journal.jsonl").read_text().startswith(kept)

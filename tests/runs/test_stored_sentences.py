@@ -25,6 +25,7 @@ def test_half_a_journal_resumes_to_the_stored_run(gaopt, name):
     break_off(Path(name))
     result = gaopt(f"evolve --config {name}/config.toml --jobs 1 --json --out {name}").json
     stored = json.loads((STORED / name / "result.json").read_text())
-    # A run that ends today gets today's intervals.
-    assert_holds(result, without(stored, ("format", "version", "_interval")))
+    # A run that ends today gets today's intervals and warnings.
+    assert_holds(result, without(stored, ("format", "version", "_interval", "warnings")))
+    assert ["gold tags" in each for each in result["warnings"]] == [True] * ("parser" in name)
     assert_holds(fits(Path(name, "journal.jsonl")), fits(STORED / name / "journal.jsonl"))

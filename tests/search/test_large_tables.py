@@ -139,7 +139,8 @@ def test_the_table_is_binned_once_and_the_booster_gets_the_cores(hurried, monkey
     monkeypatch.setattr(lightgbm.Dataset, "create_valid", counted)
     monkeypatch.setattr(large_tables, "cpu_count", lambda: 2)
     monkeypatch.setattr(large_tables, "useful_threads", lambda wanted: threads.append(wanted) or 1)
-    search = GeneticSearchCV("auto", time=60, budget=2, n_jobs=2, random_state=0).fit(*rows())
+    search = GeneticSearchCV("auto", time=60, budget=2, n_jobs=2, random_state=0, construct="off")
+    search.fit(*rows())
     assert search.families_[0]["fits"] > 1 and len(binned) == 1 and threads == [2, 2]
 
 

@@ -108,7 +108,9 @@ def test_dev_data_needs_test_data_of_its_own(tmp_path):
         gaopt.compare(data, task="regress")
     options = {"task": "regress", "split": "time", "method": "default", "report": False}
     result = gaopt.evolve(data, test=timed(range(50, 55)), out=tmp_path, **options).result
-    assert (result["dev_rows"], result["test_rows"], result["warnings"]) == (10, 5, [])
+    assert (result["dev_rows"], result["test_rows"]) == (10, 5)
+    (only,) = result["warnings"]  # The target is noise.
+    assert "no better than always predicting the mean" in only
 
 
 def test_a_test_file_from_the_past_gets_a_warning():

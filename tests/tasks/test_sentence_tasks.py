@@ -171,7 +171,7 @@ def test_a_table_takes_a_dev_file_too(gaopt, table):
 @pytest.mark.parametrize(
     ("task", "more", "cause"),
     [
-        ("parse", "--ensemble 3", "ensemble"),
+        ("tag", "--ensemble 3", "ensemble"),
         ("parse", "--race", "dev"),
         ("parse", "--learner tree", "tree"),
         ("parse", "--scoring span_f1", "las"),

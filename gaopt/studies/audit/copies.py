@@ -9,7 +9,6 @@ from gaopt.columns.frames import Positions
 from gaopt.studies.audit.rows import Column
 
 Hashes = NDArray[np.uint64]
-NEAR_MISSES = 0.1  # For each repeated row. In copied data there are next to none.
 VARYING_COLUMNS = 2  # One measurement beside a few switches has near misses, copied or not.
 
 
@@ -21,10 +20,13 @@ def copy_codes(columns: Sequence[Column]) -> Positions:
     return np.unique(total, return_inverse=True)[1]
 
 
-def have_near_misses(columns: Sequence[Column], codes: Positions) -> bool:
-    """Where rows come out equal by themselves, as words' endings do, many differ in one cell."""
+def have_near_misses(columns: Sequence[Column], codes: Positions, least: float) -> bool:
+    """Where rows come out equal by themselves, as words' endings do, many differ in one cell.
+
+    There must be at `least` so many for each repeated row, in each of several columns.
+    """
     _, distinct, sizes = np.unique(codes, return_index=True, return_counts=True)
-    enough = NEAR_MISSES * np.count_nonzero(sizes > 1)
+    enough = least * np.count_nonzero(sizes > 1)
     hashes = [_hashes(column.values[distinct], place) for place, column in enumerate(columns)]
     total = np.sum(hashes, axis=0)
     varying = sum(len(distinct) - _count_distinct(total - own) >= enough for own in hashes)

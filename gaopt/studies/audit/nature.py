@@ -12,6 +12,7 @@ from gaopt.studies.audit.rows import Column
 FEW_DISTINCT, MOST_SHUFFLED = 30, 50_000
 BY_CHANCE = 0.25  # Of the repeats. Columns that depend on each other account for more.
 LONG_TAIL = 8  # Copies of the commonest row.
+FEW_MISSES, MANY_MISSES = 0.1, 2  # For each repeated row. In copied data there are next to none.
 
 
 def are_natural(columns: Sequence[Column], codes: Positions) -> bool:
@@ -21,7 +22,7 @@ def are_natural(columns: Sequence[Column], codes: Positions) -> bool:
         return True
     once, twice, thrice = (np.count_nonzero(sizes == size) for size in (1, 2, 3))
     has_long_tail = once > twice > thrice and sizes.max() >= LONG_TAIL
-    return bool(has_long_tail) and have_near_misses(columns, codes)
+    return have_near_misses(columns, codes, FEW_MISSES if has_long_tail else MANY_MISSES)
 
 
 def _share_by_chance(columns: Sequence[Column], codes: Positions) -> float:

@@ -7,6 +7,7 @@ from typing import Any
 
 from gaopt.errors import GaoptError
 from gaopt.options import Options, option
+from gaopt.search.options import ensemble_option
 
 CONJUNCTIONS, MOST_CONJUNCTIONS = 24, 100
 
@@ -48,7 +49,7 @@ class TemplateOptions(Options):
 class ParserOptions(TemplateOptions):
     """Parsers can vote."""
 
-    ensemble: int | None = option(None, "Make the model a vote of N parsers.", low=1, high=300)
+    ensemble: int | None = ensemble_option()
 
     @property
     def votes(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from gaopt.errors import GaoptError
 from gaopt.options import Options, option
+from gaopt.search.options import ensemble_option
 from gaopt.space.features import WIDE
 
 GENE_SETS = (
@@ -35,15 +36,7 @@ class TableOptions(Options):
         high=300,
         metavar="N",
     )
-
-    ensemble: int | None = option(
-        None,
-        "Make the model a blend of at most N candidates, or a vote of N parsers; try 25 or 12.  "
-        "[default: 1; 25 with --learner auto]",
-        low=1,
-        high=300,
-        metavar="N",
-    )
+    ensemble: int | None = ensemble_option()
     screen: str = option(
         "auto",
         f"With {WIDE} features or more, search a ranking and a count in place of a bit for each.",
