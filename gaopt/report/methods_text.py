@@ -67,7 +67,10 @@ def _of_search(run: RunFolder) -> Iterator[str]:
         how = f"on one split of {rows}"
     else:
         how = f"on {rows}, in {_folds(result['folds'])}"
-    yield f"Each candidate was scored by {result['scoring']} {how}."
+    if result.get("scored_on_test"):
+        yield f"It was trained on {rows}, and scored by {result['scoring']}."
+    else:
+        yield f"Each candidate was scored by {result['scoring']} {how}."
     yield from _conditions(result)
     if method.searches:
         is_auto = bool(result.get("families")) or result["learner"] == "auto"
@@ -240,6 +243,13 @@ def _folds(folds: int | str) -> str:
 
 
 def _conditions(result: Result) -> Iterator[str]:
+    if result.get("task") == "parse":
+        yield "The parser could read the treebank's gold tags, in training and in testing."
+    if result.get("task") == "annotate":
+        yield (
+            "From the bare gold words, a chain of taggers predicted each column of the treebank "
+            "for the parser. Each stage learned from the earlier stages' out-of-fold tags."
+        )
     if result.get("by_time"):
         yield "Every split was by time, with training on the past only."
     if result.get("weighted"):

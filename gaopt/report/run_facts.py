@@ -45,6 +45,8 @@ def model_facts(result: TuningResult) -> dict[str, str]:
 
 def search_facts(result: TuningResult) -> dict[str, str]:
     """How the model was found."""
+    if result.get("scored_on_test"):
+        return {"Search": "none; one setting was trained and tested"}
     counts = {"failed": result["failed_fits"], "dropped early": result["dropped_fits"]}
     unscored = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
     total = result.get("total_seconds")

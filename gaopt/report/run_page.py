@@ -87,6 +87,8 @@ def _verdict(result: TuningResult) -> Iterator[str]:
     rank = "the best" if is_the_best else "one of the best"
     where = f" on the dev {units}" if result.get("dev_rows") else ""
     own = result.get("model_search_score", result["search_score"])
+    if result.get("scored_on_test"):
+        return
     yield (
         f"The search score, {shown(own)}, is optimistic: it is {rank} that the search saw{where}."
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 from gaopt.options import declarations
 from gaopt.report.settings import show_setting
-from gaopt.runs.records import JournalHeader
+from gaopt.runs.records import JournalHeader, joins_of
 from gaopt.search.methods import GA, recorded_method
 from gaopt.search.strategies.all_sizes import REACH
 from gaopt.text import counted, listed
@@ -147,7 +147,10 @@ def search_space(header: JournalHeader, is_named: bool = False) -> Iterator[str]
     settings = header.get("settings", {})
     if "genes" not in settings:
         return
-    varied = [f"{name}: {_gene(gene)}" for name, gene in settings["genes"].items()]
+    genes, joins = settings["genes"], joins_of(settings["genes"])
+    varied = [f"{name}: {_gene(gene)}" for name, gene in genes.items() if name not in joins]
+    if joins:
+        varied.append(f"{counted(len(joins), 'gene')} for composed templates")
     if varied[MOST_LISTED:]:
         varied[MOST_LISTED:] = [counted(len(varied) - MOST_LISTED, "further gene")]
     if bits := settings["feature_bits"]:

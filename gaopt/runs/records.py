@@ -255,6 +255,7 @@ class TuningResult(Result, Winner, Explanation, HeldOutScores, Insights):
     search_rows: int
     dev_rows: NotRequired[int]  # If above 0, these scored the candidates, and `folds` is 1.
     trained_on_dev: NotRequired[bool]
+    scored_on_test: NotRequired[bool]  # One setting, whose search score is its test score.
     trained_rows: NotRequired[int]  # Only if the model is the search's own, from its one fold.
     fits: int
     failed_fits: int

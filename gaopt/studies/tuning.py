@@ -153,6 +153,8 @@ class TuningStudy:
             "trained_on_dev": trains_on_dev,
             **(self._test_scores(chosen, delivery, trainer) if chosen else UNTESTED),
         }
+        if self.dev and self.dev is self.test:
+            result["dev_rows"], result["scored_on_test"] = 0, True
         if self.method.plans_time:
             result["total_seconds"] = before + search.seconds + monotonic() - tuned.searched_at
         writers = [FinalModel(whole, team, model, [fit.candidate for fit in front]).save, *beside]

@@ -104,6 +104,11 @@ class Tagger(SentenceModel):
         tags = self._decode(self._columns(words, {"usual": usual}), words.bounds, usual)
         return words.by_sentence(np.array(self.classes_, dtype=object)[tags])
 
+    def knows(self, words: Words) -> list[list[bool]]:
+        """For each word, whether it occurred in training, in any case."""
+        usual = look_up(self._lexicon, words.hashed("lower"))
+        return words.by_sentence((usual != UNKNOWN).tolist())
+
     def _study(self, words: Words, labels: Indices) -> Arrays:
         own, lower = words.positions, words.hashed("lower")
         usual = np.zeros(words.total, dtype=np.uint64)

@@ -101,6 +101,42 @@ def test_plain_text_comes_out_whole_as_valid_trees(gaopt, home):
     assert model.predict(" \n") == [] and model.predict([[]])[0]["head"] == []
 
 
+@pytest.mark.parametrize(
+    ("text", "flags", "words"),
+    [
+        ("1 Bu da bir ev gibi\n2 O da bir el gibi", "", "1 Bu da bir ev gibi 2 O da bir el gibi"),
+        ("Ali\tBu ev\nCan\tO el\n", "", "Ali Bu ev Can O el"),
+        ("1\tBu\n2\tev\n", "", "Bu ev"),
+        ("Evet.\n\nYok.\n", "", "Evet . Yok ."),
+        ("ev,\nel\n", "--read-as text", "ev , el"),
+        (
+            "Bu «ev» https://a.org/b?c=1 ve a.b@c.org için",
+            "",
+            "Bu « ev » https://a.org/b?c=1 ve a.b@c.org için",
+        ),
+    ],
+)
+def test_no_word_is_lost_to_a_wrong_guess_at_the_file(gaopt, home, text, flags, words):
+    Path("new.txt").write_text(text, "utf-8")
+    rows = word_rows(gaopt(f"predict {home}/chain new.txt {flags}").out)
+    assert [row[1] for row in rows] == words.split()
+
+
+def test_test_sentences_change_no_model_and_untagged_ones_no_tagger(tmp_path):
+    def plural(sentence):
+        return {**sentence, "feats": ["N=P" if w[-1] == "s" else "_" for w in sentence["word"]]}
+
+    train = [{**one, "upos": ["_"] * len(one["word"])} for one in treebank(90)]
+    train += map(plural, treebank(40, 1))
+    dev = [{**one, "feats": ["Case=Nom"] * len(one["word"])} for one in treebank(9, 2)]
+    test = [*map(plural, treebank(30, 3)), *train[:9]]
+    options = {"task": "annotate", "method": "default", "out": tmp_path, "report": False}
+    result = evolve(train, dev=dev, test=test, **options).result
+    assert not any("Case" in template for template in result["templates"])
+    scores = {each["name"]: each["score"] for each in result["further_scores"]}
+    assert scores["FEATS"] > 0.97 and scores["UPOS"] > 0.9
+
+
 def test_uncertain_words_hold_more_of_the_errors_wherever_their_sentence_stands(gaopt, home):
     gold = word_rows((home / "test.conllu").read_text("utf-8"))
     rows = word_rows(gaopt(f"predict {home}/chain {home}/test.conllu --confidence").out)
@@ -168,6 +204,7 @@ def test_an_edit_makes_its_lemma_from_its_word(seed):
 
 def test_an_edit_carries_over_to_other_words():
     assert edited("Gesagt", edit_between("gemacht", "machen")) == "sagen"
+    assert edited("İller", edit_between("Evler", "ev")) == "il"
 
 
 def written(*tokens):

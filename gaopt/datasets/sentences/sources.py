@@ -14,7 +14,7 @@ from gaopt.datasets.sentences.tagged_columns import read_tagged_columns
 from gaopt.datasets.sentences.tagged_conll import read_tagged_conll
 from gaopt.datasets.sentences.targets import IN_MISC
 from gaopt.datasets.sentences.treebanks import WIDTHS, cut_treebank, tree_sentences
-from gaopt.datasets.sentences.word_lines import listed_words, looks_like_words
+from gaopt.datasets.sentences.word_lines import guessed_kind, listed_words
 from gaopt.datasets.sources import Report, Source
 from gaopt.datasets.units import Examples
 from gaopt.errors import GaoptError
@@ -91,12 +91,26 @@ class AnnotationSource(TreeSource):
 
     task = "annotate"
 
+    read_as: str | None = option(
+        None,
+        "What a file to annotate holds.  [default: guessed]",
+        choices=("text", "words", "conllu"),
+    )
+
+    def _sentences(
+        self, path: Path, lines: list[str], like: Layout, labelled: bool, report: Report
+    ) -> Reading:
+        if self.read_as:
+            raise GaoptError("--read-as is for predict. A treebank is always CoNLL-U.")
+        return super()._sentences(path, lines, like, labelled, report)
+
     def read_unlabelled(self, path: Path, known: Examples | CorpusForm, report: Report) -> Any:
         text = read_text(path, self.encoding or known.layout.get("encoding"))
         lines = text.removesuffix("\n").split("\n")
-        if conll.looks_like_conll(lines, WIDTHS):
+        kind = self.read_as or guessed_kind(lines)
+        if kind == "conllu":
             return tree_sentences(cut_treebank(path, lines), False, report)
-        if looks_like_words(lines):
+        if kind == "words":
             return listed_words(path, lines, report)
         if not text.strip():
             raise GaoptError(f"{path} holds no text.")

@@ -110,6 +110,7 @@ def _tree(corpus: Corpus, tokens: list[Token]) -> tuple[list[int], list[str]]:
     for token in tokens:
         if not conll.NUMBER.fullmatch(head := token.cells[HEAD]):
             fault = f"the head, in column 7, is {head[:40]!r} and not a word's number."
+            fault += " A corpus without trees is for --task tag." if head == ABSENT else ""
             raise corpus.error(token, fault)
     heads = [int(token.cells[HEAD]) for token in tokens]
     relations = [normal(token.cells[DEPREL]) for token in tokens]

@@ -1,7 +1,7 @@
 """Cutting plain text into sentences, tokens and words, as a treebank does.
 
-Text falls into pieces: runs of letters, runs of digits, and single other characters. A tagger says
-of each piece whether a token or a sentence ends with it.
+Text falls into pieces: runs of letters, runs of digits, web and e-mail addresses, and single other
+characters. A tagger says of each piece whether a token or a sentence ends with it.
 """
 
 import re
@@ -24,6 +24,7 @@ RUN = 20  # So many sentences are learned from as one text, unless a paragraph e
 LONGEST_SENTENCE = 500  # Tokens. Text without any full stop is cut there.
 UNSPACED = 0.05  # If more of the tokens end within a run of letters, every letter is a piece.
 _CLOSING, _OPENING = set(".,;:!?)]}…"), set("([{")
+_ADDRESS = re.compile(r"((?:https?://|www\.)[!-~]*[\w/]|\b[\w.+-]{1,64}@[\w.-]+\w)", re.ASCII)
 TEMPLATES = """
 after[0] after[-1]+after[0] after[0]+after[1] tag[-1] tag[-1]+after[0] tag[-1]+lower[0]+after[0]
 lower[0]+after[0] lower[1]+after[0] lower[-1]+after[0] lower[2]+after[0] word[1]+after[0]
@@ -49,13 +50,16 @@ class Cutter:
 
     def cut(self, text: str) -> list[Sentence]:
         """A blank line ends a sentence. A single line break counts as a space."""
-        blocks = re.split(r"\n\s*\n", unicodedata.normalize("NFC", text))
+        blocks = re.split(r"\n\s*\n", unicodedata.normalize("NFC", text.removeprefix("\ufeff")))
         texts = filter(None, (" ".join(block.split()) for block in blocks))
         if not (paragraphs := [_pieces(each, self.by_letters) for each in texts]):
             return []
         sentences: list[Sentence] = []
-        for pieces, tags in zip(paragraphs, self.tagger.predict(Words(paragraphs)), strict=True):
-            for place, tokens in enumerate(self._sentences(pieces, [*tags[:-1], SENTENCE])):
+        words = Words(paragraphs)
+        answers = zip(paragraphs, self.tagger.predict(words), self.tagger.knows(words), strict=True)
+        for pieces, tags, is_known in answers:
+            tags = _with_strangers_apart(pieces["word"], is_known, [*tags[:-1], SENTENCE])
+            for place, tokens in enumerate(self._sentences(pieces, tags)):
                 sentences.append(as_sentence(tokens, len(sentences) + 1, place == 0))
         return sentences
 
@@ -82,6 +86,17 @@ class Cutter:
         if token.isupper():
             return tuple(map(str.upper, words))
         return (words[0].capitalize(), *words[1:])
+
+
+def _with_strangers_apart(
+    pieces: Sequence[str], is_known: Sequence[bool], tags: list[str]
+) -> list[str]:
+    """Punctuation that the treebank lacks is a token of its own."""
+    for place, piece in enumerate(pieces):
+        if not is_known[place] and _kind(piece[0]) == "o":
+            for end in range(max(0, place - 1), place + 1):
+                tags[end] = TOKEN if tags[end] == INSIDE else tags[end]
+    return tags
 
 
 def learn_cutter(sentences: Sequence[Mapping[str, Sequence[Any]]], seed: int) -> Cutter:
@@ -130,7 +145,10 @@ def _pieces(text: str, by_letters: bool) -> dict[str, list[str]]:
     pattern = re.compile("d+|.m*" if by_letters else "[lm]+|d+|.m*")
     pieces: dict[str, list[str]] = {"word": [], "after": [], "chunk": []}
     for chunk in text.split():
-        own = [chunk[slice(*run.span())] for run in pattern.finditer(chunk.translate(kinds))]
+        own = []
+        for part in filter(None, _ADDRESS.split(chunk)):
+            runs = pattern.finditer(part.translate(kinds))
+            own += [part] if _ADDRESS.fullmatch(part) else [part[slice(*r.span())] for r in runs]
         pieces["word"] += own
         pieces["after"] += [*[NO_SPACE] * (len(own) - 1), SPACE]
         pieces["chunk"] += [chunk.lower()[:40]] * len(own)

@@ -4,7 +4,16 @@ from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-_CASES: dict[str, Callable[[str], str]] = {"lower": str.lower, "kept": str, "title": str.capitalize}
+
+def _lower(word: str) -> str:
+    return word.replace("İ", "i").lower()  # Python would leave its dot behind.
+
+
+_CASES: dict[str, Callable[[str], str]] = {
+    "lower": _lower,
+    "kept": str,
+    "title": lambda word: word[:1].upper() + _lower(word[1:]),
+}
 
 
 @lru_cache(2**16)

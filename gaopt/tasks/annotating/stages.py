@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
+from operator import or_
 
 import numpy as np
 from sklearn.base import clone
@@ -84,7 +85,7 @@ def learn_stages(
         *chain(*map(lexicon_templates, lexicons)),
     ]
     for column in COLUMNS:
-        usable = np.flatnonzero([_teaches(column, cells) for cells in gold.column(column)])
+        usable = np.flatnonzero(has_column(column, gold))
         if gold.is_blank(column):
             continue
         labelled = words.with_column("tag", _labels(gold, column))
@@ -103,11 +104,16 @@ def learn_stages(
     return stages, words
 
 
-def _teaches(column: str, cells: Sequence[str]) -> bool:
-    """A word may well have no FEATS, and in some treebanks no XPOS or lemma."""
-    if column == "upos":
-        return ABSENT not in cells
-    return column == "feats" or set(cells) != {ABSENT}
+def has_column(column: str, gold: Words) -> list[bool]:
+    """For each sentence, whether somebody has filled it in.
+
+    A word may well have no FEATS, and in some treebanks no XPOS or lemma.
+    """
+    is_filled = [set(cells) != {ABSENT} for cells in gold.column(column)]
+    is_tagged = [ABSENT not in cells for cells in gold.column("upos")]
+    if column == "feats":
+        return list(map(or_, is_filled, is_tagged)) if any(is_tagged) else [True] * len(is_filled)
+    return is_tagged if column == "upos" else is_filled
 
 
 def _labels(gold: Words, column: str) -> Column:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
-from itertools import chain
+from itertools import compress
 from typing import Any
 
 from gaopt.datasets.folds import Fold
@@ -19,6 +19,7 @@ from gaopt.tasks.annotating.stages import (
     LEMMA,
     TAGGER_SETTINGS,
     Stage,
+    has_column,
     learn_stages,
     tagged_by,
 )
@@ -110,9 +111,13 @@ def _trees(predictions: Iterable[Annotated]) -> list[Arcs]:
 def _column_score(
     column: str, data: Examples, predictions: Sequence[Annotated]
 ) -> FurtherScore | None:
-    """As in the official scorer, any lemma is right for a word that has none."""
-    true, predicted = ([*chain(*(one[column] for one in part))] for part in (data, predictions))
-    if set(true) == {ABSENT}:
+    """On the sentences that have it. As in `udeval`, any lemma is right for a word without one."""
+    counts = has_column(column, Words(data.items))
+    true, predicted = (
+        [cell for one in compress(part, counts) for cell in one[column]]
+        for part in (data, predictions)
+    )
+    if set(true) <= {ABSENT}:
         return None
     is_right = [
         sorted(gold.split("|")) == sorted(own.split("|")) or (gold, column) == (ABSENT, LEMMA)

@@ -183,9 +183,14 @@ class SentenceTask(Task):
         self.annotation.check_template(text, self.readable)
 
     def is_filled(self, atom: str) -> bool:
-        """Whether any word has a value for what this atom reads."""
+        """Whether any training word has a value for what this atom reads."""
         attribute = self.annotation.read_atom(atom).attribute
-        return attribute in self.annotation.own_attributes or not self._words.is_blank(attribute)
+        return attribute in self.annotation.own_attributes or not self._trained.is_blank(attribute)
+
+    @cached_property
+    def _trained(self) -> Words:
+        """Without any dev sentences, which must not decide what a model reads."""
+        return self._words.take(self._given_folds[0][0]) if self._given_folds else self._words
 
     # The search score.
 
