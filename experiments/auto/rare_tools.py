@@ -34,7 +34,9 @@ def gaopt(X, y, seconds: float, seed: int):
     from gaopt import GeneticSearchCV
 
     for scoring in ("f1:1", "balanced_accuracy", f"cost:1={MISS}"):
-        search = GeneticSearchCV("auto", time=seconds, scoring=scoring, n_jobs=1, random_state=seed)
+        search = GeneticSearchCV(
+            "auto", time=seconds, scoring=scoring, n_jobs=1, random_state=seed, construct="off"
+        )
         yield search.fit(X, y), 0.0
 
 
