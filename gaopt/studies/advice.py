@@ -20,9 +20,7 @@ def ensemble_advice(searchers: Iterable[Searcher], methods: Iterable[Method]) ->
             "--ensemble 25 usually gains about a point."
         ]
     if all(map(_could_vote, searchers)):
-        return [
-            "A search for one parser gains little, but --ensemble 12 usually gains over a point."
-        ]
+        return ["A search for one parser gains little, but --ensemble 12 gains about a point."]
     return []
 
 

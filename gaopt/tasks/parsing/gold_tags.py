@@ -17,5 +17,5 @@ def gold_tags(data: Examples) -> list[str]:
         return []
     return [
         f"The scores rest on gold tags ({', '.join(read)}). New text has none, and with a tagger's "
-        "the parser does worse, often by 5 to 15 points. --task annotate starts from bare words."
+        "the parser may do far worse. --task annotate starts from bare words."
     ]
