@@ -1,13 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+# The lower layers, and one search of each kind.
+QUICK := tests/space tests/columns tests/models/test_heads.py tests/learners/test_timbl_agreement.py \
+	tests/datasets/test_reading.py tests/stats/test_metrics.py tests/search/test_genetic.py \
+	tests/search/test_vote.py tests/cli/test_evolve.py tests/test_imports.py
+
+.PHONY: run test quick lint
 
 run: .venv/.installed
 	$(BIN)/python -m gaopt evolve --dataset diminutive
 
 test: .venv/.installed-test
 	$(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile
+
+quick: .venv/.installed-test
+	$(BIN)/python -m pytest -q --numprocesses 2 --dist loadfile $(QUICK)
 
 lint: .venv/.installed-lint
 	$(BIN)/ruff check .

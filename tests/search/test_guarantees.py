@@ -1,4 +1,4 @@
-"""Faults that users of similar tools have met. Those about run folders are in tests/runs."""
+"""What any search guarantees: the same folds and seeds, valid candidates, and no lost failure."""
 
 import gc
 import tracemalloc
