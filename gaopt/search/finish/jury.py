@@ -89,4 +89,6 @@ def by_help(marks: Marks, truth: Marks) -> Iterator[int]:
         yield chosen
         left.remove(chosen)
         agreement += (marks == marks[chosen]).sum(axis=1)
-        chosen = max(left, key=(count * right - agreement).__getitem__, default=0)
+        if left:
+            help_of = count * right[left] - agreement[left]
+            chosen = left[int(help_of.argmax())]
