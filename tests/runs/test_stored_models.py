@@ -20,10 +20,11 @@ def _copies(gaopt, tmp_path):
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
 
 
-def assert_as_stored(answers, name):
+def assert_as_stored(answers, name, tolerance=0):
     stored = Path(f"{name}.predicted").read_text().split()
     if name in ("blend", "slim"):
-        assert list(map(float, answers)) == pytest.approx(list(map(float, stored)), abs=1e-6)
+        expected = pytest.approx(list(map(float, stored)), rel=tolerance, abs=1e-6)
+        assert list(map(float, answers)) == expected
     else:
         assert list(answers) == stored
 
@@ -45,7 +46,8 @@ def test_its_export_does_too(gaopt, name):
 def test_its_training_rows_give_the_same_pipeline(name):
     columns = ["size", "port"] if name == "own" else ["sent", "share", "size", "port", "note"]
     pipeline = load_run(name, trust=True).model
-    assert_as_stored(pipeline.predict(pd.read_csv("new.csv")[columns]), name)
+    # Trained again on words, ridge's solver stops at 1e-4, and where depends on the processor.
+    assert_as_stored(pipeline.predict(pd.read_csv("new.csv")[columns]), name, tolerance=1e-3)
 
 
 def test_sealed_probabilities_are_read():
