@@ -29,6 +29,7 @@ from learners.memory.vote_kernels import (
     collect_ballots,
     count_votes,
     elect,
+    find_undisputed,
     make_ballots,
     replace_nearest,
     scan_scores,
@@ -204,6 +205,13 @@ def classify(
                 )
             searched, n_summed = query, n_levels
             collect_ballots(groups, n_groups, ballots)
+            if not (shares.size or voters.size):
+                n_voting = min(largest_k, n_groups)
+                winner = find_undisputed(distances, n_voting, votings, settings, ballots)
+                if winner != CLOSE and (not is_exact or (default == winner and not is_tied)):
+                    for variant in range(len(variants)):
+                        winners[variant, query] = class_ids[winner]
+                    continue
 
         # With k = 1, exact matches replace the nearest group, so those variants come second.
         for exact_only in range(2 if is_exact else 1):

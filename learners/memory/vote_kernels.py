@@ -1,7 +1,7 @@
 """From the class counts of the nearest groups to a class, with TiMBL's handling of ties.
 
-Most votes have a clear winner, which one running sum finds for every k. Only the close ones go
-through TiMBL's scan of the classes.
+Most queries have a class that wins whatever the voting, and need no weights. For the others, one
+running sum finds the clear winners for every k. Only close votes go through TiMBL's scan.
 """
 
 import math
@@ -25,6 +25,8 @@ from learners.table import Codes, Floats, Indices
 N_VOTINGS = len(VOTINGS)
 TIE_MARGIN = 1e-9
 CLOSE = -1  # In place of a leader that is less than EPSILON ahead.
+# A nearest vote of this weight dwarfs EPSILON, and all rounding.
+SAFE_WEIGHT = 1e-4
 ABSENT = -1.0  # The score of a class that no voter has.
 
 
@@ -79,6 +81,40 @@ def replace_nearest(scores: Floats, ballots: Ballots) -> None:
 
 
 @inner_borrowing_kernel
+def _decayed(distance: float, settings: MemorySettings) -> float:
+    if settings.decay_power != 1:
+        distance = math.pow(distance, settings.decay_power)
+    weight = math.exp(-settings.decay_rate * distance)
+    return EPSILON if weight == 0 else weight
+
+
+@inner_borrowing_kernel
+def find_undisputed(
+    distances: Floats, n_groups: int, votings: int, settings: MemorySettings, ballots: Ballots
+) -> int:
+    """Return the class that wins for every k and all `votings`, or CLOSE if that takes a count.
+
+    No voting gives a farther group more weight. So a class that has most of the voters within
+    every distance leads by at least the weight of one nearest vote.
+    """
+    best = ballots.starts[0]
+    for ballot in range(ballots.starts[0], ballots.starts[1]):
+        best = ballot if ballots.counts[ballot] > ballots.counts[best] else best
+    leader, own, others, is_ahead = ballots.labels[best], 0.0, 0.0, True
+    for ballot in range(ballots.starts[0], ballots.starts[n_groups]):
+        is_own = ballots.labels[ballot] == leader
+        own += ballots.counts[ballot] * is_own
+        others += ballots.counts[ballot] * (not is_own)
+        ends_group = ballot + 1 == ballots.starts[ballots.groups[ballot] + ONE]
+        is_ahead &= (own > others) | (not ends_group)
+    lightest = 1 / (distances[0] + EPSILON)
+    if others and votings >> EXPONENTIAL_DECAY & 1:
+        lightest = min(lightest, _decayed(distances[0], settings))
+    is_safe = (others == 0 or lightest >= SAFE_WEIGHT) and distances[n_groups - 1] < math.inf
+    return as_int(leader) if is_ahead and is_safe else CLOSE
+
+
+@inner_borrowing_kernel
 def _follow_leader(ballots: Ballots, voting: int, n_groups: int) -> None:
     """Set `ballots.leaders[voting]`, for each group, to the class that leads after it, or CLOSE."""
     scores, weights, leaders = ballots.scores, ballots.weights[voting], ballots.leaders[voting]
@@ -107,11 +143,7 @@ def count_votes(
             ballots.weights[INVERSE_DISTANCE, group] = 1 / (distances[group] + EPSILON)
     if votings >> EXPONENTIAL_DECAY & 1:
         for group in range(n_groups):
-            distance = distances[group]
-            if settings.decay_power != 1:
-                distance = math.pow(distance, settings.decay_power)
-            weight = math.exp(-settings.decay_rate * distance)
-            ballots.weights[EXPONENTIAL_DECAY, group] = EPSILON if weight == 0 else weight
+            ballots.weights[EXPONENTIAL_DECAY, group] = _decayed(distances[group], settings)
     for voting in range(N_VOTINGS):
         if voting != INVERSE_LINEAR and votings >> voting & 1:
             _follow_leader(ballots, voting, n_groups)
