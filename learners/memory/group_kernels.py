@@ -8,14 +8,14 @@ import numpy as np
 
 from learners.jit import inner_borrowing_kernel, inner_kernel
 from learners.memory.array_kernels import empty, zeros
-from learners.memory.lane_kernels import whole_blocks
+from learners.memory.lane_kernels import LANES, above, count_bits, whole_blocks
 from learners.memory.layout import EPSILON, ONE, Candidates, Groups, Patterns, as_index, as_int
 from learners.table import Floats
 
 HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 HASH_SHIFT = np.uint64(32)
-MOST_RANKED_BY_COUNTING = 256
-RANKING_STEP = 16  # The doubles that one turn of a vectorised loop takes.
+MOST_RANKED_BY_COUNTING = 256  # A power of 2.
+MOST_UNMERGED = 128  # So few candidates are ranked sooner than their equal distances are merged.
 
 
 @inner_kernel
@@ -34,9 +34,9 @@ def make_candidates(n_patterns: int) -> Candidates:
         empty(n_patterns, np.uint32),
         empty(n_patterns, np.float64),
         empty(n_patterns, np.uint32),
-        empty(n_patterns + RANKING_STEP, np.float64),
+        empty(n_patterns, np.float64),
         empty(n_patterns, np.uint32),
-        empty(MOST_RANKED_BY_COUNTING, np.int64),
+        empty(MOST_RANKED_BY_COUNTING, np.uint32),
         empty(n_patterns, np.uint32),
         empty(8 * n_patterns, np.uint32),
     )
@@ -44,8 +44,12 @@ def make_candidates(n_patterns: int) -> Candidates:
 
 @inner_borrowing_kernel
 def _assign_slots(candidates: Candidates, n_candidates: int) -> int:
-    """Give each distinct distance a slot, and return how many there are."""
+    """Give each distance a slot, and return how many there are. Equal ones may share one."""
     table, slot_distances = candidates.hash_table, candidates.slot_distances
+    if n_candidates <= MOST_UNMERGED:
+        for place in range(n_candidates):
+            candidates.slots[place], slot_distances[place] = place, candidates.distances[place]
+        return n_candidates
     bits, slot_bits = candidates.distances.view(np.uint64), slot_distances.view(np.uint64)
     size = 1
     while size < 4 * n_candidates:
@@ -67,26 +71,32 @@ def _assign_slots(candidates: Candidates, n_candidates: int) -> int:
 
 
 @inner_borrowing_kernel
+def _rank_roughly(candidates: Candidates, n_slots: int) -> None:
+    """Rank in single precision, by counting: quadratic, but vectorised and without branches."""
+    keys = candidates.rough_keys
+    for slot in range(whole_blocks(n_slots)):
+        keys[slot] = 0
+    for slot in range(n_slots):  # Its number takes the last bits, so that no two keys are equal.
+        bits = np.float32(candidates.slot_distances[slot]).view(np.uint32)
+        keys[slot] = bits & -MOST_RANKED_BY_COUNTING | slot
+    for slot in range(n_slots):
+        rank = n_slots - 1
+        for start in range(0, n_slots, LANES):
+            rank -= count_bits(above(keys, start, keys[slot]))
+        candidates.ranking[as_index(rank)] = slot
+
+
+@inner_borrowing_kernel
 def _rank_slots(candidates: Candidates, n_slots: int) -> None:
     # Distances are not negative, so they sort as their bits do; and bits order even a NaN.
     keys, ranking = candidates.slot_distances.view(np.int64), candidates.ranking
     if n_slots <= MOST_RANKED_BY_COUNTING:
-        # Quadratic, but vectorised and without a branch to mispredict.
-        padded = (n_slots + RANKING_STEP - 1) & -RANKING_STEP
-        for slot in range(n_slots, padded):
-            keys[slot] = 2**63 - 1
-        ranks = candidates.ranks
+        _rank_roughly(candidates, n_slots)
+        gap = 2  # The last pass puts the rest right.
+    else:
         for slot in range(n_slots):
-            own, rank = keys[slot], 0
-            for other in range(padded):
-                rank += keys[other] < own
-            ranks[slot] = rank
-        for slot in range(n_slots):
-            ranking[as_index(ranks[slot])] = slot
-        return
-    for slot in range(n_slots):
-        ranking[slot] = slot
-    gap = n_slots
+            ranking[slot] = slot
+        gap = n_slots
     while gap > 1:  # Shell sort, which needs no room and compiles quickly.
         gap = max(1, gap * 4 // 11)
         for place in range(gap, n_slots):

@@ -94,7 +94,7 @@ class Candidates(NamedTuple):
     slots: Unsigned
     slot_distances: Floats
     slot_groups: Unsigned
-    ranks: Indices  # By slot.
+    rough_keys: Unsigned  # By slot.
     ranking: Unsigned  # The slots, nearest first.
     hash_table: Unsigned  # A slot plus 1, or 0.
 
@@ -121,7 +121,6 @@ class Tally(NamedTuple):
     amounts: Shorts  # (2, n_levels): what a differing level adds to the mask and to the floor.
     sums: Shorts  # (2, n_passes + 1, n_patterns): the masks and the floors after each pass.
     minima: Shorts
-    cells: Unsigned  # By pattern: its place in `counts`.
     ranks: Unsigned  # By mask.
     distances: Floats  # By rank.
     is_seen: Shorts  # By rank.

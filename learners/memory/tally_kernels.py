@@ -86,7 +86,6 @@ def make_tally(
         amounts,
         zeros((2, n_passes + 1, codes.shape[1]), np.uint16),
         empty(codes.shape[1], np.uint16),
-        empty(n_patterns, np.uint32),
         ranks,
         distances,
         zeros(whole_blocks(len(distances)), np.uint16),
@@ -125,14 +124,10 @@ def compare_codes(
 
 @inner_borrowing_kernel
 def _tally_all(patterns: Patterns, tally: Tally, shift: int) -> None:
-    masks, cells, counts = tally.sums[MASKS, -1], tally.cells, tally.counts
-    # Two passes, because a store to an address that takes long to find stalls the next load.
-    for pattern in range(len(cells)):
-        cells[pattern] = tally.ranks[masks[pattern]]
-    for pattern in range(len(cells)):
-        cells[pattern] = cells[pattern] * np.uint32(1 << shift) + patterns.labels[pattern]
-    for pattern in range(len(cells)):
-        counts[cells[pattern]] += patterns.counts[pattern]
+    masks, ranks, counts = tally.sums[MASKS, -1], tally.ranks, tally.counts
+    labels, sizes, width = patterns.labels, patterns.counts, as_index(1 << shift)
+    for pattern in range(len(labels)):
+        counts[ranks[masks[pattern]] * width + labels[pattern]] += sizes[pattern]
     for start in range(0, len(tally.distances) << shift, LANES):
         bits = above(counts, start, 0)
         while bits:
