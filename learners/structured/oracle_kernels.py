@@ -28,7 +28,8 @@ _WANTED = 0  # A word's head, as long as that arc can be built.
 _AWAITED = 1  # The number of such arcs from it.
 _ORDER = 2  # Its place in the order that makes the tree projective.
 _CHILD, _SIBLING = 3, 4  # Its first dependent, and its head's next.
-GOLD_ROWS = 5
+_RIGHTMOST = 5  # The last word of the text among those up to it in that order.
+GOLD_ROWS = 6
 FORBIDDEN = 2**30
 
 
@@ -43,11 +44,12 @@ def learn_tree(heads: Indices, gold: Indices) -> None:
         head = gold[_WANTED, word] = heads[word]
         gold[_AWAITED, head] += 1
         gold[_SIBLING, word], gold[_CHILD, head] = gold[_CHILD, head], word
-    word, placed = root, 0
+    word, placed, rightmost = root, 0, 0
     while placed <= root:  # An in-order walk, which uses up the lists of dependents.
         child = gold[_CHILD, word]
         if gold[_ORDER, word] == NOBODY and (child == NOBODY or child > word):
-            gold[_ORDER, word] = placed
+            rightmost = max(rightmost, word)
+            gold[_ORDER, word], gold[_RIGHTMOST, word] = placed, rightmost
             placed += 1
         elif child == NOBODY:
             word = heads[word]
@@ -69,7 +71,10 @@ def _give_up(gold: Indices, word: int, really: bool) -> int:
 def _will_return(state: Indices, gold: Indices) -> bool:
     """Whether the buffer's first word has yet to be swapped behind a later one."""
     front = peek(state, BUFFER, 0)
-    for word in state[BUFFER, : state[COUNTS, BUFFERED] - 1]:
+    if gold[_RIGHTMOST, front] == front:  # As for most words, which spares a long search.
+        return False
+    for depth in range(1, state[COUNTS, BUFFERED]):
+        word = peek(state, BUFFER, depth)
         if word > front and gold[_ORDER, word] < gold[_ORDER, front]:
             return True
     return False
