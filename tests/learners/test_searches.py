@@ -138,3 +138,23 @@ def test_more_values_than_the_scan_keeps_rows_for(force):
 def test_the_search_suits_the_data(algorithm, metrics, n_values, n_rows, k, expected):
     shape = Shape(n_rows, n_classes=5, n_queries=1000)
     assert choose_search(algorithm, metrics, [n_values] * len(metrics), shape, k) == expected
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_class_that_skips_the_count_of_votes_would_have_won_it(seed):
+    """Shares always take the count. Large weights make decaying votes too small to tell apart."""
+    rng = np.random.default_rng(seed)
+    rows = np.vstack(oracle.tied_split(seed, 400, 150, [2, 3, 8][seed % 3]))
+    rows[:, -1] = np.where(rng.random(len(rows)) < 0.75, rows[:, 0] == rows[0, 0], rows[:, -1])
+    features, params = oracle.random_setting(seed, 15)
+    features = sorted({0, *features})
+    weights = rng.choice([[1], [100], [1e17], [1e-17, 1], [1e308]][seed % 5], len(features))
+    params = DEFAULTS | params | {"feature_metrics": None, "feature_weights": weights.tolist()}
+    variants = tuple(product([1, 2, 3, 9][: 1 + seed % 4], oracle.VOTINGS))
+    fold = split_fold(rows, 400)
+    shares = fold.predict_proba(features, params, variants)
+    winners = fold.predict(features, params, variants)
+    for place, variant in enumerate(variants):
+        assert np.array_equal(winners[place], fold.predict(features, params, (variant,))[0])
+    own = np.take_along_axis(shares, winners[..., np.newaxis], axis=2)[..., 0]
+    assert not (own < shares.max(axis=2)).any()
