@@ -105,10 +105,15 @@ def encode_columns(X: ArrayLike) -> tuple[Codes, tuple[Column, ...]]:
         # No NaN equals another, so missing values only merge in a second pass.
         merged, values = _factorize([None if _is_missing(cell) else cell for cell in cells])
         codes[feature] = merged[cell_codes]
-        numbers = np.array([_read_number(value) for value in values], dtype=np.float64)
-        is_symbol = np.array([v is not None and not _is_real(v) for v in values], dtype=np.bool_)
-        columns.append(Column(values, numbers, is_symbol))
+        columns.append(column_of(values))
     return codes, tuple(columns)
+
+
+def column_of(values: list[Any]) -> Column:
+    """Return the column of these distinct values."""
+    numbers = np.array([_read_number(value) for value in values], dtype=np.float64)
+    is_symbol = np.array([v is not None and not _is_real(v) for v in values], dtype=np.bool_)
+    return Column(values, numbers, is_symbol)
 
 
 def keep_cell_types(X: Any) -> Any:

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from gaopt.cli.process import collector_paused
 from gaopt.cli.repeats import Group
 from gaopt.registry import resolve
 
@@ -28,7 +29,8 @@ COMMANDS = {
 class _Commands(UserDict[str, Any]):
     def __getitem__(self, name: str) -> click.Command:
         module, _ = self.data[name]
-        return resolve(f"gaopt.cli.{module}:{name.replace('-', '_')}")
+        with collector_paused():
+            return resolve(f"gaopt.cli.{module}:{name.replace('-', '_')}")
 
 
 class Program(Group):

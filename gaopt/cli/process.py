@@ -63,12 +63,19 @@ def prepared() -> Iterator[None]:
         yield
 
 
-@cache
-def preload(implementation: object) -> None:
-    """Import a task and its libraries. Their objects last, so the collector need not see them."""
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For importing libraries, whose objects last: searching them for garbage only takes time."""
     gc.disable()
     try:
-        resolve(implementation)
+        yield
     finally:
-        gc.freeze()
         gc.enable()
+
+
+@cache
+def preload(target: object) -> None:
+    """Import `module:name` and its libraries, and hide their objects from the collector."""
+    with collector_paused():
+        resolve(target)
+        gc.freeze()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from gaopt.cli import config
 from gaopt.cli.console import say
+from gaopt.cli.process import preload
 from gaopt.runs.files import CONFIG, RESULT, is_plain_file
 from gaopt.runs.journal import Journal
 from gaopt.search.methods import Method
@@ -35,6 +36,7 @@ def begin(journal: Journal, options: RunOptions, methods: Sequence[Method]) -> "
 
 def finish(done: "Concluded[Any]", save_config: "Writer") -> None:
     """Write the report. A run that was finished before only gets what it lacks."""
+    preload("gaopt.report.publish:try_report")
     from gaopt.report.publish import needs_report, try_report
 
     if not is_plain_file(done.folder / CONFIG):

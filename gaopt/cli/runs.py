@@ -12,6 +12,7 @@ import click
 from gaopt.cli import console, inputs
 from gaopt.cli.console import say
 from gaopt.cli.flags import RUN, Flags, command
+from gaopt.cli.process import collector_paused
 from gaopt.datasets.sources import Source
 from gaopt.errors import GaoptError
 from gaopt.runs.folder import RunFolder
@@ -44,6 +45,7 @@ def _predict_flags() -> Flags:
 
 
 @command(_predict_flags)
+@collector_paused()
 def predict(
     run: Path,
     file: str,

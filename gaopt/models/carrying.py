@@ -20,6 +20,7 @@ from gaopt.models.heads.head import Head
 
 # They need only scikit-learn and what comes with it, and each its own booster.
 _CARRIED = ("gaopt.columns.", "gaopt.models.", "gaopt.errors")
+_OURS = ("gaopt", "learners")
 
 
 def carried(estimator: object) -> object:
@@ -50,11 +51,8 @@ class _NotingPickler(pickle.Pickler):
         is_added = isinstance(part, type) and issubclass(part, Operation | Head)
         if is_added or module.startswith(_CARRIED):
             self.modules.add(module)
-        elif module.partition(".")[0] in ("gaopt", "learners"):
-            raise GaoptError(
-                f"This model has a {part.__name__}, which does not run without gaopt. Use "
-                "gaopt predict, or search with another --learner, such as boosting."
-            )
+        elif module.partition(".")[0] in _OURS:
+            raise _needs_gaopt(part.__name__)
         elif module == "__main__" or module not in sys.modules:
             raise GaoptError(f"This model has {part.__name__} from a script. Put it in a module.")
         return NotImplemented
@@ -62,7 +60,15 @@ class _NotingPickler(pickle.Pickler):
 
 def _our_imports(source: str) -> Iterator[str]:
     for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("gaopt"):
-            if not str(node.module).startswith(_CARRIED):
-                raise GaoptError(f"A part of this model imports {node.module}, so it needs gaopt.")
-            yield str(node.module)
+        module = (node.module or "") if isinstance(node, ast.ImportFrom) else ""
+        if module.startswith(_CARRIED):
+            yield module
+        elif module.partition(".")[0] in _OURS:
+            raise _needs_gaopt(module)
+
+
+def _needs_gaopt(part: str) -> GaoptError:
+    return GaoptError(
+        f"This model uses {part}, which does not run without gaopt. Use gaopt predict, or search "
+        "with another --learner, such as boosting."
+    )

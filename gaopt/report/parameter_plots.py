@@ -45,8 +45,9 @@ def _settings(evaluations: Iterable[Evaluation]) -> Iterator[Evaluation]:
     """Of composed templates and of formulas, only the number is compared."""
     for params, score in evaluations:
         joins, formulas = joins_of(params), formulas_of(params)
-        plain = {name: value for name, value in params.items() if name not in joins | formulas}
-        yield {"composed templates": len(joins), "formulas": len(formulas), **plain}, score
+        if counted := joins | formulas:
+            params = {name: value for name, value in params.items() if name not in counted}
+        yield {"composed templates": len(joins), "formulas": len(formulas), **params}, score
 
 
 def draw_parameters(ax: Axes, effects: dict[str, Scores], scoring: str, title: str) -> None:

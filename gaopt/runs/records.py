@@ -131,9 +131,12 @@ class Winner(CandidateRecord):
     cost: NotRequired[float]  # Of its features, if costs were given.
 
 
+_JOIN = re.compile(r"join\d+")
+
+
 def joins_of(params: Mapping[str, Any]) -> dict[str, Any]:
     """The parameters that hold a template which the search composed. Their numbers mean nothing."""
-    return {name: value for name, value in params.items() if re.fullmatch(r"join\d+", name)}
+    return {name: value for name, value in params.items() if _JOIN.fullmatch(name)}
 
 
 class Member(Winner):

@@ -24,7 +24,9 @@ def token(value: Any) -> str:
     """A hashable stand-in for a parameter's value, which keeps 1, 1.0 and True apart."""
     if value is None or isinstance(value, str | int | float):
         return repr(value)
-    from joblib import hash as content_hash  # Not at the top, where it would slow `--help`.
+    if type(value) in (list, tuple):
+        return f"{type(value).__name__}({', '.join(map(token, value))})"
+    from joblib import hash as content_hash  # Not at the top, where it would slow every command.
 
     try:
         return str(content_hash(value))

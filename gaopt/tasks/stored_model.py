@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gaopt.columns.typed import Floats
 from gaopt.errors import GaoptError
@@ -19,8 +19,10 @@ from gaopt.runs.shapes import blaming
 from gaopt.space.candidate import Candidate, Team
 from gaopt.tasks.catalog import CLASSIFY, TASKS, TaskType
 from gaopt.tasks.options import Setup
-from gaopt.tasks.refitter import Refitter
-from gaopt.tasks.task import Task, Trained
+
+if TYPE_CHECKING:  # Predicting must not wait for a task's libraries.
+    from gaopt.tasks.refitter import Refitter
+    from gaopt.tasks.task import Task, Trained
 
 _WINNER = 0
 
@@ -29,9 +31,9 @@ _WINNER = 0
 class FinalModel:
     """What a search ends with."""
 
-    task: Task  # On all the units that the model learns from.
+    task: "Task"  # On all the units that the model learns from.
     team: Team
-    trained: Trained  # What `task.fit` made of the team.
+    trained: "Trained"  # What `task.fit` made of the team.
     front: Sequence[Candidate] = ()  # The Pareto front of an NSGA-II run, fewest features first.
 
     def save(self, folder: Path) -> None:
@@ -83,7 +85,7 @@ class StoredModel(ABC):
         """Predictions as the command line writes them."""
 
     @abstractmethod
-    def as_trained(self) -> Trained:
+    def as_trained(self) -> "Trained":
         """The model in the form that `Run.model` has."""
 
     @abstractmethod
@@ -126,7 +128,7 @@ class StoredModel(ABC):
         """Write the model for use without gaopt. Return what to tell the user."""
         raise GaoptError("Only a table's model can be exported. Use gaopt predict, or --slim.")
 
-    def refitter(self) -> Refitter:
+    def refitter(self) -> "Refitter":
         """What tries this model on new units, and trains it again."""
         raise GaoptError("Only a table's model can be refitted. Search again on the new data.")
 
@@ -148,14 +150,15 @@ class StoredModel(ABC):
     def task_type(self) -> TaskType:
         return _task_type(self.record)
 
-    def _setup(self) -> Setup:
+    def setup(self) -> Setup:
         """Its learner may be anybody's class, which is imported as soon as a task is made."""
         learner = self.record["learner"]
         if ":" in learner:
-            self._need_trust(f"names the class {learner}")
+            self.need_trust(f"names the class {learner}")
         return Setup(self.task_type.name, learner, seed=self.record["seed"])
 
-    def _need_trust(self, cause: str) -> None:
+    def need_trust(self, cause: str) -> None:
+        """Refuse to go on without the user's trust."""
         if not self.trust:
             raise GaoptError(
                 f"The model in {self.folder} {cause}, and loading it runs that code. "

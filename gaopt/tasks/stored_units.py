@@ -55,7 +55,7 @@ class StoredUnits(StoredModel):
         with blaming(self.folder / MODEL):
             data = Examples(record["units"], layout=record["layout"])
             options = kind.options(**record["options"])
-            return resolve(kind.implementation)(data, self._setup(), options)
+            return resolve(kind.implementation)(data, self.setup(), options)
 
     def _load(self) -> TaskModel:
         task, team = self._task, self.team

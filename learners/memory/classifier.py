@@ -10,15 +10,14 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from learners.memory.model import Batch, QueryColumn, build_model
+from learners.memory.model import Batch
+from learners.memory.recall import Recall, batch_of
 from learners.memory.settings import (
     FEATURE_METRICS,
     VOTINGS,
-    check_variants,
     format_timbl_options,
 )
-from learners.memory.statistics import Statistics
-from learners.table import Floats, Indices, encode_columns, encode_table, keep_cell_types
+from learners.table import Floats, Indices, Table, column_of, encode_table, keep_cell_types
 
 _DISTANCES_AT_ONCE = 2**22
 
@@ -114,8 +113,6 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Store the rows of `X` (a 2-D array, a list of rows or a data frame) and weigh them."""
-        # As a list it bypasses the cache, in which 1.0 and True would pass for an earlier 1.
-        self._variant = check_variants([(self.k, self.voting)]).tolist()
         X, labels = validate_data(self, keep_cell_types(X), y, dtype=None, ensure_all_finite=False)
         is_text = isinstance(labels[0], str)
         if not is_text:
@@ -123,12 +120,11 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
         table = encode_table(X, labels)
         if is_text:  # The check sorts the labels, which for text takes longer than the whole fit.
             check_classification_targets(table.labels)
-        statistics = Statistics(table, np.arange(table.n_rows))
-        model = build_model(statistics, range(table.n_features), self.get_params())
+        recall = Recall(table, self.get_params())
+        model = recall.model
 
-        self._statistics, self._model = statistics, model
-        # Table and statistics both number values by first appearance, so their codes agree.
-        self._code_of = [{v: code for code, v in enumerate(c.values)} for c in table.columns]
+        self._statistics, self._model = recall.statistics, model
+        self._code_of, self._variant = recall.code_of, recall.variant.tolist()
         self._has_multipliers = self.feature_weights is not None and any(
             weight != 1 for weight in self.feature_weights
         )
@@ -170,6 +166,13 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
                 result.append(Neighbors(rows, distances[rows], classes))
         return result
 
+    def training_table(self) -> Table:
+        """Return the rows that it has stored."""
+        check_is_fitted(self)
+        training = self._statistics.training
+        columns = tuple(column_of(list(code_of)) for code_of in self._code_of)
+        return Table(training.codes, columns, self.classes_, training.class_ids[training.labels])
+
     def timbl_options(
         self, columns: Sequence[int] | None = None, n_columns: int | None = None
     ) -> str | None:
@@ -206,8 +209,4 @@ class MemoryBasedClassifier(ClassifierMixin, BaseEstimator):
         )
 
     def _batch(self, X: NDArray[Any]) -> Batch:
-        columns = []
-        for codes, column, code_of in zip(*encode_columns(X), self._code_of, strict=True):
-            known = np.array([code_of.get(value, -1) for value in column.values], dtype=np.int32)
-            columns.append(QueryColumn(codes, known, column.numbers))
-        return Batch(self._statistics, columns, len(self.classes_))
+        return batch_of(X, self._statistics, self._code_of)

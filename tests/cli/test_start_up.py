@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -15,7 +17,8 @@ finally:
 
 def loaded(line, *modules):
     command = [sys.executable, "-c", PROBE.format(modules), *line.split()]
-    done = subprocess.run(command, capture_output=True, text=True)
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
     return done.returncode, done.stdout.rpartition("loaded:")[2].split()
 
 
@@ -43,3 +46,11 @@ def test_one_setting_loads_only_what_it_needs():
 def test_help_and_usage_errors_load_nothing_heavy(line):
     code = 0 if "--help" in line else 2
     assert loaded(line, "numba", "sklearn", "scipy", "matplotlib") == (code, [])
+
+
+@pytest.mark.parametrize("learner", ["timbl", "ripper", "logistic,tree --ensemble 3"])
+def test_a_tables_stored_model_predicts_without_scikit_learn(gaopt, table, learner):
+    gaopt(f"evolve --data {table} --learner {learner} --budget 3 --folds 2 --jobs 1 --out run")
+    unused = "sklearn", "scipy.stats", "joblib", "matplotlib"
+    expected = ["numba"] if learner == "timbl" else []
+    assert loaded(f"predict run {table}", "numba", *unused) == (0, expected)

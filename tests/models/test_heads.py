@@ -1,5 +1,8 @@
 """Each head answers as its estimator does, also on rows that neither has seen, and once stored."""
 
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 import pytest
 from lightgbm import LGBMClassifier, LGBMRegressor
@@ -8,12 +11,13 @@ from sklearn import dummy, ensemble, linear_model, naive_bayes, neural_network, 
 from sklearn.base import clone, is_classifier
 from xgboost import XGBClassifier, XGBRegressor
 
-from gaopt import RipperClassifier
+from gaopt import MemoryBasedClassifier, RipperClassifier
 from gaopt.models.heads import trees
 from gaopt.models.heads.bagged import bagged_head
 from gaopt.models.packing import pack, unpack
 from gaopt.registry import resolve
 from gaopt.tasks.entrants import recognise
+from tests import oracle
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 BOOSTING = {"max_iter": 8, "min_samples_leaf": 3, "categorical_features": [1, 3]}
@@ -131,3 +135,23 @@ def test_a_threshold_parts_neighbouring_numbers_as_scikit_learn_does():
     for rows in (X, np.nextafter(X, np.float32(2000))):  # Their middle rounds up, or down.
         model = tree.DecisionTreeClassifier().fit(rows, [0, 1])
         assert head_of(model).choose(rows.astype(float)).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_memory_based_learner_under_any_setting(seed):
+    train, test = oracle.tied_split(seed, 200, 60, 4)
+    features, params = oracle.random_setting(seed, 15)
+    cells = np.vstack([train, test])[:, features].astype(object)
+    cells[:, 0] = [float(value) / 4 for value in cells[:, 0]]
+    cells[np.random.default_rng(seed).random(cells.shape) < 0.05] = None
+    model = MemoryBasedClassifier(**params).fit(cells[:200], train[:, -1])
+    assert_alike(model, head_of(model), cells[200:])
+
+
+@pytest.mark.parametrize(("field", "value"), list(product(["codes", "labels"], [-1, 10**9])))
+def test_stored_rows_that_point_nowhere_are_refused(field, value):
+    head = head_of(MemoryBasedClassifier().fit([["a"], ["b"], ["c"]], [0, 1, 1]))
+    damaged = getattr(head, field).copy()
+    damaged.flat[-1] = value
+    with pytest.raises(ValueError, match="do not fit"):
+        replace(head, **{field: damaged}).choose([["a"]])

@@ -16,6 +16,7 @@ from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -61,7 +62,7 @@ def test_every_learner_is_stored_fitted_unless_it_is_its_rows(gaopt, monkeypatch
         assert slim.refused("needs its training rows") and not Path("slim").exists()
     else:
         assert sorted(path.name for path in Path("slim").iterdir()) == ["model.json", "model.npz"]
-    if learner not in ("timbl", "knn"):
+    if learner != "knn":
         forbid_training(monkeypatch)
     for folder in ["run"] if learner in ARE_THEIR_ROWS else ["run", "slim"]:
         predicted = load_run(folder).predict(new).tolist()
@@ -157,10 +158,11 @@ def own_pipeline():
         ("timbl", mixed, False),
         (RandomForestClassifier(5), numbers, False),
         (RandomForestClassifier(5), mixed, False),
-        (MemoryBasedClassifier(), mixed, True),
+        (MemoryBasedClassifier(), mixed, False),
+        (KNeighborsClassifier(), numbers, True),
         (own_pipeline(), mixed, True),
     ],
-    ids=["named", "rows", "object", "object with symbols", "object of rows", "pipeline"],
+    ids=["named", "rows", "object", "object with symbols", "object of rows", "knn", "pipeline"],
 )
 def test_a_search_in_python_leaves_a_model(gaopt, estimator, table, needs_trust):
     X, y = table()
@@ -174,8 +176,9 @@ def test_a_search_in_python_leaves_a_model(gaopt, estimator, table, needs_trust)
     assert run.predict_proba(X) == pytest.approx(search.predict_proba(X))
     assert run.predict(X.to_dict("records")).tolist() == expected
     assert load_run("run", trust=True).model.predict(X).tolist() == expected
-    assert gaopt(f"export run --out model.joblib {trust}").code == 0
-    if not hasattr(search.best_estimator_[-1], "timbl_options"):
+    is_timbl = hasattr(search.best_estimator_[-1], "timbl_options")  # It exports the training rows.
+    assert gaopt(f"export run --out model.joblib {'--trust' if is_timbl else trust}").code == 0
+    if not is_timbl:
         assert joblib.load("model.joblib").predict(X).tolist() == expected
 
 

@@ -1,5 +1,6 @@
 """Model version 3, training rows 1 and probabilities 2. Never regenerate these."""
 
+import io
 import json
 import shutil
 from pathlib import Path
@@ -54,3 +55,12 @@ def test_sealed_probabilities_are_read():
     store, files = ProbabilityStore(Path("blend/journal.jsonl")), Path("blend").rglob("*.npy")
     arrays = {path.stem: np.load(path) for path in files}
     assert arrays and all((store.load(key, one.shape) == one).all() for key, one in arrays.items())
+
+
+def test_the_memory_based_learners_stored_rows_predict_as_they_did(gaopt):
+    stored = STORED.with_name("1.2-memory")
+    shutil.copytree(stored / "run", "memory")
+    Path("memory/training.json").unlink()
+    done = gaopt("predict memory", stored / "new.csv", "--proba")
+    now, then = pd.read_csv(io.StringIO(done.out)), pd.read_csv(stored / "run.predicted")
+    pd.testing.assert_frame_equal(now, then, atol=1e-12)

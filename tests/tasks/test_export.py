@@ -119,7 +119,7 @@ def test_a_sparse_table(gaopt, learner):
 
 def test_what_needs_gaopt_is_refused_and_no_file_is_replaced(gaopt, table):
     gaopt(f"evolve --data {table} --learner timbl --budget 1 {QUICK}")
-    with pytest.raises(GaoptError, match=r"MemoryBasedClassifier.*gaopt predict"):
+    with pytest.raises(GaoptError, match=r"learners.memory.*gaopt predict"):
         export_pipeline(open_model(Path("run")).model, Path("model.joblib"))
     assert gaopt(f"export run --out {table}").refused("exists")
     assert not Path("model.joblib").exists()

@@ -99,7 +99,7 @@ class StoredAnnotator(StoredModel):
         return self._as_arrays(self.model), own
 
     def _lineup(self) -> Lineup:
-        setup = self._setup()
+        setup = self.setup()
         return Lineup(find_entrants(setup.learner, setup.task), SentenceTask.genes, setup.seed)
 
 

@@ -11,6 +11,7 @@ from gaopt.columns.table import Table
 from gaopt.datasets.dataset import Dataset
 from gaopt.models.heads.estimators import Live
 from gaopt.models.heads.head import Estimator
+from gaopt.models.heads.memory import Memory
 from gaopt.models.heads.rules import Rules
 from gaopt.models.table_model import TableModel
 from gaopt.runs.records import Explanation
@@ -46,7 +47,7 @@ def gives_reasons(model: TableModel) -> bool:
     """Whether it is one list of rules, or one memory of neighbours."""
     head = model.members[0].head
     has_neighbours = isinstance(head, Live) and hasattr(head.estimator, "neighbors")
-    return len(model.members) == 1 and (has_neighbours or isinstance(head, Rules))
+    return len(model.members) == 1 and (has_neighbours or isinstance(head, Memory | Rules))
 
 
 def reasons(

@@ -14,6 +14,7 @@ from gaopt.columns.schema import Schema
 from gaopt.columns.table import Table
 from gaopt.models.heads.bagged import bagged_head
 from gaopt.models.heads.estimators import Live, Untrained
+from gaopt.models.heads.head import Estimator
 from gaopt.models.heads.units import Restored
 from gaopt.models.table_model import Member, TableModel, vote_weights
 from gaopt.registry import resolve
@@ -39,6 +40,11 @@ def table_model(decoder: Decoder, team: Team, pipelines: Sequence[Pipeline | Non
     classes = decoder.target.classes
     labels = () if classes is None else tuple(classes.tolist())
     return TableModel(schema, tuple(members), labels, votes, class_weights(team.rule, labels))
+
+
+def pipelines_of(trained: Estimator) -> list[Pipeline]:
+    """Each member's, of a trained team."""
+    return [trained] if isinstance(trained, Pipeline) else trained.estimators_
 
 
 def live_member(decoder: Decoder, pipeline: Pipeline, cause: str = "") -> Member:

@@ -62,6 +62,7 @@ TABLE_LEARNERS = (
         reconcile=_reconcile_memory_genes,
         free=("k", "voting"),
         encoding=None,
+        head="gaopt.models.heads.memory:memory_head",
         fast_path="learners.memory.fold:MemoryFold",
         loo_path="learners.memory.left_out:MemoryLeaveOneOut",
         takes_sparse=False,
