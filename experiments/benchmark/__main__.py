@@ -3,19 +3,29 @@ from pathlib import Path
 
 import click
 
-from experiments.benchmark import grids, large, leave_one_out, overhead, small, start, workers
+from experiments.benchmark import (
+    grids,
+    large,
+    leave_one_out,
+    long_sentences,
+    overhead,
+    small,
+    start,
+    workers,
+)
 from experiments.results import RESULTS, publish
 
 PARTS = (
     *("originals", "loo", "scaling", "values", "racing", "grids", "tuners"),
-    *("jobs", "driver", "cluster", "start"),
+    *("jobs", "driver", "cluster", "start", "sentences"),
 )
 
 
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 @click.option("--corpus", type=click.Path(exists=True, path_type=Path), help="MASC's tagged files.")
-def main(parts: tuple[str, ...], corpus: Path | None) -> None:
+@click.option("--beside", metavar="COMMIT", help="Also time the part start at this commit.")
+def main(parts: tuple[str, ...], corpus: Path | None, beside: str | None) -> None:
     """Measure PARTS, by default all, and write their tables into docs/results/performance.md."""
     parts = parts or PARTS
     if corpus is None and {"scaling", "racing"} & set(parts):
@@ -32,7 +42,8 @@ def main(parts: tuple[str, ...], corpus: Path | None) -> None:
             "loo": lambda: leave_one_out.beside_timbl(folder),
             "values": lambda: large.many_values(folder),
             "cluster": workers.simulated_cluster,
-            "start": lambda: start.beside_release(folder),
+            "start": lambda: start.whole_commands(folder, beside),
+            "sentences": lambda: long_sentences.growth(folder),
             "racing": lambda: large.racing(folder, masc),
         }
         for part in parts:

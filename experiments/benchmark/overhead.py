@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import optuna
-from distributed import Client
+from distributed import Client, SubprocessCluster
 from joblib import parallel_config
 from sklearn.datasets import load_wine
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -75,34 +75,32 @@ def beside_tuners() -> str:
 
 
 def driver_cost() -> str:
-    """The scheduler shares this process, so its work counts as the driver's."""
-    data, budget = gaopt.load_dataset("diminutive"), 600
+    """The scheduler and the two workers each have a process of their own, as on a real cluster."""
+    data, budget = gaopt.load_dataset("diminutive"), 1500
     search = partial(gaopt.GeneticSearchCV, "timbl", cv=10, refit=False, n_jobs=-1, random_state=0)
     searches = {
         "`--lag 4`, too short for batches": search(lag=4, budget=budget),
         "`--lag 100`": search(lag=100, budget=budget),
         "`--population 100`": search(population=100, budget=budget),
     }
-    local = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    cluster = SubprocessCluster(
+        "127.0.0.1", dashboard_address="127.0.0.1:0", n_workers=2, threads_per_worker=1
+    )
     rows = []
-    with Client(host="127.0.0.1", **local) as client, parallel_config("dask"):
+    with cluster, Client(cluster) as client, parallel_config("dask"):
+        client.wait_for_workers(2)
         search(budget=100).fit(data.X, data.y)  # The workers load their kernels.
-        before = _clocks(client)
-        time.sleep(5)
-        seconds, idle, _ = _clocks(client) - before
-        idle /= seconds  # Heartbeats and monitors take this share of a core, whatever the work.
         for name, each in searches.items():
             before = _clocks(client)
             each.fit(data.X, data.y)
-            seconds, driver, worker = (_clocks(client) - before) / budget
-            net = (driver - idle * seconds) / (1 - idle)
-            cells = (f"{1000 * cost:.1f} ms: {worker / cost:.0f} workers" for cost in (driver, net))
+            driver, scheduler, worker = (_clocks(client) - before) / budget
+            costs = (driver, scheduler)
+            cells = (f"{1000 * cost:.2f} ms: {worker / cost:.0f} workers" for cost in costs)
             rows.append((name, f"{1000 * worker:.0f} ms", *cells))
-    header = ("diminutive", "worker", "driver, and what it feeds", "without an idle cluster's cost")
-    return markdown(header, rows)
+    return markdown(("diminutive", "a worker", "the driver feeds", "the scheduler feeds"), rows)
 
 
 def _clocks(client: Client) -> np.ndarray:
-    """Wall time, and the processor time of the driver and of the workers."""
+    """The processor time of the driver, of the scheduler and of the workers."""
     workers = sum(client.run(time.process_time).values())
-    return np.array([time.perf_counter(), time.process_time(), workers])
+    return np.array([time.process_time(), client.run_on_scheduler(time.process_time), workers])

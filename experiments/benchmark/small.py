@@ -13,7 +13,8 @@ from gaopt import evolve, load_dataset
 from gaopt.extend import Candidate, make_task
 
 SAMPLE = 100
-JOB_PAIRS = 7  # On shared cores, single ratios differ by a quarter.
+# Each with its pairs of runs. On shared cores, single ratios differ by a quarter.
+JOB_SEARCHES = {"": 7, "--learner tree --budget 180": 3, "--learner auto": 3}
 
 
 def beside_originals(folder: Path) -> str:
@@ -57,24 +58,16 @@ def beside_originals(folder: Path) -> str:
 
 
 def two_jobs(folder: Path) -> str:
-    searches = {
-        "the default `evolve`": "",
-        "`--learner tree --budget 180`": "--learner tree --budget 180",
-    }
+    """`auto` spends a fixed time, so its ratio is that of the fits that it makes."""
     rows = []
-    for number, (name, options) in enumerate(searches.items()):
-        runs: dict[int, list] = {1: [], 2: []}
-        for repeat, jobs in product(range(JOB_PAIRS), runs):
-            line = (
-                f"evolve --dataset diminutive {options} --jobs {jobs} --out {number}{repeat}{jobs}"
-            )
-            runs[jobs].append(gaopt(folder, *line.split()))
-        alone, shared = ([result["seconds"] for _, result in own] for own in runs.values())
-        ratios = [one / two for one, two in zip(alone, shared, strict=True)]
+    for number, (options, pairs) in enumerate(JOB_SEARCHES.items()):
+        runs: dict[int, list[float]] = {1: [], 2: []}
+        for repeat, jobs in product(range(pairs), runs):
+            line = f"evolve --dataset diminutive {options} --jobs {jobs}"
+            _, result = gaopt(folder, *line.split(), "--out", f"{number}-{repeat}-{jobs}")
+            runs[jobs].append(result["fits"] / result.get("total_seconds", result["seconds"]))
+        ratios = [two / one for one, two in zip(*runs.values(), strict=True)]
         ratio = f"{median(ratios):.2f}× ({min(ratios):.2f} to {max(ratios):.2f})"
-        whole = " and ".join(f"{median(c.seconds for c, _ in own):.1f}" for own in runs.values())
-        peak = max(cost.megabytes for cost, _ in runs[2])
-        seconds = (f"{median(own):.1f}" for own in (alone, shared))
-        rows.append((name, *seconds, ratio, whole, f"{peak:.0f}"))
-    header = ("search", "1 job (s)", "2 jobs (s)", "ratio", "whole command (s)", "peak MB")
-    return markdown(header, rows)
+        rates = (f"{median(own):.1f}" for own in runs.values())
+        rows.append((f"`{options}`" if options else "the default", str(pairs), *rates, ratio))
+    return markdown(("search", "pairs of runs", "1 job", "2 jobs", "ratio"), rows)
