@@ -23,7 +23,8 @@ from gaopt.search.workers.queues import Cutoff, JobQueue, OutOfTime
 if TYPE_CHECKING:
     from distributed import Client, Future
 
-BATCH_SECONDS = 0.5  # Of work in one task, beside which the cost of a task is slight.
+BATCH_SECONDS = 1  # Of work in one task, beside which the cost of a task is slight.
+UNTIMED_JOBS = 4  # For each worker. The rest wait until a fit has shown how many make a batch.
 _tickets = count()  # Dask would start the latest task first, but the oldest holds up a search.
 PATIENCE = 5  # Seconds, for the scheduler to answer and again for a worker to appear.
 
@@ -158,7 +159,7 @@ class ClusterQueue(JobQueue):
         self._sent: deque[Batch] = deque()
         self._arrived: deque[Outcome] = deque()
         self._n_sent = 0  # Jobs, until their fits are taken.
-        self._seconds = BATCH_SECONDS  # For a fit, lately.
+        self._seconds: float | None = None  # For a fit, lately.
 
     def take(self) -> Outcome:
         while not self._arrived:
@@ -172,12 +173,12 @@ class ClusterQueue(JobQueue):
         self._sent.clear()  # Dask drops the tasks that have lost their futures.
 
     def _send(self) -> None:
-        parcel, jobs = self._parcel.future(), self.unsent
-        share = (self._n_sent + len(jobs)) // (2 * self._parcel.threads)
-        size = max(1, min(share, int(BATCH_SECONDS / self._seconds)))
-        if len(jobs) < size and self._sent:
+        parcel = self._parcel.future()
+        size, n_jobs = self._next_batches()
+        if not n_jobs:
             return
-        parts = [jobs[start : start + size] for start in range(0, len(jobs), size)]
+        jobs, self.unsent = self.unsent[:n_jobs], self.unsent[n_jobs:]
+        parts = [jobs[start : start + size] for start in range(0, n_jobs, size)]
         futures = self._client.map(
             _fit_batch,
             [cloudpickle.dumps((self._fit, part)) for part in parts],
@@ -186,7 +187,17 @@ class ClusterQueue(JobQueue):
             **{"priority": -next(_tickets), **self._backend.submit_kwargs},
         )
         self._sent += map(Batch, parts, futures)
-        self._n_sent, self.unsent = self._n_sent + len(jobs), []
+        self._n_sent += n_jobs
+
+    def _next_batches(self) -> tuple[int, int]:
+        """The size of a batch, and how many of the unsent jobs are to go now."""
+        waiting, workers = len(self.unsent), self._parcel.threads
+        if self._seconds is None:
+            return 1, min(waiting, max(0, UNTIMED_JOBS * workers - self._n_sent))
+        share = (self._n_sent + waiting) // (2 * workers)
+        size = max(1, min(share, int(BATCH_SECONDS / self._seconds)))
+        is_short_of_work = len(self._sent) + waiting // size < 2 * workers
+        return size, waiting if is_short_of_work else waiting - waiting % size
 
     def _receive(self) -> None:
         from distributed import KilledWorker
@@ -214,7 +225,7 @@ class ClusterQueue(JobQueue):
         for packed, seconds in answers:
             self._sent.popleft()
             self._arrived += cloudpickle.loads(packed)
-            self._seconds = (self._seconds + seconds) / 2
+            self._seconds = ((self._seconds or seconds) + seconds) / 2
 
     def _take_home(self) -> None:
         self._arrived += self._at_home([*map(self._cutoff.stamp, self._sent.popleft().jobs)])
