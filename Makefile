@@ -2,9 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 
 # The lower layers, and one search of each kind.
-QUICK := tests/space tests/columns tests/models/test_heads.py tests/learners/test_timbl_agreement.py \
-	tests/datasets/test_reading.py tests/stats/test_metrics.py tests/search/test_genetic.py \
-	tests/search/test_vote.py tests/cli/test_evolve.py tests/test_imports.py
+QUICK := tests/space tests/columns tests/models/test_heads.py tests/learners/memory/test_timbl_agreement.py \
+	tests/datasets/test_reading.py tests/stats/test_metrics.py tests/search/strategies/test_genetic.py \
+	tests/search/finish/test_vote.py tests/cli/test_evolve.py tests/test_imports.py
 
 .PHONY: run test quick lint
 

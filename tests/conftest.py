@@ -1,7 +1,10 @@
+import gc
 import json
+import os
 import signal
 from dataclasses import dataclass
 
+import joblib
 import pytest
 
 from gaopt.cli import main
@@ -9,6 +12,13 @@ from tests.tables import symbolic_rows, write_rows
 
 # A shell's background job ignores Ctrl-C, and so would the tests that press it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# The tests keep every core busy, so a library's idle threads must not spin.
+os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
+
+
+def pytest_collection_finish():
+    """The libraries and the tests themselves are no garbage, and take long to search."""
+    gc.freeze()
 
 
 @dataclass
@@ -61,6 +71,25 @@ def _skip_reports(request, monkeypatch):
     """Drawing takes far longer than a tiny search."""
     if "gaopt" in request.fixturenames and "reports" not in request.fixturenames:
         monkeypatch.setattr("gaopt.report.publish.write_report", lambda folder: None)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _shared_work():
+    """Many tests audit the same rows, and its forest depends on nothing else. None needs fsync."""
+    from gaopt.studies.audit import probe
+
+    try_forest, known = probe._try_forest, {}
+
+    def remembered(rows, X, unseen, fold):
+        given = rows.is_quantity, rows.target, rows.weights, rows.class_weights, X, unseen, fold
+        if (key := joblib.hash(given)) not in known:
+            known[key] = try_forest(rows, X, unseen, fold)
+        return known[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(probe, "_try_forest", remembered)
+        patch.setattr(os, "fsync", lambda file: None)
+        yield
 
 
 @pytest.fixture

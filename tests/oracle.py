@@ -8,8 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from tests.paths import ROOT
+
 HAS_TIMBL = shutil.which("timbl") is not None
-DIMINUTIVE = Path(__file__).parents[1] / "data" / "diminutive" / "train.txt.gz"
+DIMINUTIVE = ROOT / "data" / "diminutive" / "train.txt.gz"
 DIMINUTIVE_TRAIN_ROWS = 2999
 
 METRICS = ["overlap", "mvdm", "jeffrey", "jensen_shannon"]

@@ -4,6 +4,7 @@ import platform
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from importlib import metadata
 
 from gaopt.datasets.folds import TIME
@@ -36,12 +37,18 @@ def result_heading(
     }
 
 
-def _versions(setup: Setup) -> dict[str, str]:
-    """Of Python, of what any score depends on, and of the learners' own libraries."""
+@cache
+def _common_versions() -> dict[str, str]:
     versions = {"python": platform.python_version()}
     for name in LIBRARIES:
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
+    return versions
+
+
+def _versions(setup: Setup) -> dict[str, str]:
+    """Of Python, of what any score depends on, and of the learners' own libraries."""
+    versions = dict(_common_versions())
     for entrant in find_entrants(setup.learner, setup.task):
         package = entrant.learner.extra or type(entrant.estimator).__module__.partition(".")[0]
         version = getattr(sys.modules.get(package), "__version__", None)

@@ -10,7 +10,6 @@ import threading
 import time
 import warnings
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 import pytest
@@ -19,9 +18,10 @@ from joblib import parallel_config
 from gaopt import GeneticSearchCV
 from gaopt.search.quiet import ignoring
 from learners.interruption import run_stoppable
+from tests.paths import ROOT
 from tests.tables import as_dataset, symbolic_rows, write_rows
 
-ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT)}
 SMALL = "--data rows.txt --folds 2 --budget 2 --out run"
 OWN_LEARNERS = """
 import ctypes, os, time

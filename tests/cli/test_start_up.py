@@ -1,9 +1,10 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+
+from tests.paths import ROOT
 
 PROBE = """
 import sys
@@ -17,7 +18,7 @@ finally:
 
 def loaded(line, *modules):
     command = [sys.executable, "-c", PROBE.format(modules), *line.split()]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     return done.returncode, done.stdout.rpartition("loaded:")[2].split()
 

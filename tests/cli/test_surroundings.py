@@ -14,9 +14,9 @@ from sklearn.datasets import load_iris
 
 from gaopt import GeneticSearchCV
 from gaopt.search.workers import isolation
+from tests.paths import ROOT
 from tests.tables import write_rows
 
-ROOT = Path(__file__).parents[2]
 TINY = "evolve --data rows.txt --learner tree --folds 2 --budget 1 --jobs 1 --out run"
 
 

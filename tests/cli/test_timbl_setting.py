@@ -9,7 +9,7 @@ import pytest
 import gaopt as api
 from tests.oracle import HAS_TIMBL, run_timbl
 from tests.tables import write_rows
-from tests.tasks.test_timbl_options import ROWS
+from tests.tasks.table.test_timbl_options import ROWS
 
 needs_timbl = pytest.mark.skipif(not HAS_TIMBL, reason="needs timbl")
 QUICK = "--data train --folds 2 --jobs 1"

@@ -3,11 +3,12 @@
 import sys
 from types import ModuleType
 
-from tests.test_docs import ROOT, blocks
+from tests.docs.test_pages import blocks
+from tests.paths import ROOT
 
 
 def test_the_examples_print_what_the_page_says(gaopt, capsys, monkeypatch):
-    examples = blocks(ROOT / "docs" / "recipes" / "extending.md", "py")
+    examples = blocks(ROOT / "docs" / "recipes" / "extending.md", "python")
     monkeypatch.setitem(sys.modules, "examples", script := ModuleType("examples"))
     printed = []
     for example in examples:

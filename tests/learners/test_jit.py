@@ -1,15 +1,14 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 from random import Random
 
 import numpy as np
 import pytest
 
 from learners.jit import kernel
+from tests.paths import ROOT
 
-ROOT = Path(__file__).parents[2]
 NOTICE = "Compiling the toy learner; this happens once.\n"
 RUN = """
 from learners import jit

@@ -7,10 +7,11 @@ import pytest
 
 from gaopt import evolve, load_run
 from gaopt.report.methods_text import methods_paragraph
+from tests.paths import STORED_RUNS
 from tests.report.test_publish import page_text
 
 SMALL = "--data rows.txt --learner tree --folds 2 --jobs 1 --out run"
-STORED = Path(__file__).parents[1] / "runs" / "stored"
+STORED = STORED_RUNS
 CHANGED = "small budget changed the algorithm"
 
 

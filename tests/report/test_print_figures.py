@@ -14,6 +14,7 @@ from gaopt.errors import GaoptError
 from gaopt.report.canvas import render
 from gaopt.report.figures import charts_of
 from gaopt.runs.journal import Journal
+from tests.paths import STORED_RUNS
 from tests.report.test_figures import killed_run, line
 
 SMALL = "--data rows.txt --learner tree --folds 2 --jobs 1"
@@ -143,5 +144,5 @@ def test_a_search_estimator_draws_what_its_folder_does(tmp_path):
 
 @pytest.mark.filterwarnings("ignore")
 def test_a_pickled_search_of_an_earlier_release_still_plots():
-    pickles = Path(__file__).parents[1] / "runs" / "stored" / "1.1" / "pickles"
+    pickles = STORED_RUNS / "1.1" / "pickles"
     assert line(joblib.load(pickles / "genetic-dates-text-timbl.joblib").plot(), "best so far")

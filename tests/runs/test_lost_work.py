@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 import shutil
 import tomllib
 from pathlib import Path
@@ -71,7 +70,6 @@ def before_every_write(patch, action):
     for name in ("replace", "rename", "unlink"):
         patch.setattr(Path, name, watched(getattr(Path, name)))
     patch.setattr(Journal, "_append", watched(Journal._append))
-    patch.setattr(os, "fsync", lambda _: None)
 
 
 def put_back(copy):

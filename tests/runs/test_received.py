@@ -13,9 +13,9 @@ import pytest
 
 from gaopt import GaoptError, load_run, read_dataset
 from gaopt.runs.files import write_file
+from tests.paths import ROOT
 from tests.runs.test_release_1_0 import COMMANDS, STORED
 
-ROOT = Path(__file__).parents[2]
 ROUNDS = int(os.environ.get("DAMAGE_ROUNDS", 12))
 DEEP = "<deep>"
 JUNK = [None, True, -1, 0, 10**6, 10**400, 0.5, float("nan"), "", "x", [], [[]], [None], {}, DEEP]

@@ -12,6 +12,7 @@ from distributed import Client
 from joblib import parallel_config
 
 from gaopt import GeneticSearchCV
+from tests.paths import ROOT
 from tests.tables import as_dataset, symbolic_rows
 
 LINE = "evolve --data rows.txt --population 20 --generations 10 --folds 3 --json"
@@ -26,7 +27,7 @@ def cluster(tmp_path_factory):
     def start(*arguments):
         command = [sys.executable, "-m", "dask", *arguments, "--scheduler-file", address_file]
         command += ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        return subprocess.Popen(command, cwd=Path(__file__).parents[2], stderr=subprocess.DEVNULL)
+        return subprocess.Popen(command, cwd=ROOT, stderr=subprocess.DEVNULL)
 
     processes = [start("scheduler", "--port", "0")]
     processes += [start("worker", "--nthreads", "2", "--no-nanny") for _ in range(2)]

@@ -2,7 +2,6 @@
 
 import inspect
 import json
-from pathlib import Path
 
 import click
 import pytest
@@ -11,8 +10,9 @@ import gaopt
 import learners
 from gaopt.cli import gaopt as program
 from gaopt.search.methods import DEFAULT_METHODS
+from tests.paths import STORED_RUNS
 
-STORED = Path(__file__).parent / "runs" / "stored" / "1.0"
+STORED = STORED_RUNS / "1.0"
 SURFACE = json.loads((STORED / "surface.json").read_text())
 
 

@@ -5,7 +5,7 @@ from udtools import Validator, udeval
 
 from gaopt.datasets.sentences.sources import TagSource, TreeSource
 from gaopt.datasets.sentences.writing import with_tags, with_trees
-from tests.datasets.test_sentences_reading import TREEBANK, tabbed
+from tests.datasets.sentences.test_reading import TREEBANK, tabbed
 
 TREES = [[(4, "nsubj"), (4, "mark"), (2, "fixed"), (0, "root")], [(0, "root")]]
 ELLIPSIS = tabbed("""\

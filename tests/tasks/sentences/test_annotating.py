@@ -18,9 +18,10 @@ from gaopt.extend import make_task
 from gaopt.tasks.annotating.cutter import learn_cutter
 from gaopt.tasks.annotating.lemmas import edit_between, edited
 from learners.structured.perceptrons import PerceptronParser, PerceptronTagger
+from tests.paths import STORED_RUNS
 from tests.treebanks import is_tree, treebank
 
-STORED = Path(__file__).parents[1] / "runs" / "stored" / "1.2-chain"
+STORED = STORED_RUNS / "1.2-chain"
 
 
 @pytest.fixture(scope="module")

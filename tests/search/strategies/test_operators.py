@@ -15,7 +15,7 @@ from gaopt.search.strategies.genetic import Genetic
 from gaopt.search.strategies.operators import Operators
 from gaopt.search.strategies.selection import Individual
 from gaopt.space.candidate import Candidate, Fit
-from tests.search import test_genetic as toy
+from tests.search.strategies import test_genetic as toy
 from tests.tables import as_dataset, symbolic_rows
 
 DATA = as_dataset(symbolic_rows(60, seed=0, features=8))

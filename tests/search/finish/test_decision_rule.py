@@ -19,6 +19,7 @@ from gaopt.runs.records import rule_in_words
 from gaopt.search.finish.rules import RuleSearch
 from gaopt.stats.metrics import find_metric
 from gaopt.studies.corrections import is_corrected
+from tests.paths import STORED_RUNS
 from tests.tables import as_dataset, symbolic_rows
 
 BLEND = "evolve --data loans.csv --target y --learner logistic --folds 3 --budget 5 --ensemble 4"
@@ -273,7 +274,7 @@ def test_autos_fits_from_before_the_rule_are_scored_again(learner, scoring, is_o
 @pytest.mark.parametrize("name", ["ruled", "slim"])
 def test_a_stored_model_with_a_rule_predicts_as_it_did(gaopt, tmp_path, name):
     """Never regenerate this folder."""
-    stored = Path(__file__).parents[1] / "runs" / "stored" / "1.2-rule"
+    stored = STORED_RUNS / "1.2-rule"
     shutil.copytree(stored, tmp_path, dirs_exist_ok=True)
     wanted = Path("ruled.predicted").read_text().split()
     assert json.loads(Path(name, "model.json").read_text())["rule"]["bad"] > 2

@@ -13,7 +13,7 @@ from gaopt.search.strategies.evolution import Evolution
 from gaopt.search.strategies.genetic import Genetic
 from gaopt.space.candidate import Fit, pareto_front
 from gaopt.space.features import feature_space
-from tests.search import test_genetic as toy
+from tests.search.strategies import test_genetic as toy
 from tests.tables import as_dataset, symbolic_rows
 
 DATA = as_dataset(symbolic_rows(60, seed=0, features=6))

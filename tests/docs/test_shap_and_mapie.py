@@ -1,16 +1,16 @@
 """The recipe for shap and MAPIE gives right answers, on searches and on stored models."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import gaopt
+from tests.paths import ROOT
 
 pytest.importorskip("mapie")
 pytest.importorskip("shap")
-PAGE = Path(__file__).parents[1] / "docs" / "recipes" / "shap-and-mapie.md"
+PAGE = ROOT / "docs" / "recipes" / "shap-and-mapie.md"
 
 
 def check(names):

@@ -2,7 +2,7 @@ import pytest
 
 from learners import MemoryBasedClassifier
 from tests import oracle
-from tests.learners.recording import CASES, recorded, run_case
+from tests.learners.memory.recording import CASES, recorded, run_case
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -1,6 +1,6 @@
 """The cases whose `timbl` predictions are kept in timbl_predictions.json.gz.
 
-To record them again, run from the project's root: python -m tests.learners.recording
+To record them again, run from the project's root: python -m tests.learners.memory.recording
 """
 
 import gzip

@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import joblib
 import numpy as np
@@ -10,6 +9,7 @@ import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from learners import MemoryBasedClassifier
+from tests.paths import ROOT
 
 ROWS = [["a", 0.0, "1"], ["b", 10.0, "2"], ["a", 4.0, "3"], ["c", None, "3"]]
 LABELS = ["x", "y", "x", "z"]
@@ -111,8 +111,7 @@ def test_a_model_loaded_read_only_needs_no_second_compilation(tmp_path):
 
 
 def run_python(code, **environment):
-    root = Path(__file__).parents[2]
-    subprocess.run([sys.executable, "-c", code], cwd=root, env=os.environ | environment, check=True)
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=os.environ | environment, check=True)
 
 
 def test_importing_the_package_loads_neither_numba_nor_scikit_learn():

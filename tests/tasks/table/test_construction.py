@@ -22,6 +22,7 @@ from gaopt.tasks import entrants
 from gaopt.tasks.table.construction import evolving
 from gaopt.tasks.table.construction.bench import Bench
 from gaopt.tasks.table.construction.constructor import TableConstructor
+from tests.paths import STORED_RUNS
 
 PLANTED = "mass * speed / radius"
 LINE = "evolve --data rows.csv --target y --task regress --folds 2 --jobs 1 --budget 3"
@@ -275,7 +276,7 @@ def test_python_and_a_method_without_a_search_refuse_too(gaopt, rows):
 @pytest.mark.parametrize("name", ["made", "slim"])
 def test_a_stored_model_with_formulas_predicts_as_it_did(gaopt, tmp_path, name):
     """Never regenerate this folder."""
-    stored = Path(__file__).parents[1] / "runs" / "stored" / "1.2-formulas"
+    stored = STORED_RUNS / "1.2-formulas"
     shutil.copytree(stored, tmp_path, dirs_exist_ok=True)
     printed = gaopt("predict", name, "new.csv", "--proba").out
     assert np.allclose(pd.read_csv(io.StringIO(printed)), pd.read_csv("made.predicted"))

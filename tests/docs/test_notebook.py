@@ -1,12 +1,10 @@
 import os
-from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
 
 from gaopt.report.notebook import facts_html
-
-ROOT = Path(__file__).parents[1]
+from tests.paths import ROOT
 
 
 def test_the_example_shows_progress_summaries_and_plots(tmp_path):

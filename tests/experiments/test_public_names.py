@@ -1,11 +1,11 @@
 import ast
-from pathlib import Path
 
 import gaopt
 import gaopt.extend
 import learners
+from tests.paths import ROOT
 
-EXPERIMENTS = Path(__file__).parents[1] / "experiments"
+EXPERIMENTS = ROOT / "experiments"
 PUBLIC = {
     name
     for module in (gaopt, gaopt.extend, learners)

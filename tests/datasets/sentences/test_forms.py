@@ -6,7 +6,7 @@ from gaopt.datasets.corpora.tagged import read_tagged
 from gaopt.datasets.sentences.sources import CorpusForm, TagSource, TreeSource
 from gaopt.datasets.sentences.writing import with_tags, with_trees
 from gaopt.errors import GaoptError
-from tests.datasets.test_sentences_reading import TREEBANK, tabbed
+from tests.datasets.sentences.test_reading import TREEBANK, tabbed
 
 PLUS = tabbed("""\
 # global.columns = ID FORM UPOS LEMMA HEAD DEPREL NE

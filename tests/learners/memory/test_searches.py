@@ -10,7 +10,7 @@ from learners.memory.planning import Shape, choose_search
 from learners.memory.settings import IB1, MVDM, NUMERIC, OVERLAP, TRIBL2
 from learners.table import encode_table
 from tests import oracle
-from tests.learners.test_naive_agreement import assert_agrees
+from tests.learners.memory.test_naive_agreement import assert_agrees
 
 SEARCHES = {"scan": SCAN, "tally": TALLY, "trie": TRIE, "boxes": BOXES}
 DEFAULTS = MemoryBasedClassifier().get_params()
