@@ -82,8 +82,7 @@ class Options:
         object.__setattr__(self, name, value)
 
 
-@cache
-def declarations(group: type[Options]) -> Mapping[str, tuple[Any, Declaration]]:
+def declarations(group: type[Options]) -> dict[str, tuple[Any, Declaration]]:
     """Each option's name, with its type (of a union, the first) and its declaration."""
     found, hints = {}, _type_hints(group)
     if any(isinstance(getattr(group, name, None), Field) for name in hints):
