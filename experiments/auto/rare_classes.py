@@ -53,16 +53,15 @@ def measure(name: str, seconds: int, split: int, tool: str, python: str, core: i
 
 
 def summary(runs: pd.DataFrame) -> str:
-    """A table's score is its mean over the splits."""
+    """Means over the splits, and then over the tables."""
     rows, tools = [], [tool for tool in TOOLS if tool in set(runs["tool"])]
     for score in SCORES:
         own = runs[runs["score"] == score].pivot_table("value", "table", "tool")[tools]
-        own.loc["**mean**"] = own.mean(skipna=False)
         form = "{:.3f}" if score == "cost" else "{:.1%}"
-        rows += [(score, table, *map(form.format, values)) for table, values in own.iterrows()]
+        rows.append((score, *map(form.format, own.mean(skipna=False))))
     seconds = runs.groupby("tool")["cpu_seconds"].mean()[tools]
-    rows.append(("CPU seconds", "**mean**", *map("{:.1f}".format, seconds)))
-    return markdown(("score", "table", *tools), rows, labels=2)
+    rows.append(("CPU seconds", *map("{:.1f}".format, seconds)))
+    return markdown(("score", *tools), rows)
 
 
 @click.command()
