@@ -21,7 +21,9 @@ Plan: TypeAlias = "Operation[Any]"  # The operations of one plan take different 
 class Operation(ABC, Generic[Input]):
     """Subclass it as a frozen dataclass. Equal operations share their work, so fields must hash.
 
-    `Input` is the form in which its `inputs` give their columns; see `typed.py`.
+    `Input` is the form in which its `inputs` give their columns; see `typed.py`. The last one
+    before a learner gives `Numbers`, a sparse matrix or `Indicators`. To use a new one, give it a
+    place in an `Encoding`.
     """
 
     inputs: tuple[Plan, ...]
@@ -29,6 +31,8 @@ class Operation(ABC, Generic[Input]):
     uses_target: ClassVar[bool] = False  # Only then does `fit` get the target.
     # If it uses the target, each training row gets its values from a fit on other rows, and the
     # result must be `Numbers`. Switch this off only if the target merely picks among columns.
+    # Those other rows may lack a class, so count `target.classes`. In a split by time, the
+    # earliest rows get NaN.
     is_cross_fitted: ClassVar[bool] = True
     is_cheap: ClassVar[bool] = False  # Then its result is not worth the memory to keep it.
 

@@ -1,4 +1,4 @@
-"""The shapes of what a run folder stores. docs/reference/run-folder.md explains the keys.
+"""The shapes of what a run folder stores.
 
 Keys that speak of rows count the task's units, whatever those are.
 """
@@ -21,8 +21,8 @@ class About(TypedDict, total=False):
 
     dataset: str
     feature_names: list[str]
-    free: dict[str, list[Any]]
-    thrifty: bool
+    free: dict[str, list[Any]]  # The genes that a fit varies at no cost, with their values.
+    thrifty: bool  # Whether the search starts with a small population.
     settings: dict[str, Any]  # Those that the search went by, with the defaults filled in.
 
 
@@ -49,19 +49,19 @@ class Takeover(TypedDict):
 
 
 class FitLine(CandidateRecord, total=False):
-    state: str
+    state: str  # scored, dropped (by a race or the clock), failed or timed-out.
     score: float
-    fold_scores: list[float]
-    scores: list[float | None]
-    estimate: float | None
+    fold_scores: list[float]  # Of the best free setting, or of the folds that ran.
+    scores: list[float | None]  # Of all free settings, the last gene changing fastest.
+    estimate: float | None  # Of a dropped fit's score.
     error: str | None
-    timeout: float | None
-    measures: dict[str, list[float | None]]
+    timeout: float | None  # The seconds that a timed-out fit had.
+    measures: dict[str, list[float | None]]  # Such as each fold's timings.
     elapsed: float
 
 
 class Step(TypedDict):
-    """One generation, or one round of another strategy."""
+    """One generation, or one round of another strategy. A later line of a `step` replaces it."""
 
     step: int
     fits: int
@@ -69,7 +69,7 @@ class Step(TypedDict):
     best_features: int
     mean: float
     std: float
-    feature_share: list[float]
+    feature_share: list[float]  # For each feature, the share of the population that has it.
     diversity: NotRequired[float]
     hypervolume: NotRequired[float]  # Of the front so far, in a search for one.
 
@@ -98,7 +98,7 @@ class Result(TypedDict):
     by_time: NotRequired[bool]  # Every fold and hold-out trained on the past only.
     task: NotRequired[str]
     unit: NotRequired[str]
-    floor: NotRequired[str]
+    floor: NotRequired[str]  # The trivial learner behind the keys `majority_...`.
     warnings: NotRequired[list[str]]
     advice: NotRequired[list[str]]
     method: str
@@ -232,7 +232,7 @@ class PairedTest(TypedDict):
 
 
 class HeldOutScores(Details):
-    beats_default: NotRequired[bool | None]
+    beats_default: NotRequired[bool | None]  # Significantly. None if nothing was tested.
     against_default: NotRequired[PairedTest | None]
     not_tested: NotRequired[str]  # Why a search with test units has no `against_default`.
     test_rows: int
@@ -242,7 +242,7 @@ class HeldOutScores(Details):
     default_interval: Interval
     majority_score: float | None
     majority_interval: Interval
-    single_score: NotRequired[float | None]
+    single_score: NotRequired[float | None]  # Of a blend's best single candidate.
     single_interval: NotRequired[Interval]
 
 
@@ -264,8 +264,9 @@ class TuningResult(Result, Winner, Explanation, HeldOutScores, Insights):
     failed_fits: int
     dropped_fits: int
     bred: NotRequired[bool | None]  # Whether the GA got as far as scoring a child.
-    evaluations: int
+    evaluations: int  # The fits' settings, free ones included.
     seconds: float
+    # finished, converged, generations, stagnation, budget, time, callback or interrupted.
     stopped: str
     limits: NotRequired[dict[str, float | None]]  # Those in force, given or not.
     front: list[Winner]
@@ -303,17 +304,19 @@ class FoldWinner(CandidateRecord, Measured):
 
 class SystemSummary(Measured):
     interval: Interval
-    optimism: float
+    optimism: float  # How much better the search score is than the test score.
     n_features: float
 
 
 class Pair(TypedDict):
+    """`difference` is the test score of `a` less that of `b`."""
+
     a: str
     b: str
     difference: float
     difference_interval: NotRequired[Interval]
     unadjusted_p_value: float
-    p_value: float
+    p_value: float  # After Holm's correction.
     significant: bool
 
 
@@ -325,8 +328,8 @@ class UntestedPair(TypedDict):
 
 
 class Diagnosis(TypedDict):
-    ranges: dict[str, float]
-    gaps: dict[str, float]
+    ranges: dict[str, float]  # For each learner, its best score less its worst.
+    gaps: dict[str, float]  # For each method, the distance between the learners.
     leaders: dict[str, str]
     ranking_flips: bool
 
@@ -350,7 +353,7 @@ class DatasetFindings(Findings, PanelFindings):
 
 
 class OverallFindings(Findings):
-    friedman_p_value: float | None
+    friedman_p_value: float | None  # Across data sets.
 
 
 class ComparisonResult(Result, OverallFindings):
@@ -378,8 +381,8 @@ class CurvePoint(TypedDict):
     learner: str
     rows: int
     default: float
-    parameters: Band
-    joint: Band
+    parameters: Band  # Over the grid, with all features.
+    joint: Band  # Over random candidates.
 
 
 class CurveResult(Result):

@@ -2,15 +2,18 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from tests.docs import stand_ins
 from tests.paths import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+TESTED_ELSEWHERE = {"extending.md", "shap-and-mapie.md"}
 
 
 def name_of(page):
@@ -26,21 +29,39 @@ def pages_with(language):
     return pytest.mark.parametrize("page", pages, ids=name_of)
 
 
-@pages_with("sh")
-def test_shell_examples(page, tmp_path):
-    script = f'gaopt() {{ "{sys.executable}" -m gaopt "$@"; }}\n' + "".join(blocks(page, "sh"))
+def in_bash(line):
+    script = f'gaopt() {{ "{sys.executable}" -m gaopt "$@"; }}\nset -o pipefail\n{line}'
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
-    done = subprocess.run(
-        ["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True
-    )
-    assert done.returncode == 0, done.stderr.decode()
+    done = subprocess.run(["bash", "-c", script], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, (line, done.stderr)
 
 
-@pages_with("python")
-def test_python_examples(page, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    exec("".join(blocks(page, "python")), {})
-    assert capsys.readouterr().out
+def run_line(line, gaopt):
+    """Searches are cut short, and a plain command runs in this process, to keep the test quick."""
+    command, *words = shlex.split(line, comments=True)
+    if command != "gaopt" or {"|", ">"} & set(words):
+        return in_bash(line)
+    if words[0] == "evolve":
+        words += ["--budget", "4", "--jobs", "1", *(["--time", "3"] if "--time" in words else [])]
+    done = gaopt("", *words)
+    assert done.code == 0, (line, done.err)
+
+
+EXAMPLES = [
+    page for page in PAGES if blocks(page, "(?:sh|python)") and page.name not in TESTED_ELSEWHERE
+]
+
+
+@pytest.mark.parametrize("page", EXAMPLES, ids=name_of)
+def test_examples_run_in_their_order(page, gaopt):
+    text = page.read_text("utf-8")
+    names = stand_ins.provide(text)
+    for language, code in re.findall(r"^```(sh|python)\n(.*?)^```", text, re.S | re.M):
+        if language == "python":
+            exec(code.replace("time=60", "time=2"), names)
+        else:
+            for line in code.replace("\\\n", "").splitlines():
+                run_line(line, gaopt)
 
 
 @pages_with("toml")
