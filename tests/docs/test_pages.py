@@ -40,7 +40,8 @@ def run_line(line, gaopt):
     """Searches are cut short, and a plain command runs in this process, to keep the test quick."""
     command, *words = shlex.split(line, comments=True)
     if command != "gaopt" or {"|", ">"} & set(words):
-        return in_bash(line)
+        in_bash(line)
+        return
     if words[0] == "evolve":
         words += ["--budget", "4", "--jobs", "1", *(["--time", "3"] if "--time" in words else [])]
     done = gaopt("", *words)
