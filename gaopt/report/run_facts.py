@@ -116,7 +116,7 @@ def _features(result: TuningResult) -> str:
     share = f"{result['n_features']} of {result['n_features_in']}"
     added = templates[result["n_features"] :]  # A join may repeat a template.
     if joins := [text for text in added if text in joins_of(result["params"]).values()]:
-        share += f", and {len(joins)} composed ({listed(joins, 3)})"
+        share += f", and {len(joins)} new composed ({listed(joins, 3)})"
     return f"{share}; {TEMPLATES} lists them all"
 
 
