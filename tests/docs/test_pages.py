@@ -36,8 +36,13 @@ def in_bash(line):
     assert done.returncode == 0, (line, done.stderr)
 
 
+def keep_first_sentences(path):
+    sentences = path.read_text("utf-8").strip().split("\n\n")
+    path.write_text("\n\n".join(sentences[:100]) + "\n\n", "utf-8")
+
+
 def run_line(line, gaopt):
-    """Searches are cut short, and a plain command runs in this process, to keep the test quick."""
+    """For speed, searches and treebanks are cut short, and plain commands run in this process."""
     command, *words = shlex.split(line, comments=True)
     if command != "gaopt" or {"|", ">"} & set(words):
         in_bash(line)
@@ -46,6 +51,10 @@ def run_line(line, gaopt):
         words += ["--budget", "4", "--jobs", "1", *(["--time", "3"] if "--time" in words else [])]
     done = gaopt("", *words)
     assert done.code == 0, (line, done.err)
+    if words[0] == "datasets":
+        for name in words:
+            if name.endswith(".conllu"):
+                keep_first_sentences(Path(name))
 
 
 EXAMPLES = [
